@@ -1,0 +1,176 @@
+package cache
+
+import (
+	"container/list"
+	"context"
+	"maps"
+	"sync"
+
+	"egsh/engine/work"
+)
+
+// A Store holds one session's values.
+type Store struct {
+	disk        disk
+	memoryLimit int64
+	diskFailed  sync.Once
+
+	mu     sync.Mutex
+	recent list.List // of *entry, most recently used first
+	byKey  map[Key]*list.Element
+	bytes  int64
+	pinned map[Key]Record
+}
+
+type entry struct {
+	key   Key
+	value Sized
+}
+
+// Sized is a value that knows how much memory it takes.
+type Sized interface{ Bytes() int64 }
+
+// NewStore returns a store with the given limits in bytes. With no dir it keeps nothing on disk.
+func NewStore(dir string, memoryLimit, diskLimit int64) *Store {
+	return &Store{disk: disk{dir, diskLimit}, memoryLimit: memoryLimit, byKey: map[Key]*list.Element{}, pinned: map[Key]Record{}}
+}
+
+// Usage says where the store's folder is, if it has one, and how many bytes it holds.
+func (s *Store) Usage() (dir string, inMemory, onDisk int64) {
+	if s.disk.dir != "" {
+		_, onDisk = s.disk.entries()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.disk.dir, s.bytes, onDisk
+}
+
+// Pin keeps records that cannot be computed again, such as those of a saved session.
+func (s *Store) Pin(records map[Key]Record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.Copy(s.pinned, records)
+}
+
+func (s *Store) get(key Key) (Sized, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r, ok := s.pinned[key]; ok {
+		return r, true
+	}
+	element, ok := s.byKey[key]
+	if !ok {
+		return nil, false
+	}
+	s.recent.MoveToFront(element)
+	return element.Value.(*entry).value, true
+}
+
+func (s *Store) put(key Key, value Sized) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, held := s.byKey[key]; held || value.Bytes() > s.memoryLimit {
+		return
+	}
+	s.byKey[key] = s.recent.PushFront(&entry{key, value})
+	for s.bytes += value.Bytes(); s.bytes > s.memoryLimit; {
+		oldest := s.recent.Remove(s.recent.Back()).(*entry)
+		delete(s.byKey, oldest.key)
+		s.bytes -= oldest.value.Bytes()
+	}
+}
+
+type (
+	storeKey   struct{}
+	watcherKey struct{}
+)
+
+// With returns a context whose values are kept in s, or nowhere if s is nil.
+func With(ctx context.Context, s *Store) context.Context {
+	return context.WithValue(ctx, storeKey{}, s)
+}
+
+// Watch returns a context that shows see every record found or kept under it.
+func Watch(ctx context.Context, see func(Key, Record)) context.Context {
+	return context.WithValue(ctx, watcherKey{}, see)
+}
+
+func storeOf(ctx context.Context) *Store {
+	s, _ := ctx.Value(storeKey{}).(*Store)
+	return s
+}
+
+func show(ctx context.Context, key Key, r Record) {
+	if see, ok := ctx.Value(watcherKey{}).(func(Key, Record)); ok {
+		see(key, r)
+	}
+}
+
+// Memo returns the value kept in memory under key, or computes and keeps it.
+// An empty key keeps nothing, and neither does a cancelled computation.
+func Memo[T Sized](ctx context.Context, key Key, compute func() (T, error)) (T, error) {
+	s := storeOf(ctx)
+	if s != nil {
+		if value, ok := s.get(key); ok {
+			return value.(T), nil
+		}
+	}
+	value, err := compute()
+	if ctx.Err() != nil {
+		return value, ctx.Err()
+	}
+	if err == nil && s != nil && key != "" {
+		s.put(key, value)
+	}
+	return value, err
+}
+
+// Stored is Memo for a costly value, which is also kept on disk.
+func Stored(ctx context.Context, key Key, compute func() (Record, error)) (Record, error) {
+	if r, ok := Find(ctx, key); ok {
+		return r, nil
+	}
+	r, err := compute()
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if err == nil {
+		Keep(ctx, key, r)
+	}
+	return r, err
+}
+
+// Find is the first half of Stored, for callers that compute several records at once.
+func Find(ctx context.Context, key Key) (Record, bool) {
+	s := storeOf(ctx)
+	if s == nil || key == "" {
+		return nil, false
+	}
+	value, ok := s.get(key)
+	if !ok && s.disk.dir != "" {
+		if value, ok = s.disk.read(key); ok {
+			s.put(key, value)
+		}
+	}
+	if !ok {
+		return nil, false
+	}
+	show(ctx, key, value.(Record))
+	return value.(Record), true
+}
+
+// Keep is the second half of Stored. A disk that fails costs a note, not the result.
+func Keep(ctx context.Context, key Key, r Record) {
+	s := storeOf(ctx)
+	if s == nil || key == "" || ctx.Err() != nil {
+		return
+	}
+	s.put(key, r)
+	show(ctx, key, r)
+	if s.disk.dir == "" {
+		return
+	}
+	if err := s.disk.write(key, r); err != nil {
+		s.diskFailed.Do(func() { work.Note(ctx, "the disk cache cannot be written (%v); set EGSH_CACHE to move it", err) })
+	}
+}

@@ -1,0 +1,44 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+)
+
+// MaxFolds is how many disjoint validation sets there are, each a tenth of the training split.
+const MaxFolds = 10
+
+// Shuffled orders rows by a seeded priority that each row keeps in any company.
+func Shuffled(rows []int, seed int) []int {
+	priority := make(map[int]uint64, len(rows))
+	for _, row := range rows {
+		priority[row] = rand.NewPCG(uint64(seed), uint64(row)).Uint64()
+	}
+	return slices.SortedFunc(slices.Values(rows), func(a, b int) int { return cmp.Compare(priority[a], priority[b]) })
+}
+
+// Fold returns the dataset with one tenth of the training split as its test
+// split and the rest for training. The real test split takes no part.
+func (d *Dataset) Fold(index, seed int) (*Dataset, error) {
+	n := len(d.Train)
+	if n < MaxFolds {
+		return nil, fmt.Errorf("validation needs at least %d training images, and %s has %d", MaxFolds, d.Name, n)
+	}
+	order := Shuffled(d.Train, seed)
+	from, to := index*n/MaxFolds, (index+1)*n/MaxFolds
+	fold := *d
+	fold.Test = slices.Sorted(slices.Values(order[from:to]))
+	fold.Train = slices.Sorted(slices.Values(slices.Concat(order[:from], order[to:])))
+	return &fold, nil
+}
+
+// Sample returns at most limit training rows to learn a codebook from. They
+// come from the end of the default folds' order, so that the first five folds,
+// which never hold them out, learn the same codebook and can share its features.
+func (d *Dataset) Sample(limit int) []int {
+	order := Shuffled(d.Train, 1)
+	count := min(limit, len(order), max(len(d.Pool)/2, 1))
+	return slices.Sorted(slices.Values(order[len(order)-count:]))
+}
