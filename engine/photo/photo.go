@@ -1,6 +1,8 @@
 // Package photo turns image files into the planes that features are computed from.
 package photo
 
+import "image"
+
 // A Photo is an upright, opaque image in 8-bit sRGB.
 type Photo struct {
 	Width, Height int
@@ -23,4 +25,20 @@ func (p *Photo) Reset(width, height int) {
 		}
 		p.Planes[c] = p.Planes[c][:width*height]
 	}
+}
+
+// Image returns a copy of p for drawing or encoding.
+func (p *Photo) Image() *image.RGBA {
+	img := image.NewRGBA(image.Rect(0, 0, p.Width, p.Height))
+	for i := range p.Width * p.Height {
+		pixel := img.Pix[4*i : 4*i+4]
+		pixel[0], pixel[1], pixel[2], pixel[3] = p.Planes[0][i], p.Planes[1][i], p.Planes[2][i], 255
+	}
+	return img
+}
+
+// row returns row y of each plane.
+func (p *Photo) row(y int) (r, g, b []uint8) {
+	from, to := y*p.Width, (y+1)*p.Width
+	return p.Planes[0][from:to], p.Planes[1][from:to], p.Planes[2][from:to]
 }

@@ -1,0 +1,70 @@
+package photo
+
+import "image"
+
+// SetImage makes p a copy of img over white, reduced by area averaging so that
+// its longer side is at most size. It never enlarges, and a size of 0 keeps
+// every pixel.
+func (p *Photo) SetImage(img image.Image, size int) {
+	width, height := img.Bounds().Dx(), img.Bounds().Dy()
+	read := rowsOf(img)
+	longer := max(width, height)
+	if size <= 0 || longer <= size {
+		p.Reset(width, height)
+		for y := range height {
+			r, g, b := p.row(y)
+			read(y, r, g, b)
+		}
+		return
+	}
+	scaled := func(side int) int { return max(1, (side*size+longer/2)/longer) }
+	p.Reset(scaled(width), scaled(height))
+	p.average(read, width, height)
+}
+
+// average fills p from a larger picture. Lengths are in units that make every
+// overlap whole: a source row is p.Height tall and a row of p is height tall.
+// So the result is exact, and the same whichever way up the picture is.
+func (p *Photo) average(read rowReader, width, height int) {
+	line := make([]uint8, 3*width)
+	sums := make([]uint32, 3*width)
+	row, room := 0, height
+	for y := range height {
+		read(y, line[:width], line[width:2*width], line[2*width:])
+		share := min(p.Height, room)
+		addScaled(sums, line, uint32(share))
+		if room -= share; room > 0 {
+			continue
+		}
+		for c, plane := range p.Planes {
+			averageColumns(plane[row*p.Width:][:p.Width], sums[c*width:][:width], height)
+		}
+		rest := p.Height - share
+		clear(sums)
+		addScaled(sums, line, uint32(rest))
+		row, room = row+1, height-rest
+	}
+}
+
+func addScaled(sums []uint32, line []uint8, weight uint32) {
+	sums = sums[:len(line)]
+	for x, v := range line {
+		sums[x] += weight * uint32(v)
+	}
+}
+
+// averageColumns narrows a row of sums, each of total weight height, into out.
+func averageColumns(out []uint8, sums []uint32, height int) {
+	width, step := uint64(len(sums)), uint64(len(out))
+	area := width * uint64(height)
+	x, room, total := 0, width, uint64(0)
+	for _, sum := range sums {
+		share := min(step, room)
+		total += share * uint64(sum)
+		if room -= share; room == 0 {
+			out[x] = uint8((total + area/2) / area)
+			rest := step - share
+			x, room, total = x+1, width-rest, rest*uint64(sum)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package photo
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+)
+
+// A rowReader fills r, g and b with row y of a picture, counted from its top.
+type rowReader func(y int, r, g, b []uint8)
+
+// rowsOf converts a row at a time, so that a large photo is never held twice.
+func rowsOf(img image.Image) rowReader {
+	if planes, ok := img.(*image.YCbCr); ok && planes.Rect.Min == (image.Point{}) {
+		switch planes.SubsampleRatio {
+		case image.YCbCrSubsampleRatio420, image.YCbCrSubsampleRatio422:
+			return planarRows(planes, true)
+		case image.YCbCrSubsampleRatio444, image.YCbCrSubsampleRatio440:
+			return planarRows(planes, false)
+		}
+	}
+	return drawnRows(img)
+}
+
+// planarRows is the path of nearly every JPEG.
+func planarRows(img *image.YCbCr, halfChroma bool) rowReader {
+	width := img.Rect.Dx()
+	chromaWidth := width
+	if halfChroma {
+		chromaWidth = (width + 1) / 2
+	}
+	return func(y int, r, g, b []uint8) {
+		luma, chroma := img.YOffset(0, y), img.COffset(0, y)
+		ycbcrToRGB(r, g, b, img.Y[luma:][:width], img.Cb[chroma:][:chromaWidth], img.Cr[chroma:][:chromaWidth], halfChroma)
+	}
+}
+
+func ycbcrToRGB(r, g, b, y, cb, cr []uint8, halfChroma bool) {
+	for x := range y {
+		c := x
+		if halfChroma {
+			c /= 2
+		}
+		r[x], g[x], b[x] = color.YCbCrToRGB(y[x], cb[c], cr[c])
+	}
+}
+
+// drawnRows reads any picture, and lays it over white.
+func drawnRows(img image.Image) rowReader {
+	bounds := img.Bounds()
+	line := image.NewRGBA(image.Rect(0, 0, bounds.Dx(), 1))
+	return func(y int, r, g, b []uint8) {
+		draw.Draw(line, line.Rect, img, bounds.Min.Add(image.Pt(0, y)), draw.Src)
+		for x := range r {
+			pixel := line.Pix[4*x : 4*x+4]
+			white := 255 - pixel[3] // The colours are already multiplied by alpha.
+			r[x], g[x], b[x] = pixel[0]+white, pixel[1]+white, pixel[2]+white
+		}
+	}
+}
+
+// expandVideoRange stretches lossy WebP's samples (luma 16–235, chroma 16–240)
+// to the full range that image.YCbCr assumes. Left alone they look washed out.
+func expandVideoRange(img image.Image) {
+	if transparent, ok := img.(*image.NYCbCrA); ok {
+		img = &transparent.YCbCr
+	}
+	if planes, ok := img.(*image.YCbCr); ok {
+		stretch(planes.Y, 16, 0, 255.0/219)
+		stretch(planes.Cb, 128, 128, 255.0/224)
+		stretch(planes.Cr, 128, 128, 255.0/224)
+	}
+}
+
+func stretch(samples []uint8, oldZero, newZero, gain float64) {
+	var table [256]uint8
+	for v := range table {
+		table[v] = uint8(min(max(float64((float64(v)-oldZero)*gain)+newZero+0.5, 0), 255))
+	}
+	for i, v := range samples {
+		samples[i] = table[v]
+	}
+}
