@@ -1,0 +1,153 @@
+package feature
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/linalg"
+	"egsh/engine/setting"
+)
+
+// A View is one matrix of a Set.
+type View struct {
+	Name string
+	Key  cache.Key // of the values for the dataset's images
+}
+
+// A Set is the recipe of a dataset's features.
+type Set struct {
+	Key   cache.Key
+	Views []View // those of the methods, in order, and then the given features
+
+	images  []dataset.Image
+	size    int
+	sources []source // of the first views
+	given   []dataset.Feature
+}
+
+// A source is a recipe bound to a dataset.
+type source struct {
+	recipe
+	key    cache.Key
+	lesson *lesson // nil if there is no codebook
+}
+
+// Plan names the views of the methods and of the given features, and computes
+// nothing. The settings are those of Specs(methods). A repeat counts once.
+func Plan(methods []Method, given []dataset.Feature, s setting.Values, d *dataset.Dataset) (*Set, error) {
+	if len(methods)+len(given) == 0 {
+		return nil, errors.New("no features are named; try extract lbp")
+	}
+	set := &Set{images: d.Images}
+	if len(methods) > 0 {
+		if err := set.addMethods(methods, s, d); err != nil {
+			return nil, err
+		}
+	}
+	for _, f := range given {
+		if f.Values.Rows != len(d.Images) {
+			return nil, fmt.Errorf("feature %s has %d rows, and %s has %d images", f.Name, f.Values.Rows, d.Name, len(d.Images))
+		}
+		added, err := set.addView(View{f.Name, f.Key})
+		if err != nil {
+			return nil, err
+		}
+		if added {
+			set.given = append(set.given, f)
+		}
+	}
+	set.Key = cache.NewKey("features", set.Views)
+	return set, nil
+}
+
+func (s *Set) addMethods(methods []Method, values setting.Values, d *dataset.Dataset) error {
+	if !d.HasPhotos() {
+		return fmt.Errorf("%s has no photos to extract %s from; use the features that came with it, or import some", d.Name, methods[0].Name)
+	}
+	s.size = values.Int(sizeSpec.Name)
+	photos := dataset.PhotosKey(d.Images)
+	var sample []dataset.Image
+	for _, m := range methods {
+		recipes, err := m.plan(values)
+		if err != nil {
+			return err
+		}
+		for _, r := range recipes {
+			src := source{recipe: r}
+			var learned cache.Key
+			if r.book != nil {
+				if len(d.Train) == 0 {
+					return fmt.Errorf("%s learns a codebook from training photos, and %s has none", r.name, d.Name)
+				}
+				if sample == nil {
+					sample = dataset.Pick(d.Images, d.Sample(samplePhotos))
+				}
+				src.lesson = newLesson(r.book, sample, s.size, values.Int(seedSpec.Name))
+				learned = src.lesson.key
+			}
+			src.key = cache.NewKey("feature", m.Name, m.Version, r.name, r.reads, s.size, learned, photos)
+			added, err := s.addView(View{r.name, src.key})
+			if err != nil {
+				return err
+			}
+			if added {
+				s.sources = append(s.sources, src)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Set) addView(v View) (added bool, err error) {
+	if slices.Contains(s.Views, v) {
+		return false, nil
+	}
+	if slices.ContainsFunc(s.Views, func(other View) bool { return other.Name == v.Name }) {
+		return false, fmt.Errorf("two different features are named %s; rename one", v.Name)
+	}
+	s.Views = append(s.Views, v)
+	return true, nil
+}
+
+// All returns a matrix for each view, with a row for each of the dataset's images.
+func (s *Set) All(ctx context.Context) ([]*linalg.Matrix, error) {
+	matrices, err := s.stored(ctx, s.sources, wholeShare)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range s.given {
+		matrices = append(matrices, f.Values)
+	}
+	return matrices, nil
+}
+
+// Describe is All for other photos, and keeps nothing. Once the codebooks are
+// there it does not read the dataset's own photos.
+func (s *Set) Describe(ctx context.Context, images []dataset.Image) ([]*linalg.Matrix, error) {
+	if len(s.given) > 0 {
+		return nil, fmt.Errorf("feature %s was not extracted here, so it cannot be computed for a new photo; extract features from the photos instead", s.given[0].Name)
+	}
+	sources := slices.Clone(s.sources)
+	for i, src := range sources {
+		if src.width > 0 {
+			continue
+		}
+		if shape, ok := cache.Find(ctx, src.shapeKey()); ok {
+			sources[i].width = shape[valuesField].Cols
+		}
+	}
+	return extract(ctx, sources, images, s.size)
+}
+
+// Prepare makes sure that the codebooks are in the cache.
+func (s *Set) Prepare(ctx context.Context) error {
+	_, err := learn(ctx, s.sources)
+	return err
+}
+
+// shapeKey names a matrix of no rows that records the width of a view that does not declare it.
+func (src source) shapeKey() cache.Key { return cache.NewKey("shape", src.key) }

@@ -1,0 +1,67 @@
+package feature
+
+import (
+	"slices"
+	"sync"
+
+	"egsh/engine/dataset"
+	"egsh/engine/photo"
+)
+
+// A workspace holds one photo and the work that its features share. Its memory
+// serves photo after photo.
+type workspace struct {
+	photo photo.Photo
+	lent  photo.Photo // the copy that a method's Extract gets
+
+	levels    [colourSpaces]photo.Photo // the photo in each colour space
+	converted [colourSpaces]bool
+
+	counts []uint32
+	row    []float32
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// withPhoto lends do a workspace that holds the image at the working size.
+func withPhoto(image dataset.Image, size int, do func(w *workspace) error) error {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	if err := image.Decode(&w.photo, size); err != nil {
+		return err
+	}
+	w.forget()
+	return do(w)
+}
+
+// forget drops what was computed from the previous photo.
+func (w *workspace) forget() {
+	clear(w.converted[:])
+}
+
+// zeroCounts returns the bins of an empty histogram.
+func (w *workspace) zeroCounts(bins int) []uint32 {
+	w.counts = slices.Grow(w.counts[:0], bins)[:bins]
+	clear(w.counts)
+	return w.counts
+}
+
+// shares scales counts to sum to 1. With nothing counted, all bins are equal.
+func (w *workspace) shares(counts []uint32) []float32 {
+	w.row = slices.Grow(w.row[:0], len(counts))[:len(counts)]
+	row, total := w.row, 0
+	for _, count := range counts {
+		total += int(count)
+	}
+	if total == 0 {
+		for i := range row {
+			row[i] = 1 / float32(len(row))
+		}
+		return row
+	}
+	scale := 1 / float32(total)
+	for i, count := range counts {
+		row[i] = float32(count) * scale
+	}
+	return row
+}
