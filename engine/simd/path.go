@@ -1,0 +1,109 @@
+// Package simd holds the inner loops of the engine, each as vector code and as
+// a portable twin.
+//
+// The fastest path that the processor has is chosen at start-up. EGSH_SIMD
+// (avx512, avx2, neon or portable) lowers it; a path that the processor lacks
+// is ignored. Integer kernels agree exactly across paths, and floating-point
+// ones to within rounding. Slices that are too short are bugs, and panic.
+package simd
+
+import "os"
+
+// kernels is one path. The exported wrappers check every length, so kernels do not.
+type kernels struct {
+	name string
+
+	single typedKernels[float32]
+	double typedKernels[float64]
+
+	scale        func(a float32, x []float32)
+	sum          func(x []float32) float64
+	sqrt         func(dst, x []float32)
+	addExp       func(dst, x []float32, scale, weight float32)
+	indexBelow   func(x []float32, limit float32) int
+	least        func(x []float32) float32
+	weightedRows func(dst, base []float32, stride int, rows []int32, weights []float32)
+	rotate       func(panel []float64, rotations []Rotation)
+
+	reciprocals func(x []float32, numerator, limit float32)
+	harmonic    func(totals *[PanelWidth]float32, panel []float32, terms []Term)
+	minima      func(totals *[PanelWidth]float32, panel []float32, terms []Term)
+
+	// The pixel kernels need rows of at least pixelRun.
+	lbpRow func(codes []uint16, centre, ring []uint8, down, across int)
+	toRGB  func(r, g, b, y, cb, cr []uint8, halfChroma bool)
+}
+
+// typedKernels are those that exist in both precisions.
+type typedKernels[T Float] struct {
+	dot  func(x, y []T) T
+	axpy func(a T, x, y []T)
+	// transpose turns a square whose side is one cache line.
+	transpose func(dst []T, dstStride int, src []T, srcStride int)
+	// narrow covers one cache line of a panel; wide, if there is one, all four.
+	narrow, wide tileKernels[T]
+}
+
+// Float is the element type of the kernels that exist in both precisions.
+type Float interface{ float32 | float64 }
+
+var portable = kernels{
+	name:         "portable",
+	single:       portableTyped[float32](),
+	double:       portableTyped[float64](),
+	scale:        scalePortable,
+	sum:          sumPortable,
+	sqrt:         sqrtPortable,
+	addExp:       addExpPortable,
+	indexBelow:   indexBelowPortable,
+	least:        leastPortable,
+	weightedRows: weightedRowsPortable,
+	rotate:       rotatePortable,
+	reciprocals:  reciprocalsPortable,
+	harmonic:     harmonicPortable,
+	minima:       minimaPortable,
+	lbpRow:       lbpRowPortable,
+	toRGB:        toRGBPortable,
+}
+
+func portableTyped[T Float]() typedKernels[T] {
+	return typedKernels[T]{
+		dot:       dotPortable[T],
+		axpy:      axpyPortable[T],
+		transpose: transposePortable[T],
+		narrow:    tileKernels[T]{rowsPortable[T], rowPortable[T]},
+	}
+}
+
+var (
+	available = append(vectorPaths(), portable) // fastest first
+	active    = choose(os.Getenv("EGSH_SIMD"))
+)
+
+func choose(name string) kernels {
+	for _, path := range available {
+		if path.name == name {
+			return path
+		}
+	}
+	return available[0]
+}
+
+// Path names the instructions in use: avx512, avx2, neon or portable.
+func Path() string { return active.name }
+
+// EachPath calls do with each of this processor's paths in use in turn. It is
+// for tests and benchmarks: nothing else may use the package meanwhile.
+func EachPath(do func(name string)) {
+	defer func(chosen kernels) { active = chosen }(active)
+	for _, active = range available {
+		do(active.name)
+	}
+}
+
+func typed[T Float]() *typedKernels[T] {
+	if single, ok := any(&active.single).(*typedKernels[T]); ok {
+		return single
+	}
+	return any(&active.double).(*typedKernels[T])
+}

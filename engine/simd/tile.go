@@ -1,0 +1,127 @@
+package simd
+
+import "unsafe"
+
+// A panel is a tall matrix whose rows are four cache lines long and adjacent.
+const (
+	// PanelWidth is the number of float32 columns in a panel.
+	PanelWidth = 64
+	// TileRows is the height of the piece of a product that is held in registers.
+	TileRows = 6
+
+	lineBytes  = 64
+	panelLines = 4
+)
+
+// PanelCols returns the number of columns in a panel of T.
+func PanelCols[T Float]() int { return panelLines * lineCols[T]() }
+
+func lineCols[T Float]() int { return lineBytes / int(unsafe.Sizeof(T(0))) }
+
+// A tileKernel adds alpha·a·panel to c. Strides count elements.
+type tileKernel[T Float] func(depth int, alpha T, a *T, aRow, aCol int, panel, c *T, cRow int)
+
+// tileKernels cover TileRows rows and one row. Both round alike.
+type tileKernels[T Float] struct{ rows, row tileKernel[T] }
+
+// Tile adds alpha·a·panel to c. Here a is rows×depth, with element (i, k) at
+// i·aRow + k·aCol, and c is rows×cols. Each element of c is rounded the same
+// way wherever it lies.
+//
+// Whole cache lines are written, so cols is rounded up as TileCols does.
+func Tile[T Float](rows, cols, depth int, alpha T, a []T, aRow, aCol int, panel, c []T, cRow int) {
+	if rows == 0 || depth == 0 {
+		return
+	}
+	cols = TileCols[T](cols)
+	_, _, _ = a[(rows-1)*aRow+(depth-1)*aCol], panel[(depth-1)*PanelCols[T]()+cols-1], c[(rows-1)*cRow+cols-1]
+	path := typed[T]()
+	kernel, width := path.narrow, lineCols[T]()
+	if cols == PanelCols[T]() && path.wide.rows != nil {
+		kernel, width = path.wide, cols
+	}
+	for j := 0; j < cols; j += width {
+		i := 0
+		for ; i+TileRows <= rows; i += TileRows {
+			kernel.rows(depth, alpha, &a[i*aRow], aRow, aCol, &panel[j], &c[i*cRow+j], cRow)
+		}
+		for ; i < rows; i++ {
+			kernel.row(depth, alpha, &a[i*aRow], aRow, aCol, &panel[j], &c[i*cRow+j], cRow)
+		}
+	}
+}
+
+// TileCols rounds cols up to whole cache lines.
+func TileCols[T Float](cols int) int { return (cols + lineCols[T]() - 1) &^ (lineCols[T]() - 1) }
+
+func rowsPortable[T Float](depth int, alpha T, a *T, aRow, aCol int, panel, c *T, cRow int) {
+	left, out := unsafe.Slice(a, (TileRows-1)*aRow+1), unsafe.Slice(c, (TileRows-1)*cRow+1)
+	for i := range TileRows {
+		rowPortable(depth, alpha, &left[i*aRow], aRow, aCol, panel, &out[i*cRow], cRow)
+	}
+}
+
+func rowPortable[T Float](depth int, alpha T, a *T, _, aCol int, panel, c *T, _ int) {
+	width, stride := lineCols[T](), PanelCols[T]()
+	left, right, out := unsafe.Slice(a, (depth-1)*aCol+1), unsafe.Slice(panel, (depth-1)*stride+width), unsafe.Slice(c, width)
+	for j := 0; j < width; j += 8 {
+		var s0, s1, s2, s3, s4, s5, s6, s7 T
+		for k := range depth {
+			x, y := left[k*aCol], (*[8]T)(right[k*stride+j:])
+			s0, s1, s2, s3 = s0+x*y[0], s1+x*y[1], s2+x*y[2], s3+x*y[3]
+			s4, s5, s6, s7 = s4+x*y[4], s5+x*y[5], s6+x*y[6], s7+x*y[7]
+		}
+		for i, sum := range [...]T{s0, s1, s2, s3, s4, s5, s6, s7} {
+			out[j+i] += alpha * sum
+		}
+	}
+}
+
+// Transpose copies the rows×cols matrix src into the cols×rows matrix dst.
+func Transpose[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols int) {
+	if rows == 0 || cols == 0 {
+		return
+	}
+	_, _ = dst[(cols-1)*dstStride+rows-1], src[(rows-1)*srcStride+cols-1]
+	side, square := lineCols[T](), typed[T]().transpose
+	if rows < side || cols < side {
+		transposeBlock(dst, dstStride, src, srcStride, rows, cols)
+		return
+	}
+	for top := 0; top < rows; top += side {
+		for left := 0; left < cols; left += side {
+			i, j := min(top, rows-side), min(left, cols-side) // the last squares overlap
+			square(dst[j*dstStride+i:], dstStride, src[i*srcStride+j:], srcStride)
+		}
+	}
+}
+
+func transposePortable[T Float](dst []T, dstStride int, src []T, srcStride int) {
+	transposeBlock(dst, dstStride, src, srcStride, lineCols[T](), lineCols[T]())
+}
+
+func transposeBlock[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols int) {
+	for i := range rows {
+		for j, value := range src[i*srcStride:][:cols] {
+			dst[j*dstStride+i] = value
+		}
+	}
+}
+
+// Rotation is a plane rotation: (x, y) becomes (Cos·x − Sin·y, Sin·x + Cos·y).
+type Rotation struct{ Cos, Sin float64 }
+
+// Rotate applies rotation i to rows i and i+1 of a panel, for each i in turn.
+func Rotate(panel []float64, rotations []Rotation) {
+	active.rotate(panel[:(len(rotations)+1)*PanelCols[float64]()], rotations)
+}
+
+func rotatePortable(panel []float64, rotations []Rotation) {
+	const cols = PanelWidth / 2
+	for i, r := range rotations {
+		x, y := (*[cols]float64)(panel[i*cols:]), (*[cols]float64)(panel[(i+1)*cols:])
+		for j := range cols {
+			x[j], y[j] = r.Cos*x[j]-r.Sin*y[j], r.Sin*x[j]+r.Cos*y[j]
+		}
+	}
+}
