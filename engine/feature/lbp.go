@@ -1,0 +1,48 @@
+package feature
+
+import (
+	"strconv"
+
+	"egsh/engine/method"
+	"egsh/engine/setting"
+	"egsh/engine/simd"
+)
+
+// lbpBins is 59 uniform patterns times 5 levels of contrast.
+const lbpBins = 295
+
+// lbpPairs are the channels of the centre and of the ring.
+var lbpPairs = [...][2]int{{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}
+
+func init() {
+	Builtins.Add(Method{
+		Info: method.Info{
+			Name:     "lbp",
+			Summary:  "opponent-colour local binary patterns with contrast (EGCap)",
+			Version:  "1",
+			Settings: setting.Specs{setting.Int("radius", 1, 1, 16, "pixels from the centre to the ring of LBP; a list gives a view for each").List()},
+		},
+		recipes: func(s setting.Values) []recipe {
+			var recipes []recipe
+			for _, radius := range s.Floats("radius") {
+				recipes = append(recipes, lbpRecipe(int(radius)))
+			}
+			return recipes
+		},
+	})
+}
+
+func lbpRecipe(radius int) recipe {
+	name := "lbp"
+	if radius != 1 {
+		name += "_r" + strconv.Itoa(radius)
+	}
+	const width = len(lbpPairs) * lbpBins
+	return recipe{name: name, width: width, describe: func(w *workspace, _ model) ([]float32, error) {
+		p, counts := &w.photo, w.zeroCounts(width)
+		for i, pair := range lbpPairs {
+			simd.LBPHistogram((*[lbpBins]uint32)(counts[i*lbpBins:]), p.Planes[pair[0]], p.Planes[pair[1]], p.Width, p.Height, radius)
+		}
+		return w.shares(counts), nil
+	}}
+}
