@@ -2,8 +2,9 @@ package photo
 
 import (
 	"image"
-	"image/color"
 	"image/draw"
+
+	"egsh/engine/simd"
 )
 
 // A rowReader fills r, g and b with row y of a picture, counted from its top.
@@ -31,17 +32,7 @@ func planarRows(img *image.YCbCr, halfChroma bool) rowReader {
 	}
 	return func(y int, r, g, b []uint8) {
 		luma, chroma := img.YOffset(0, y), img.COffset(0, y)
-		ycbcrToRGB(r, g, b, img.Y[luma:][:width], img.Cb[chroma:][:chromaWidth], img.Cr[chroma:][:chromaWidth], halfChroma)
-	}
-}
-
-func ycbcrToRGB(r, g, b, y, cb, cr []uint8, halfChroma bool) {
-	for x := range y {
-		c := x
-		if halfChroma {
-			c /= 2
-		}
-		r[x], g[x], b[x] = color.YCbCrToRGB(y[x], cb[c], cr[c])
+		simd.YCbCrToRGB(r, g, b, img.Y[luma:][:width], img.Cb[chroma:][:chromaWidth], img.Cr[chroma:][:chromaWidth], halfChroma)
 	}
 }
 
