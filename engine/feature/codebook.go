@@ -7,109 +7,128 @@ import (
 
 	"egsh/engine/cache"
 	"egsh/engine/dataset"
+	"egsh/engine/feature/patch"
 	"egsh/engine/linalg"
+	"egsh/engine/work"
 )
 
 const (
 	// samplePhotos is the most training photos that a codebook is learned from.
 	samplePhotos = 500
-	// sampleRows is the most descriptors that it is learned from.
-	sampleRows = 50_000
+	// patchesPerPhoto is the most patches that each of them gives.
+	patchesPerPhoto = 100
 )
 
-// A codebook is something learned from the local descriptors of training photos.
+// A codebook is something learned from one kind of descriptor of training photos.
 type codebook struct {
-	name, version string
-	descriptors   func(w *workspace) *linalg.Matrix // a row for each patch of the photo
-	learn         func(ctx context.Context, sample *linalg.Matrix, seed int) cache.Record
-	prepare       func(learned cache.Record) model
+	name, version  string
+	sampling, kind int
+	learn          func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error)
+	prepare        func(ctx context.Context, learned cache.Record) model
 }
 
 // A model is a learned codebook in the form that describes photos.
 type model = cache.Sized
 
-// A lesson is a codebook with all that it is learned from.
-type lesson struct {
-	*codebook
-	key        cache.Key
+// training is what a set's codebooks are learned from.
+type training struct {
+	key        cache.Key // empty if there are no codebooks
 	photos     []dataset.Image
 	size, seed int
 }
 
-func newLesson(book *codebook, photos []dataset.Image, size, seed int) *lesson {
-	key := cache.NewKey("codebook", book.name, book.version, size, seed, dataset.PhotosKey(photos))
-	return &lesson{book, key, photos, size, seed}
+func newTraining(d *dataset.Dataset, size, seed int) training {
+	photos := dataset.Pick(d.Images, d.Sample(samplePhotos))
+	return training{cache.NewKey(size, seed, dataset.PhotosKey(photos)), photos, size, seed}
 }
 
-// learn returns the model of each source, nil where it needs none.
-func learn(ctx context.Context, sources []source) ([]model, error) {
-	records := map[cache.Key]cache.Record{}
-	var missing []*lesson
+func (t training) keyOf(book *codebook) cache.Key {
+	return cache.NewKey("codebook", book.name, book.version, t.key)
+}
+
+// models returns the models of each source's codebooks. Sources that share a
+// codebook get the very same model, by which a workspace knows to share its work.
+func (t training) models(ctx context.Context, sources []source) ([][]model, error) {
+	var books []*codebook
 	for _, src := range sources {
-		if src.lesson == nil {
-			continue
-		}
-		if _, seen := records[src.lesson.key]; !seen {
-			var found bool
-			if records[src.lesson.key], found = cache.Find(ctx, src.lesson.key); !found {
-				missing = append(missing, src.lesson)
+		for _, book := range src.books {
+			if !slices.Contains(books, book) {
+				books = append(books, book)
 			}
 		}
 	}
-	samples, err := sampleDescriptors(ctx, missing)
+	records, err := t.learn(ctx, books)
 	if err != nil {
 		return nil, err
 	}
-	for i, l := range missing {
-		records[l.key], err = cache.Stored(ctx, l.key, func() (cache.Record, error) { return l.learn(ctx, samples[i], l.seed), nil })
+	prepared := map[*codebook]model{}
+	for i, book := range books {
+		prepared[book], err = cache.Memo(ctx, cache.NewKey("prepared", t.keyOf(book)), func() (model, error) {
+			return book.prepare(ctx, records[i]), nil
+		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	models := make([]model, len(sources))
-	prepared := map[cache.Key]model{} // Views share work only if they share the very model.
+	models := make([][]model, len(sources))
 	for i, src := range sources {
-		l := src.lesson
-		if l == nil {
-			continue
+		for _, book := range src.books {
+			models[i] = append(models[i], prepared[book])
 		}
-		if prepared[l.key] == nil {
-			prepared[l.key], err = cache.Memo(ctx, cache.NewKey("prepared", l.key), func() (model, error) { return l.prepare(records[l.key]), nil })
-			if err != nil {
-				return nil, err
-			}
-		}
-		models[i] = prepared[l.key]
 	}
 	return models, nil
 }
 
-// sampleDescriptors draws evenly from the photos, which the lessons of a set have in common.
-func sampleDescriptors(ctx context.Context, lessons []*lesson) ([]*linalg.Matrix, error) {
-	if len(lessons) == 0 {
-		return nil, nil
-	}
-	photos := lessons[0].photos
-	drawn := make([][]*linalg.Matrix, len(lessons))
-	for i := range drawn {
-		drawn[i] = make([]*linalg.Matrix, len(photos))
-	}
-	err := eachPhoto(ctx, "sampling patches", photos, lessons[0].size, func(w *workspace, photo int) error {
-		for i, l := range lessons {
-			all := l.descriptors(w)
-			rows := rand.New(rand.NewPCG(uint64(l.seed), uint64(photo))).Perm(all.Rows)
-			rows = rows[:min(len(rows), sampleRows/len(photos))]
-			slices.Sort(rows)
-			drawn[i][photo] = all.Pick(rows).Clone()
+// learn finds each codebook in the cache, or else learns it.
+func (t training) learn(ctx context.Context, books []*codebook) ([]cache.Record, error) {
+	records := make([]cache.Record, len(books))
+	var missing []int
+	for i, book := range books {
+		var found bool
+		if records[i], found = cache.Find(ctx, t.keyOf(book)); !found {
+			missing = append(missing, i)
 		}
-		return nil
-	})
+	}
+	if len(missing) == 0 {
+		return records, nil
+	}
+	drawn, err := t.draw(ctx, dataset.Pick(books, missing))
 	if err != nil {
 		return nil, err
 	}
-	samples := make([]*linalg.Matrix, len(lessons))
-	for i := range samples {
-		samples[i], drawn[i] = linalg.Stack(drawn[i]...), nil
+	advance := work.Track(ctx, "learning codebooks", len(missing))
+	for j, i := range missing {
+		records[i], err = cache.Stored(ctx, t.keyOf(books[i]), func() (cache.Record, error) {
+			sample := linalg.Stack(drawn[j]...)
+			if drawn[j] = nil; sample.Rows == 0 { // Flat photos have no corners.
+				sample = linalg.NewMatrix(1, sample.Cols)
+			}
+			return books[i].learn(ctx, sample, t.seed)
+		})
+		if err != nil {
+			return nil, err
+		}
+		advance(1)
 	}
-	return samples, nil
+	return records, nil
+}
+
+// draw returns, for each codebook and each photo, the descriptors of some of its patches.
+func (t training) draw(ctx context.Context, books []*codebook) ([][]*linalg.Matrix, error) {
+	drawn := make([][]*linalg.Matrix, len(books))
+	for i := range drawn {
+		drawn[i] = make([]*linalg.Matrix, len(t.photos))
+	}
+	return drawn, eachPhoto(ctx, "sampling patches", t.photos, t.size, func(w *workspace, photo int) error {
+		for i, book := range books {
+			all, random := w.sampled(book.sampling).all, rand.New(rand.NewPCG(uint64(t.seed), uint64(photo)))
+			chosen := make([]patch.Patch, min(len(all), patchesPerPhoto))
+			for j := range chosen { // one from each of equal runs
+				from, to := j*len(all)/len(chosen), (j+1)*len(all)/len(chosen)
+				chosen[j] = all[from+random.IntN(to-from)]
+			}
+			drawn[i][photo] = w.describePatches(book.kind, chosen).Clone()
+		}
+		return nil
+	})
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // extract computes each source's view of the images, decoding each photo once.
-func extract(ctx context.Context, sources []source, images []dataset.Image, size int) ([]*linalg.Matrix, error) {
-	widths, err := measure(sources, images, size)
+func (s *Set) extract(ctx context.Context, sources []source, images []dataset.Image) ([]*linalg.Matrix, error) {
+	widths, err := measure(sources, images, s.size)
 	if err != nil {
 		return nil, err
 	}
@@ -22,7 +22,7 @@ func extract(ctx context.Context, sources []source, images []dataset.Image, size
 	if err := work.Reserve(bytes, fmt.Sprintf("describing %d photos", len(images)), "extract fewer features"); err != nil {
 		return nil, err
 	}
-	models, err := learn(ctx, sources)
+	models, err := s.training.models(ctx, sources)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func extract(ctx context.Context, sources []source, images []dataset.Image, size
 	for i, width := range widths {
 		matrices[i] = linalg.NewMatrix(len(images), width)
 	}
-	err = eachPhoto(ctx, "extracting features", images, size, func(w *workspace, row int) error {
+	err = eachPhoto(ctx, "extracting features", images, s.size, func(w *workspace, row int) error {
 		for i, src := range sources {
 			values, err := src.describe(w, models[i])
 			if err == nil && len(values) != widths[i] {

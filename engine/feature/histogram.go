@@ -20,7 +20,7 @@ func histogramRecipe(name string, space, side, strips int) recipe {
 		offsets[0][level], offsets[1][level], offsets[2][level] = bin*uint16(side*side), bin*uint16(side), bin
 	}
 	bins := side * side * side
-	return recipe{name: name, width: strips * bins, describe: func(w *workspace, _ model) ([]float32, error) {
+	return recipe{name: name, width: strips * bins, describe: func(w *workspace, _ []model) ([]float32, error) {
 		p, counts := w.inSpace(space), w.zeroCounts(strips*bins)
 		for y := range p.Height {
 			strip := counts[y*strips/p.Height*bins:]

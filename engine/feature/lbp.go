@@ -38,7 +38,7 @@ func lbpRecipe(radius int) recipe {
 		name += "_r" + strconv.Itoa(radius)
 	}
 	const width = len(lbpPairs) * lbpBins
-	return recipe{name: name, width: width, describe: func(w *workspace, _ model) ([]float32, error) {
+	return recipe{name: name, width: width, describe: func(w *workspace, _ []model) ([]float32, error) {
 		p, counts := &w.photo, w.zeroCounts(width)
 		for i, pair := range lbpPairs {
 			simd.LBPHistogram((*[lbpBins]uint32)(counts[i*lbpBins:]), p.Planes[pair[0]], p.Planes[pair[1]], p.Width, p.Height, radius)

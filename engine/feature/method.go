@@ -36,11 +36,11 @@ type recipe struct {
 	name  string
 	reads setting.Values // the method's own settings that the values depend on
 	width int            // 0 where only the first photo can tell
-	book  *codebook      // nil if nothing is learned
+	books []*codebook    // what it learns
 
 	// describe returns the row of w's photo, valid until its next call. The
-	// model is what book learned.
-	describe func(w *workspace, m model) ([]float32, error)
+	// models are those of the books.
+	describe func(w *workspace, models []model) ([]float32, error)
 }
 
 // Builtins holds the built-in features.
@@ -75,7 +75,7 @@ func Specs(methods []Method) setting.Specs {
 // register adds a built-in method that has a single view.
 func register(summary, version string, r recipe) {
 	info := method.Info{Name: r.name, Summary: summary, Version: version}
-	if r.book != nil {
+	if len(r.books) > 0 {
 		info.Settings = setting.Specs{seedSpec}
 	}
 	Builtins.Add(Method{Info: info, recipes: func(setting.Values) []recipe { return []recipe{r} }})
@@ -90,7 +90,7 @@ func (m Method) plan(s setting.Values) ([]recipe, error) {
 		return nil, fmt.Errorf("feature %s has no Extract function", m.Name)
 	}
 	own = own.With(sizeSpec.Name, s.Text(sizeSpec.Name))
-	describe := func(w *workspace, _ model) ([]float32, error) { return m.extractChecked(w, own) }
+	describe := func(w *workspace, _ []model) ([]float32, error) { return m.extractChecked(w, own) }
 	return []recipe{{name: m.Name, reads: own, describe: describe}}, nil
 }
 

@@ -23,17 +23,17 @@ type Set struct {
 	Key   cache.Key
 	Views []View // those of the methods, in order, and then the given features
 
-	images  []dataset.Image
-	size    int
-	sources []source // of the first views
-	given   []dataset.Feature
+	images   []dataset.Image
+	size     int
+	sources  []source // of the first views
+	given    []dataset.Feature
+	training training
 }
 
 // A source is a recipe bound to a dataset.
 type source struct {
 	recipe
-	key    cache.Key
-	lesson *lesson // nil if there is no codebook
+	key cache.Key
 }
 
 // Plan names the views of the methods and of the given features, and computes
@@ -70,7 +70,6 @@ func (s *Set) addMethods(methods []Method, values setting.Values, d *dataset.Dat
 	}
 	s.size = values.Int(sizeSpec.Name)
 	photos := dataset.PhotosKey(d.Images)
-	var sample []dataset.Image
 	for _, m := range methods {
 		recipes, err := m.plan(values)
 		if err != nil {
@@ -78,16 +77,15 @@ func (s *Set) addMethods(methods []Method, values setting.Values, d *dataset.Dat
 		}
 		for _, r := range recipes {
 			src := source{recipe: r}
-			var learned cache.Key
-			if r.book != nil {
+			if len(r.books) > 0 && s.training.key == "" {
 				if len(d.Train) == 0 {
 					return fmt.Errorf("%s learns a codebook from training photos, and %s has none", r.name, d.Name)
 				}
-				if sample == nil {
-					sample = dataset.Pick(d.Images, d.Sample(samplePhotos))
-				}
-				src.lesson = newLesson(r.book, sample, s.size, values.Int(seedSpec.Name))
-				learned = src.lesson.key
+				s.training = newTraining(d, s.size, values.Int(seedSpec.Name))
+			}
+			var learned []cache.Key
+			for _, book := range r.books {
+				learned = append(learned, s.training.keyOf(book))
 			}
 			src.key = cache.NewKey("feature", m.Name, m.Version, r.name, r.reads, s.size, learned, photos)
 			added, err := s.addView(View{r.name, src.key})
@@ -140,12 +138,12 @@ func (s *Set) Describe(ctx context.Context, images []dataset.Image) ([]*linalg.M
 			sources[i].width = shape[valuesField].Cols
 		}
 	}
-	return extract(ctx, sources, images, s.size)
+	return s.extract(ctx, sources, images)
 }
 
 // Prepare makes sure that the codebooks are in the cache.
 func (s *Set) Prepare(ctx context.Context) error {
-	_, err := learn(ctx, s.sources)
+	_, err := s.training.models(ctx, s.sources)
 	return err
 }
 

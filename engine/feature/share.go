@@ -56,7 +56,7 @@ func (s *Set) stored(ctx context.Context, sources []source, sh share) ([]*linalg
 	if len(missing) == 0 {
 		return matrices, nil
 	}
-	computed, err := extract(ctx, dataset.Pick(sources, missing), sh.of(s.images), s.size)
+	computed, err := s.extract(ctx, dataset.Pick(sources, missing), sh.of(s.images))
 	if err != nil {
 		return nil, err
 	}

@@ -1,10 +1,14 @@
 package feature
 
 import (
-	"slices"
 	"sync"
 
 	"egsh/engine/dataset"
+	"egsh/engine/feature/gist"
+	"egsh/engine/feature/patch"
+	"egsh/engine/feature/plane"
+	"egsh/engine/feature/vocab"
+	"egsh/engine/linalg"
 	"egsh/engine/photo"
 )
 
@@ -16,6 +20,17 @@ type workspace struct {
 
 	levels    [colourSpaces]photo.Photo // the photo in each colour space
 	converted [colourSpaces]bool
+
+	pyramid    patch.Pyramid
+	hasPyramid bool
+	patches    [samplings]patchSet
+	bags       [samplings][descriptorKinds]bag
+	batch      linalg.Matrix
+	assigned   [batchPatches]int32
+	fisher     [len(fisherParts)]fisherSums
+	coding     vocab.Scratch
+	gist       gist.Scratch
+	segments   segmentation
 
 	counts []uint32
 	row    []float32
@@ -37,18 +52,28 @@ func withPhoto(image dataset.Image, size int, do func(w *workspace) error) error
 // forget drops what was computed from the previous photo.
 func (w *workspace) forget() {
 	clear(w.converted[:])
+	w.hasPyramid = false
+	for part := range w.fisher {
+		w.fisher[part].of = nil
+	}
+	for s := range samplings {
+		w.patches[s].found = false
+		for kind := range descriptorKinds {
+			w.bags[s][kind].of = nil
+		}
+	}
 }
 
 // zeroCounts returns the bins of an empty histogram.
 func (w *workspace) zeroCounts(bins int) []uint32 {
-	w.counts = slices.Grow(w.counts[:0], bins)[:bins]
+	w.counts = plane.Sized(w.counts, bins)
 	clear(w.counts)
 	return w.counts
 }
 
 // shares scales counts to sum to 1. With nothing counted, all bins are equal.
 func (w *workspace) shares(counts []uint32) []float32 {
-	w.row = slices.Grow(w.row[:0], len(counts))[:len(counts)]
+	w.row = plane.Sized(w.row, len(counts))
 	row, total := w.row, 0
 	for _, count := range counts {
 		total += int(count)
