@@ -9,6 +9,8 @@ package simd
 
 import "os"
 
+//go:generate go run -C generate . -pkg simd -out ../kernels_amd64.s -stubs ../kernels_amd64.go
+
 // kernels is one path. The exported wrappers check every length, so kernels do not.
 type kernels struct {
 	name string

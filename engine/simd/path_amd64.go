@@ -1,0 +1,74 @@
+package simd
+
+import "golang.org/x/sys/cpu"
+
+func vectorPaths() []kernels {
+	x := &cpu.X86
+	if !x.HasAVX2 || !x.HasFMA {
+		return nil
+	}
+	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasBMI2 {
+		return []kernels{avx512, avx2}
+	}
+	return []kernels{avx2}
+}
+
+var avx512 = kernels{
+	name: "avx512",
+	single: typedKernels[float32]{
+		dot:       dot32AVX512,
+		axpy:      axpy32AVX512,
+		transpose: transpose32AVX2,
+		narrow:    tileKernels[float32]{narrow6xF32AVX512, narrow1xF32AVX512},
+		wide:      tileKernels[float32]{wide6xF32AVX512, wide1xF32AVX512},
+	},
+	double: typedKernels[float64]{
+		dot:       dot64AVX512,
+		axpy:      axpy64AVX512,
+		transpose: transpose64AVX2,
+		narrow:    tileKernels[float64]{narrow6xF64AVX512, narrow1xF64AVX512},
+		wide:      tileKernels[float64]{wide6xF64AVX512, wide1xF64AVX512},
+	},
+	scale:        scaleAVX512,
+	sum:          sumAVX512,
+	sqrt:         sqrtAVX512,
+	addExp:       addExpAVX512,
+	indexBelow:   indexBelowAVX512,
+	least:        leastAVX512,
+	weightedRows: weightedRowsAVX512,
+	rotate:       rotateAVX512,
+	reciprocals:  reciprocalsAVX512,
+	harmonic:     harmonicAVX512,
+	minima:       minimaAVX512,
+	lbpRow:       lbpRowAVX512,
+	toRGB:        toRGBAVX512,
+}
+
+var avx2 = kernels{
+	name: "avx2",
+	single: typedKernels[float32]{
+		dot:       dot32AVX2,
+		axpy:      axpy32AVX2,
+		transpose: transpose32AVX2,
+		narrow:    tileKernels[float32]{narrow6xF32AVX2, narrow1xF32AVX2},
+	},
+	double: typedKernels[float64]{
+		dot:       dot64AVX2,
+		axpy:      axpy64AVX2,
+		transpose: transpose64AVX2,
+		narrow:    tileKernels[float64]{narrow6xF64AVX2, narrow1xF64AVX2},
+	},
+	scale:        scaleAVX2,
+	sum:          sumAVX2,
+	sqrt:         sqrtAVX2,
+	addExp:       addExpAVX2,
+	indexBelow:   indexBelowAVX2,
+	least:        leastAVX2,
+	weightedRows: weightedRowsAVX2,
+	rotate:       rotateAVX2,
+	reciprocals:  reciprocalsAVX2,
+	harmonic:     harmonicAVX2,
+	minima:       minimaAVX2,
+	lbpRow:       lbpRowAVX2,
+	toRGB:        toRGBAVX2,
+}
