@@ -202,9 +202,8 @@ func newBasis(ctx context.Context, reflectors *Dense[float64]) *basis {
 		}
 		for i := n - 1; i > 0 && ctx.Err() == nil; i-- {
 			v := reflectors.Row(i)
-			clear(along)
-			simd.Tile(1, basisCols, i, 1, v, 0, 1, panel, along, 0)
-			simd.Tile(i, basisCols, 1, -1, v, 1, 0, along, panel, basisCols)
+			simd.Tile(1, basisCols, i, 1, v, 0, 1, panel, along, 0, true)
+			simd.Tile(i, basisCols, 1, -1, v, 1, 0, along, panel, basisCols, false)
 		}
 		b.panels[from/basisCols] = panel
 	})

@@ -1,6 +1,7 @@
 package linalg
 
 import (
+	"math"
 	"slices"
 
 	"egsh/engine/simd"
@@ -119,7 +120,7 @@ func (m Measure) nonEmpty(terms []simd.Term, values []float32) []simd.Term {
 	n := 0
 	for bin, value := range values {
 		terms[n] = simd.Term{Bin: uint32(bin), Value: value}
-		if value != empty {
+		if math.Float32bits(value) != math.Float32bits(empty) { // as integers, it needs no branch
 			n++
 		}
 	}
@@ -143,14 +144,6 @@ func (m Measure) compare(block *queryBlock, panel histogramPanel, out func(query
 	}
 	for i, own := range block.masses {
 		dst := out(block.first + i)
-		dst = dst[:min(len(dst), len(panel.masses))]
-		shared, masses := totals[i*simd.PanelWidth:][:len(dst)], panel.masses[:len(dst)]
-		for j := range dst {
-			distance := own + masses[j] - weight*shared[j]
-			if distance < 0 {
-				distance = 0
-			}
-			dst[j] = distance
-		}
+		simd.Remainders(dst[:min(len(dst), len(panel.masses))], panel.masses, totals[i*simd.PanelWidth:], own, weight)
 	}
 }

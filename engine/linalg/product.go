@@ -113,7 +113,7 @@ func (p *product[T]) compute(ctx context.Context, task block) {
 
 	for k := 0; k < p.a.cols; k += blockDepth {
 		depth := min(blockDepth, p.a.cols-k)
-		panelDepth := depth
+		panelDepth, overwrite := depth, k == 0 && p.beta == 0
 		if p.packed == nil {
 			p.b.slice(k, k+depth, task.left, task.right).pack(panels)
 		} else {
@@ -131,12 +131,12 @@ func (p *product[T]) compute(ctx context.Context, task block) {
 			for i := 0; i < a.rows; i += simd.TileRows {
 				tileRows := a.slice(i, min(i+simd.TileRows, a.rows), 0, depth)
 				band := block{top + i, top + i + tileRows.rows, task.left, task.right}
-				if k == 0 {
+				if k == 0 && !overwrite {
 					p.applyBeta(band)
 				}
 				for left := task.left; left < task.right; left += width {
 					band.left, band.right = left, min(left+width, task.right)
-					p.tile(band, &tileRows, panels[(left-task.left)*panelDepth:], edge)
+					p.tile(band, &tileRows, panels[(left-task.left)*panelDepth:], edge, overwrite)
 				}
 			}
 		}
@@ -144,7 +144,7 @@ func (p *product[T]) compute(ctx context.Context, task block) {
 }
 
 // tile adds alpha·a·panel to one tile of c, by way of edge if the kernel would write too much.
-func (p *product[T]) tile(at block, a *view[T], panel, edge []T) {
+func (p *product[T]) tile(at block, a *view[T], panel, edge []T, overwrite bool) {
 	firstFrom, firstTo := p.span(at.top, at.left, at.right)
 	lastFrom, lastTo := p.span(at.bottom-1, at.left, at.right)
 	if firstFrom == firstTo && lastFrom == lastTo {
@@ -152,7 +152,7 @@ func (p *product[T]) tile(at block, a *view[T], panel, edge []T) {
 	}
 	cols, aRow, aCol := at.right-at.left, a.index(1, 0), a.index(0, 1)
 	if min(firstTo-firstFrom, lastTo-lastFrom) == simd.TileCols[T](cols) {
-		simd.Tile(a.rows, cols, a.cols, p.alpha, a.data, aRow, aCol, panel, p.c.data[p.c.index(at.top, at.left):], p.c.stride)
+		simd.Tile(a.rows, cols, a.cols, p.alpha, a.data, aRow, aCol, panel, p.c.data[p.c.index(at.top, at.left):], p.c.stride, overwrite)
 		return
 	}
 	width := simd.PanelCols[T]()
@@ -161,7 +161,7 @@ func (p *product[T]) tile(at block, a *view[T], panel, edge []T) {
 		from, to := p.span(at.top+i, at.left, at.right)
 		copy(edge[i*width+from-at.left:], p.c.row(at.top + i)[from:to])
 	}
-	simd.Tile(a.rows, cols, a.cols, p.alpha, a.data, aRow, aCol, panel, edge, width)
+	simd.Tile(a.rows, cols, a.cols, p.alpha, a.data, aRow, aCol, panel, edge, width, overwrite)
 	for i := range a.rows {
 		from, to := p.span(at.top+i, at.left, at.right)
 		copy(p.c.row(at.top + i)[from:to], edge[i*width+from-at.left:])

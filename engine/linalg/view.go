@@ -44,9 +44,7 @@ func (v view[T]) copyTo(dst []T, stride int) {
 		simd.Transpose(dst, stride, v.data, v.stride, v.cols, v.rows)
 		return
 	}
-	for i := range v.rows {
-		copy(dst[i*stride:], v.row(i))
-	}
+	simd.CopyRows(dst, stride, v.data, v.stride, v.rows, v.cols)
 }
 
 // pack writes v into dst as consecutive panels, the last padded with zeros.

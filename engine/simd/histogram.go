@@ -39,6 +39,11 @@ func AddMinima(totals *[PanelWidth]float32, panel []float32, terms []Term) {
 	active.minima(totals, panel, terms)
 }
 
+// Remainders sets dst to max(0, offset + x − weight·y).
+func Remainders(dst, x, y []float32, offset, weight float32) {
+	active.remainders(dst, x[:len(dst)], y[:len(dst)], offset, weight)
+}
+
 func checkTerms(panel []float32, terms []Term) {
 	if n := len(terms); n == 0 || n%TermGroup != 0 || int(terms[n-1].Bin) >= len(panel)/PanelWidth {
 		panic("simd: terms do not fit their panel")
@@ -55,6 +60,12 @@ func reciprocalsPortable(x []float32, numerator, limit float32) {
 		if value != 0 {
 			x[i] = min(numerator/max(value, -value), limit)
 		}
+	}
+}
+
+func remaindersPortable(dst, x, y []float32, offset, weight float32) {
+	for i := range dst {
+		dst[i] = max(0, offset+x[i]-weight*y[i])
 	}
 }
 

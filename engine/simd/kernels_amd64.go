@@ -3,46 +3,52 @@
 package simd
 
 //go:noescape
+func copyRows32AVX2(dst []float32, dstStride int, src []float32, srcStride int, rows int, cols int)
+
+//go:noescape
 func transpose32AVX2(dst []float32, dstStride int, src []float32, srcStride int)
 
 //go:noescape
-func wide6xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+func wide6xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 
 //go:noescape
-func narrow6xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+func narrow6xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 
 //go:noescape
-func narrow6xF32AVX2(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+func narrow6xF32AVX2(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 
 //go:noescape
-func wide1xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+func wide1xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 
 //go:noescape
-func narrow1xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+func narrow1xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 
 //go:noescape
-func narrow1xF32AVX2(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+func narrow1xF32AVX2(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
+
+//go:noescape
+func copyRows64AVX2(dst []float64, dstStride int, src []float64, srcStride int, rows int, cols int)
 
 //go:noescape
 func transpose64AVX2(dst []float64, dstStride int, src []float64, srcStride int)
 
 //go:noescape
-func wide6xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+func wide6xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 
 //go:noescape
-func narrow6xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+func narrow6xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 
 //go:noescape
-func narrow6xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+func narrow6xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 
 //go:noescape
-func wide1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+func wide1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 
 //go:noescape
-func narrow1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+func narrow1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 
 //go:noescape
-func narrow1xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+func narrow1xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 
 //go:noescape
 func dot32AVX512(x []float32, y []float32) float32
@@ -88,6 +94,9 @@ func harmonicAVX512(totals *[64]float32, panel []float32, terms []Term)
 
 //go:noescape
 func minimaAVX512(totals *[64]float32, panel []float32, terms []Term)
+
+//go:noescape
+func remaindersAVX512(dst []float32, x []float32, y []float32, offset float32, weight float32)
 
 //go:noescape
 func lbpRowAVX512(codes []uint16, centre []uint8, ring []uint8, down int, across int)
@@ -139,6 +148,9 @@ func harmonicAVX2(totals *[64]float32, panel []float32, terms []Term)
 
 //go:noescape
 func minimaAVX2(totals *[64]float32, panel []float32, terms []Term)
+
+//go:noescape
+func remaindersAVX2(dst []float32, x []float32, y []float32, offset float32, weight float32)
 
 //go:noescape
 func lbpRowAVX2(codes []uint16, centre []uint8, ring []uint8, down int, across int)

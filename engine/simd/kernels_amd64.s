@@ -2,6 +2,52 @@
 
 #include "textflag.h"
 
+// func copyRows32AVX2(dst []float32, dstStride int, src []float32, srcStride int, rows int, cols int)
+// Requires: AVX, MMX+
+TEXT ·copyRows32AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstStride+24(FP), CX
+	SHLQ $0x02, CX
+	MOVQ src_base+32(FP), DX
+	MOVQ srcStride+56(FP), BX
+	SHLQ $0x02, BX
+	MOVQ cols+72(FP), SI
+	SHLQ $0x02, SI
+	SUBQ $0x40, SI
+	MOVQ rows+64(FP), R8
+	CMPQ R8, $0x00000001
+	JL   rowDone
+
+row:
+	LEAQ (DX)(BX*8), DI
+	LEAQ (DI)(BX*8), R9
+	XORQ DI, DI
+
+line:
+	PREFETCHT0 (R9)(DI*1)
+	VMOVUPS    (DX)(DI*1), Y0
+	VMOVUPS    Y0, (AX)(DI*1)
+	VMOVUPS    32(DX)(DI*1), Y0
+	VMOVUPS    Y0, 32(AX)(DI*1)
+	ADDQ       $0x40, DI
+	CMPQ       DI, SI
+	JL         line
+	PREFETCHT0 (R9)(SI*1)
+	VMOVUPS    (DX)(SI*1), Y0
+	VMOVUPS    Y0, (AX)(SI*1)
+	VMOVUPS    32(DX)(SI*1), Y0
+	VMOVUPS    Y0, 32(AX)(SI*1)
+	PREFETCHT0 63(R9)(SI*1)
+	ADDQ       BX, DX
+	ADDQ       CX, AX
+	SUBQ       $0x00000001, R8
+	CMPQ       R8, $0x00000001
+	JGE        row
+
+rowDone:
+	VZEROUPPER
+	RET
+
 // func transpose32AVX2(dst []float32, dstStride int, src []float32, srcStride int)
 // Requires: AVX
 TEXT ·transpose32AVX2(SB), NOSPLIT, $0-64
@@ -257,9 +303,9 @@ TEXT ·transpose32AVX2(SB), NOSPLIT, $0-64
 	VZEROUPPER
 	RET
 
-// func wide6xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+// func wide6xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·wide6xF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·wide6xF32AVX512(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x02, CX
@@ -557,6 +603,8 @@ rest:
 
 restDone:
 	VBROADCASTSS alpha+8(FP), Z24
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Z25
 	VFMADD231PS  Z0, Z24, Z25
 	VMOVUPS      Z25, (R8)
@@ -632,9 +680,85 @@ restDone:
 	VZEROUPPER
 	RET
 
-// func narrow6xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+overwrite:
+	VXORPS      Z25, Z25, Z25
+	VFMADD231PS Z0, Z24, Z25
+	VMOVUPS     Z25, (R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z1, Z24, Z0
+	VMOVUPS     Z0, 64(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z2, Z24, Z0
+	VMOVUPS     Z0, 128(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z3, Z24, Z0
+	VMOVUPS     Z0, 192(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z4, Z24, Z0
+	VMOVUPS     Z0, (R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z5, Z24, Z0
+	VMOVUPS     Z0, 64(R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z6, Z24, Z0
+	VMOVUPS     Z0, 128(R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z7, Z24, Z0
+	VMOVUPS     Z0, 192(R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z8, Z24, Z0
+	VMOVUPS     Z0, (R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z9, Z24, Z0
+	VMOVUPS     Z0, 64(R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z10, Z24, Z0
+	VMOVUPS     Z0, 128(R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z11, Z24, Z0
+	VMOVUPS     Z0, 192(R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z12, Z24, Z0
+	VMOVUPS     Z0, (R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z13, Z24, Z0
+	VMOVUPS     Z0, 64(R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z14, Z24, Z0
+	VMOVUPS     Z0, 128(R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z15, Z24, Z0
+	VMOVUPS     Z0, 192(R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z16, Z24, Z0
+	VMOVUPS     Z0, (R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z17, Z24, Z0
+	VMOVUPS     Z0, 64(R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z18, Z24, Z0
+	VMOVUPS     Z0, 128(R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z19, Z24, Z0
+	VMOVUPS     Z0, 192(R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z20, Z24, Z0
+	VMOVUPS     Z0, (R10)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z21, Z24, Z0
+	VMOVUPS     Z0, 64(R10)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z22, Z24, Z0
+	VMOVUPS     Z0, 128(R10)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z23, Z24, Z0
+	VMOVUPS     Z0, 192(R10)(R9*2)
+	VZEROUPPER
+	RET
+
+// func narrow6xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·narrow6xF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·narrow6xF32AVX512(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x02, CX
@@ -766,6 +890,8 @@ rest:
 
 restDone:
 	VBROADCASTSS alpha+8(FP), Z6
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Z7
 	VFMADD231PS  Z0, Z6, Z7
 	VMOVUPS      Z7, (R8)
@@ -787,9 +913,31 @@ restDone:
 	VZEROUPPER
 	RET
 
-// func narrow6xF32AVX2(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+overwrite:
+	VXORPS      Z7, Z7, Z7
+	VFMADD231PS Z0, Z6, Z7
+	VMOVUPS     Z7, (R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z1, Z6, Z0
+	VMOVUPS     Z0, (R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z2, Z6, Z0
+	VMOVUPS     Z0, (R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z3, Z6, Z0
+	VMOVUPS     Z0, (R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z4, Z6, Z0
+	VMOVUPS     Z0, (R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z5, Z6, Z0
+	VMOVUPS     Z0, (R10)(R9*2)
+	VZEROUPPER
+	RET
+
+// func narrow6xF32AVX2(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·narrow6xF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·narrow6xF32AVX2(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x02, CX
@@ -962,6 +1110,8 @@ rest:
 
 restDone:
 	VBROADCASTSS alpha+8(FP), Y12
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Y13
 	VFMADD231PS  Y0, Y12, Y13
 	VMOVUPS      Y13, (R8)
@@ -1001,9 +1151,49 @@ restDone:
 	VZEROUPPER
 	RET
 
-// func wide1xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+overwrite:
+	VXORPS      Y13, Y13, Y13
+	VFMADD231PS Y0, Y12, Y13
+	VMOVUPS     Y13, (R8)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y12, Y0
+	VMOVUPS     Y0, 32(R8)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y2, Y12, Y0
+	VMOVUPS     Y0, (R8)(R9*1)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y3, Y12, Y0
+	VMOVUPS     Y0, 32(R8)(R9*1)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y4, Y12, Y0
+	VMOVUPS     Y0, (R8)(R9*2)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y5, Y12, Y0
+	VMOVUPS     Y0, 32(R8)(R9*2)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y6, Y12, Y0
+	VMOVUPS     Y0, (R10)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y7, Y12, Y0
+	VMOVUPS     Y0, 32(R10)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y8, Y12, Y0
+	VMOVUPS     Y0, (R10)(R9*1)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y9, Y12, Y0
+	VMOVUPS     Y0, 32(R10)(R9*1)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y10, Y12, Y0
+	VMOVUPS     Y0, (R10)(R9*2)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y11, Y12, Y0
+	VMOVUPS     Y0, 32(R10)(R9*2)
+	VZEROUPPER
+	RET
+
+// func wide1xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·wide1xF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·wide1xF32AVX512(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x02, CX
@@ -1106,6 +1296,8 @@ rest:
 
 restDone:
 	VBROADCASTSS alpha+8(FP), Z4
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Z5
 	VFMADD231PS  Z0, Z4, Z5
 	VMOVUPS      Z5, (R8)
@@ -1121,9 +1313,25 @@ restDone:
 	VZEROUPPER
 	RET
 
-// func narrow1xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+overwrite:
+	VXORPS      Z5, Z5, Z5
+	VFMADD231PS Z0, Z4, Z5
+	VMOVUPS     Z5, (R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z1, Z4, Z0
+	VMOVUPS     Z0, 64(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z2, Z4, Z0
+	VMOVUPS     Z0, 128(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PS Z3, Z4, Z0
+	VMOVUPS     Z0, 192(R8)
+	VZEROUPPER
+	RET
+
+// func narrow1xF32AVX512(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·narrow1xF32AVX512(SB), NOSPLIT, $0-64
+TEXT ·narrow1xF32AVX512(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x02, CX
@@ -1190,15 +1398,24 @@ rest:
 
 restDone:
 	VBROADCASTSS alpha+8(FP), Z1
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Z2
 	VFMADD231PS  Z0, Z1, Z2
 	VMOVUPS      Z2, (R8)
 	VZEROUPPER
 	RET
 
-// func narrow1xF32AVX2(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int)
+overwrite:
+	VXORPS      Z2, Z2, Z2
+	VFMADD231PS Z0, Z1, Z2
+	VMOVUPS     Z2, (R8)
+	VZEROUPPER
+	RET
+
+// func narrow1xF32AVX2(depth int, alpha float32, a *float32, aRow int, aCol int, panel *float32, c *float32, cRow int, overwrite bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·narrow1xF32AVX2(SB), NOSPLIT, $0-64
+TEXT ·narrow1xF32AVX2(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x02, CX
@@ -1276,12 +1493,70 @@ rest:
 
 restDone:
 	VBROADCASTSS alpha+8(FP), Y2
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Y3
 	VFMADD231PS  Y0, Y2, Y3
 	VMOVUPS      Y3, (R8)
 	VMOVUPS      32(R8), Y0
 	VFMADD231PS  Y1, Y2, Y0
 	VMOVUPS      Y0, 32(R8)
+	VZEROUPPER
+	RET
+
+overwrite:
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PS Y0, Y2, Y3
+	VMOVUPS     Y3, (R8)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PS Y1, Y2, Y0
+	VMOVUPS     Y0, 32(R8)
+	VZEROUPPER
+	RET
+
+// func copyRows64AVX2(dst []float64, dstStride int, src []float64, srcStride int, rows int, cols int)
+// Requires: AVX, MMX+
+TEXT ·copyRows64AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ dstStride+24(FP), CX
+	SHLQ $0x03, CX
+	MOVQ src_base+32(FP), DX
+	MOVQ srcStride+56(FP), BX
+	SHLQ $0x03, BX
+	MOVQ cols+72(FP), SI
+	SHLQ $0x03, SI
+	SUBQ $0x40, SI
+	MOVQ rows+64(FP), R8
+	CMPQ R8, $0x00000001
+	JL   rowDone
+
+row:
+	LEAQ (DX)(BX*8), DI
+	LEAQ (DI)(BX*8), R9
+	XORQ DI, DI
+
+line:
+	PREFETCHT0 (R9)(DI*1)
+	VMOVUPS    (DX)(DI*1), Y0
+	VMOVUPS    Y0, (AX)(DI*1)
+	VMOVUPS    32(DX)(DI*1), Y0
+	VMOVUPS    Y0, 32(AX)(DI*1)
+	ADDQ       $0x40, DI
+	CMPQ       DI, SI
+	JL         line
+	PREFETCHT0 (R9)(SI*1)
+	VMOVUPS    (DX)(SI*1), Y0
+	VMOVUPS    Y0, (AX)(SI*1)
+	VMOVUPS    32(DX)(SI*1), Y0
+	VMOVUPS    Y0, 32(AX)(SI*1)
+	PREFETCHT0 63(R9)(SI*1)
+	ADDQ       BX, DX
+	ADDQ       CX, AX
+	SUBQ       $0x00000001, R8
+	CMPQ       R8, $0x00000001
+	JGE        row
+
+rowDone:
 	VZEROUPPER
 	RET
 
@@ -1404,9 +1679,9 @@ TEXT ·transpose64AVX2(SB), NOSPLIT, $0-64
 	VZEROUPPER
 	RET
 
-// func wide6xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+// func wide6xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·wide6xF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·wide6xF64AVX512(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x03, CX
@@ -1704,6 +1979,8 @@ rest:
 
 restDone:
 	VBROADCASTSD alpha+8(FP), Z24
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Z25
 	VFMADD231PD  Z0, Z24, Z25
 	VMOVUPS      Z25, (R8)
@@ -1779,9 +2056,85 @@ restDone:
 	VZEROUPPER
 	RET
 
-// func narrow6xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+overwrite:
+	VXORPS      Z25, Z25, Z25
+	VFMADD231PD Z0, Z24, Z25
+	VMOVUPS     Z25, (R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z1, Z24, Z0
+	VMOVUPS     Z0, 64(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z2, Z24, Z0
+	VMOVUPS     Z0, 128(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z3, Z24, Z0
+	VMOVUPS     Z0, 192(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z4, Z24, Z0
+	VMOVUPS     Z0, (R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z5, Z24, Z0
+	VMOVUPS     Z0, 64(R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z6, Z24, Z0
+	VMOVUPS     Z0, 128(R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z7, Z24, Z0
+	VMOVUPS     Z0, 192(R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z8, Z24, Z0
+	VMOVUPS     Z0, (R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z9, Z24, Z0
+	VMOVUPS     Z0, 64(R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z10, Z24, Z0
+	VMOVUPS     Z0, 128(R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z11, Z24, Z0
+	VMOVUPS     Z0, 192(R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z12, Z24, Z0
+	VMOVUPS     Z0, (R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z13, Z24, Z0
+	VMOVUPS     Z0, 64(R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z14, Z24, Z0
+	VMOVUPS     Z0, 128(R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z15, Z24, Z0
+	VMOVUPS     Z0, 192(R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z16, Z24, Z0
+	VMOVUPS     Z0, (R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z17, Z24, Z0
+	VMOVUPS     Z0, 64(R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z18, Z24, Z0
+	VMOVUPS     Z0, 128(R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z19, Z24, Z0
+	VMOVUPS     Z0, 192(R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z20, Z24, Z0
+	VMOVUPS     Z0, (R10)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z21, Z24, Z0
+	VMOVUPS     Z0, 64(R10)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z22, Z24, Z0
+	VMOVUPS     Z0, 128(R10)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z23, Z24, Z0
+	VMOVUPS     Z0, 192(R10)(R9*2)
+	VZEROUPPER
+	RET
+
+// func narrow6xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·narrow6xF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·narrow6xF64AVX512(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x03, CX
@@ -1913,6 +2266,8 @@ rest:
 
 restDone:
 	VBROADCASTSD alpha+8(FP), Z6
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Z7
 	VFMADD231PD  Z0, Z6, Z7
 	VMOVUPS      Z7, (R8)
@@ -1934,9 +2289,31 @@ restDone:
 	VZEROUPPER
 	RET
 
-// func narrow6xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+overwrite:
+	VXORPS      Z7, Z7, Z7
+	VFMADD231PD Z0, Z6, Z7
+	VMOVUPS     Z7, (R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z1, Z6, Z0
+	VMOVUPS     Z0, (R8)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z2, Z6, Z0
+	VMOVUPS     Z0, (R8)(R9*2)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z3, Z6, Z0
+	VMOVUPS     Z0, (R10)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z4, Z6, Z0
+	VMOVUPS     Z0, (R10)(R9*1)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z5, Z6, Z0
+	VMOVUPS     Z0, (R10)(R9*2)
+	VZEROUPPER
+	RET
+
+// func narrow6xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·narrow6xF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·narrow6xF64AVX2(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x03, CX
@@ -2109,6 +2486,8 @@ rest:
 
 restDone:
 	VBROADCASTSD alpha+8(FP), Y12
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Y13
 	VFMADD231PD  Y0, Y12, Y13
 	VMOVUPS      Y13, (R8)
@@ -2148,9 +2527,49 @@ restDone:
 	VZEROUPPER
 	RET
 
-// func wide1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+overwrite:
+	VXORPS      Y13, Y13, Y13
+	VFMADD231PD Y0, Y12, Y13
+	VMOVUPS     Y13, (R8)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y1, Y12, Y0
+	VMOVUPS     Y0, 32(R8)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y2, Y12, Y0
+	VMOVUPS     Y0, (R8)(R9*1)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y3, Y12, Y0
+	VMOVUPS     Y0, 32(R8)(R9*1)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y4, Y12, Y0
+	VMOVUPS     Y0, (R8)(R9*2)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y5, Y12, Y0
+	VMOVUPS     Y0, 32(R8)(R9*2)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y6, Y12, Y0
+	VMOVUPS     Y0, (R10)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y7, Y12, Y0
+	VMOVUPS     Y0, 32(R10)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y8, Y12, Y0
+	VMOVUPS     Y0, (R10)(R9*1)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y9, Y12, Y0
+	VMOVUPS     Y0, 32(R10)(R9*1)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y10, Y12, Y0
+	VMOVUPS     Y0, (R10)(R9*2)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y11, Y12, Y0
+	VMOVUPS     Y0, 32(R10)(R9*2)
+	VZEROUPPER
+	RET
+
+// func wide1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·wide1xF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·wide1xF64AVX512(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x03, CX
@@ -2253,6 +2672,8 @@ rest:
 
 restDone:
 	VBROADCASTSD alpha+8(FP), Z4
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Z5
 	VFMADD231PD  Z0, Z4, Z5
 	VMOVUPS      Z5, (R8)
@@ -2268,9 +2689,25 @@ restDone:
 	VZEROUPPER
 	RET
 
-// func narrow1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+overwrite:
+	VXORPS      Z5, Z5, Z5
+	VFMADD231PD Z0, Z4, Z5
+	VMOVUPS     Z5, (R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z1, Z4, Z0
+	VMOVUPS     Z0, 64(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z2, Z4, Z0
+	VMOVUPS     Z0, 128(R8)
+	VXORPS      Z0, Z0, Z0
+	VFMADD231PD Z3, Z4, Z0
+	VMOVUPS     Z0, 192(R8)
+	VZEROUPPER
+	RET
+
+// func narrow1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·narrow1xF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·narrow1xF64AVX512(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x03, CX
@@ -2337,15 +2774,24 @@ rest:
 
 restDone:
 	VBROADCASTSD alpha+8(FP), Z1
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Z2
 	VFMADD231PD  Z0, Z1, Z2
 	VMOVUPS      Z2, (R8)
 	VZEROUPPER
 	RET
 
-// func narrow1xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int)
+overwrite:
+	VXORPS      Z2, Z2, Z2
+	VFMADD231PD Z0, Z1, Z2
+	VMOVUPS     Z2, (R8)
+	VZEROUPPER
+	RET
+
+// func narrow1xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 // Requires: AVX, FMA3, MMX+
-TEXT ·narrow1xF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·narrow1xF64AVX2(SB), NOSPLIT, $0-65
 	MOVQ       depth+0(FP), AX
 	MOVQ       aCol+32(FP), CX
 	SHLQ       $0x03, CX
@@ -2423,12 +2869,24 @@ rest:
 
 restDone:
 	VBROADCASTSD alpha+8(FP), Y2
+	CMPB         overwrite+64(FP), $0x00
+	JNE          overwrite
 	VMOVUPS      (R8), Y3
 	VFMADD231PD  Y0, Y2, Y3
 	VMOVUPS      Y3, (R8)
 	VMOVUPS      32(R8), Y0
 	VFMADD231PD  Y1, Y2, Y0
 	VMOVUPS      Y0, 32(R8)
+	VZEROUPPER
+	RET
+
+overwrite:
+	VXORPS      Y3, Y3, Y3
+	VFMADD231PD Y0, Y2, Y3
+	VMOVUPS     Y3, (R8)
+	VXORPS      Y0, Y0, Y0
+	VFMADD231PD Y1, Y2, Y0
+	VMOVUPS     Y0, 32(R8)
 	VZEROUPPER
 	RET
 
@@ -3794,6 +4252,50 @@ groupDone:
 	VMOVUPS Z2, 128(AX)
 	VADDPS  192(AX), Z3, Z3
 	VMOVUPS Z3, 192(AX)
+	VZEROUPPER
+	RET
+
+// func remaindersAVX512(dst []float32, x []float32, y []float32, offset float32, weight float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·remaindersAVX512(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS offset+72(FP), Z1
+	VBROADCASTSS weight+76(FP), Z2
+	MOVQ         dst_len+8(FP), BX
+	MOVQ         BX, SI
+	XORQ         BX, BX
+	CMPQ         SI, $0x00000010
+	JL           wholeDone
+
+whole:
+	VMOVUPS      (CX)(BX*1), Z3
+	VADDPS       Z1, Z3, Z3
+	VMOVUPS      (DX)(BX*1), Z4
+	VFNMADD231PS Z4, Z2, Z3
+	VMAXPS       Z3, Z0, Z3
+	VMOVUPS      Z3, (AX)(BX*1)
+	ADDQ         $0x00000040, BX
+	SUBQ         $0x00000010, SI
+	CMPQ         SI, $0x00000010
+	JGE          whole
+
+wholeDone:
+	TESTQ        SI, SI
+	JZ           done
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	VMOVUPS.Z    (CX)(BX*1), K1, Z3
+	VADDPS       Z1, Z3, Z3
+	VMOVUPS.Z    (DX)(BX*1), K1, Z1
+	VFNMADD231PS Z1, Z2, Z3
+	VMAXPS       Z3, Z0, Z3
+	VMOVUPS      Z3, K1, (AX)(BX*1)
+
+done:
 	VZEROUPPER
 	RET
 
@@ -5543,6 +6045,51 @@ groupDone:
 	VMOVUPS Y6, 192(AX)
 	VADDPS  224(AX), Y7, Y7
 	VMOVUPS Y7, 224(AX)
+	VZEROUPPER
+	RET
+
+// func remaindersAVX2(dst []float32, x []float32, y []float32, offset float32, weight float32)
+// Requires: AVX, FMA3
+TEXT ·remaindersAVX2(SB), NOSPLIT, $0-80
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         y_base+48(FP), DX
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS offset+72(FP), Y1
+	VBROADCASTSS weight+76(FP), Y2
+	MOVQ         dst_len+8(FP), BX
+	MOVQ         BX, SI
+	XORQ         BX, BX
+	CMPQ         SI, $0x00000008
+	JL           wholeDone
+
+whole:
+	VMOVUPS      (CX)(BX*1), Y3
+	VADDPS       Y1, Y3, Y3
+	VMOVUPS      (DX)(BX*1), Y4
+	VFNMADD231PS Y4, Y2, Y3
+	VMAXPS       Y3, Y0, Y3
+	VMOVUPS      Y3, (AX)(BX*1)
+	ADDQ         $0x00000020, BX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          whole
+
+wholeDone:
+	TESTQ        SI, SI
+	JZ           done
+	MOVQ         SI, DI
+	NEGQ         DI
+	LEAQ         masks<>+0(SB), SI
+	VMOVUPS      32(SI)(DI*4), Y3
+	VMASKMOVPS   (CX)(BX*1), Y3, Y4
+	VADDPS       Y1, Y4, Y4
+	VMASKMOVPS   (DX)(BX*1), Y3, Y1
+	VFNMADD231PS Y1, Y2, Y4
+	VMAXPS       Y4, Y0, Y4
+	VMASKMOVPS   Y4, Y3, (AX)(BX*1)
+
+done:
 	VZEROUPPER
 	RET
 

@@ -11,17 +11,14 @@ const (
 	pixelRun    = 32 // the most pixels that any path takes at once
 )
 
-// uniform numbers, in order, the rings that change at most twice; the rest share the last pattern.
-var uniform = func() (patterns [256]uint8) {
-	next := uint8(0)
-	for ring := range patterns {
-		patterns[ring] = lbpPatterns - 1
+// uniformRings lists, by pattern, the rings that change at most twice. All others share the last pattern.
+var uniformRings = func() (rings []uint8) {
+	for ring := range 256 {
 		if bits.OnesCount8(uint8(ring)^bits.RotateLeft8(uint8(ring), 1)) <= 2 {
-			patterns[ring] = next
-			next++
+			rings = append(rings, uint8(ring))
 		}
 	}
-	return patterns
+	return rings
 }()
 
 // lbpScratch counts raw codes. Neighbouring pixels often share one, so four
@@ -60,13 +57,27 @@ func LBPHistogram(counts *[lbpPatterns * lbpLevels]uint32, centre, ring []uint8,
 		}
 	}
 	s.count(s.codes[:filled])
-	used := s.counts[:lbpLevels<<8]
-	for code := range used {
-		c := &used[code]
-		counts[int(uniform[code&255])*lbpLevels+code>>8] += c[0] + c[1] + c[2] + c[3]
-	}
-	clear(used)
+	s.drain(counts)
 	lbpScratches.Put(s)
+}
+
+// drain moves the counts of raw codes to their bins.
+func (s *lbpScratch) drain(bins *[lbpPatterns * lbpLevels]uint32) {
+	for level := range lbpLevels {
+		counts, others := (*[256][4]uint32)(s.counts[level<<8:]), uint32(0)
+		for ring := range counts {
+			c := &counts[ring]
+			others += c[0] + c[1] + c[2] + c[3]
+		}
+		for pattern, ring := range uniformRings {
+			c := &counts[ring]
+			n := c[0] + c[1] + c[2] + c[3]
+			bins[pattern*lbpLevels+level] += n
+			others -= n
+		}
+		bins[(lbpPatterns-1)*lbpLevels+level] += others
+		clear(counts[:])
+	}
 }
 
 func (s *lbpScratch) count(codes []uint16) {

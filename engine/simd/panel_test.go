@@ -23,10 +23,13 @@ func testTile[T Float](t *testing.T, random *rand.Rand, tolerance float64) {
 			aRow, aCol = 1, rows
 		}
 		a, panel, c := normals[T](random, rows*depth), normals[T](random, depth*PanelCols[T]()), normals[T](random, (rows+1)*cRow)
-		got := slices.Clone(c)
-		Tile(rows, cols, depth, -0.5, a, aRow, aCol, panel, got, cRow)
+		got, overwrite := slices.Clone(c), random.IntN(2) == 0
+		Tile(rows, cols, depth, -0.5, a, aRow, aCol, panel, got, cRow, overwrite)
 		for at := range c {
 			want := float64(c[at])
+			if overwrite && at/cRow < rows && at%cRow < cols {
+				want = 0
+			}
 			for i, j, k := at/cRow, at%cRow, 0; i < rows && j < cols && k < depth; k++ {
 				want -= 0.5 * float64(a[i*aRow+k*aCol]) * float64(panel[k*PanelCols[T]()+j])
 			}
@@ -35,14 +38,14 @@ func testTile[T Float](t *testing.T, random *rand.Rand, tolerance float64) {
 	}
 }
 
-func TestTranspose(t *testing.T) {
+func TestCopies(t *testing.T) {
 	onEachPath(t, func(t *testing.T, random *rand.Rand) {
-		testTranspose[float32](t, random)
-		testTranspose[float64](t, random)
+		testCopies[float32](t, random)
+		testCopies[float64](t, random)
 	})
 }
 
-func testTranspose[T Float](t *testing.T, random *rand.Rand) {
+func testCopies[T Float](t *testing.T, random *rand.Rand) {
 	const dstStride, srcStride = 41, 43
 	for range 60 {
 		rows, cols := random.IntN(40), random.IntN(40)
@@ -52,7 +55,11 @@ func testTranspose[T Float](t *testing.T, random *rand.Rand) {
 			want[at%cols*dstStride+at/cols] = src[at/cols*srcStride+at%cols]
 		}
 		if Transpose(got, dstStride, src, srcStride, rows, cols); !slices.Equal(got, want) {
-			t.Fatalf("wrong at %d×%d", rows, cols)
+			t.Fatalf("Transpose is wrong at %d×%d", rows, cols)
+		}
+		copyRowsPortable(want, dstStride, src, srcStride, rows, cols)
+		if CopyRows(got, dstStride, src, srcStride, rows, cols); !slices.Equal(got, want) {
+			t.Fatalf("CopyRows is wrong at %d×%d", rows, cols)
 		}
 	}
 }

@@ -30,6 +30,7 @@ type kernels struct {
 	reciprocals func(x []float32, numerator, limit float32)
 	harmonic    func(totals *[PanelWidth]float32, panel []float32, terms []Term)
 	minima      func(totals *[PanelWidth]float32, panel []float32, terms []Term)
+	remainders  func(dst, x, y []float32, offset, weight float32)
 
 	// The pixel kernels need rows of at least pixelRun.
 	lbpRow func(codes []uint16, centre, ring []uint8, down, across int)
@@ -40,6 +41,8 @@ type kernels struct {
 type typedKernels[T Float] struct {
 	dot  func(x, y []T) T
 	axpy func(a T, x, y []T)
+	// copyRows needs rows of at least one cache line.
+	copyRows func(dst []T, dstStride int, src []T, srcStride, rows, cols int)
 	// transpose turns a square whose side is one cache line.
 	transpose func(dst []T, dstStride int, src []T, srcStride int)
 	// narrow covers one cache line of a panel; wide, if there is one, all four.
@@ -64,6 +67,7 @@ var portable = kernels{
 	reciprocals:  reciprocalsPortable,
 	harmonic:     harmonicPortable,
 	minima:       minimaPortable,
+	remainders:   remaindersPortable,
 	lbpRow:       lbpRowPortable,
 	toRGB:        toRGBPortable,
 }
@@ -72,6 +76,7 @@ func portableTyped[T Float]() typedKernels[T] {
 	return typedKernels[T]{
 		dot:       dotPortable[T],
 		axpy:      axpyPortable[T],
+		copyRows:  copyRowsPortable[T],
 		transpose: transposePortable[T],
 		narrow:    tileKernels[T]{rowsPortable[T], rowPortable[T]},
 	}

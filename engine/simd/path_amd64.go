@@ -18,6 +18,7 @@ var avx512 = kernels{
 	single: typedKernels[float32]{
 		dot:       dot32AVX512,
 		axpy:      axpy32AVX512,
+		copyRows:  copyRows32AVX2,
 		transpose: transpose32AVX2,
 		narrow:    tileKernels[float32]{narrow6xF32AVX512, narrow1xF32AVX512},
 		wide:      tileKernels[float32]{wide6xF32AVX512, wide1xF32AVX512},
@@ -25,6 +26,7 @@ var avx512 = kernels{
 	double: typedKernels[float64]{
 		dot:       dot64AVX512,
 		axpy:      axpy64AVX512,
+		copyRows:  copyRows64AVX2,
 		transpose: transpose64AVX2,
 		narrow:    tileKernels[float64]{narrow6xF64AVX512, narrow1xF64AVX512},
 		wide:      tileKernels[float64]{wide6xF64AVX512, wide1xF64AVX512},
@@ -40,6 +42,7 @@ var avx512 = kernels{
 	reciprocals:  reciprocalsAVX512,
 	harmonic:     harmonicAVX512,
 	minima:       minimaAVX512,
+	remainders:   remaindersAVX512,
 	lbpRow:       lbpRowAVX512,
 	toRGB:        toRGBAVX512,
 }
@@ -49,12 +52,14 @@ var avx2 = kernels{
 	single: typedKernels[float32]{
 		dot:       dot32AVX2,
 		axpy:      axpy32AVX2,
+		copyRows:  copyRows32AVX2,
 		transpose: transpose32AVX2,
 		narrow:    tileKernels[float32]{narrow6xF32AVX2, narrow1xF32AVX2},
 	},
 	double: typedKernels[float64]{
 		dot:       dot64AVX2,
 		axpy:      axpy64AVX2,
+		copyRows:  copyRows64AVX2,
 		transpose: transpose64AVX2,
 		narrow:    tileKernels[float64]{narrow6xF64AVX2, narrow1xF64AVX2},
 	},
@@ -69,6 +74,7 @@ var avx2 = kernels{
 	reciprocals:  reciprocalsAVX2,
 	harmonic:     harmonicAVX2,
 	minima:       minimaAVX2,
+	remainders:   remaindersAVX2,
 	lbpRow:       lbpRowAVX2,
 	toRGB:        toRGBAVX2,
 }

@@ -11,16 +11,16 @@ func vectorPaths() []kernels {
 }
 
 //go:noescape
-func narrow6xF32NEON(depth int, alpha float32, a *float32, aRow, aCol int, panel, c *float32, cRow int)
+func narrow6xF32NEON(depth int, alpha float32, a *float32, aRow, aCol int, panel, c *float32, cRow int, overwrite bool)
 
 //go:noescape
-func narrow1xF32NEON(depth int, alpha float32, a *float32, aRow, aCol int, panel, c *float32, cRow int)
+func narrow1xF32NEON(depth int, alpha float32, a *float32, aRow, aCol int, panel, c *float32, cRow int, overwrite bool)
 
 //go:noescape
-func narrow6xF64NEON(depth int, alpha float64, a *float64, aRow, aCol int, panel, c *float64, cRow int)
+func narrow6xF64NEON(depth int, alpha float64, a *float64, aRow, aCol int, panel, c *float64, cRow int, overwrite bool)
 
 //go:noescape
-func narrow1xF64NEON(depth int, alpha float64, a *float64, aRow, aCol int, panel, c *float64, cRow int)
+func narrow1xF64NEON(depth int, alpha float64, a *float64, aRow, aCol int, panel, c *float64, cRow int, overwrite bool)
 
 //go:noescape
 func harmonicNEON(totals *[PanelWidth]float32, panel []float32, terms []Term)

@@ -3,6 +3,7 @@ package simd
 import (
 	"image/color"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -13,6 +14,13 @@ func plane(random *rand.Rand, n, spread int) []uint8 {
 		pixels[i] = uint8(255 - random.IntN(spread))
 	}
 	return pixels
+}
+
+func pattern(ring int) int {
+	if i := slices.Index(uniformRings, uint8(ring)); i >= 0 {
+		return i
+	}
+	return 58
 }
 
 // lbpByDefinition compares the means of the two sides of each ring.
@@ -33,16 +41,16 @@ func lbpByDefinition(centre, ring []uint8, width, height, radius int) (counts [2
 					level++
 				}
 			}
-			counts[int(uniform[code])*5+level]++
+			counts[pattern(code)*5+level]++
 		}
 	}
 	return counts
 }
 
 func TestUniformPatterns(t *testing.T) {
-	for ring, want := range map[int]uint8{0: 0, 4: 4, 5: 58, 6: 5, 128: 29, 129: 30, 170: 58, 255: 57} {
-		if uniform[ring] != want {
-			t.Errorf("ring %08b is pattern %d, want %d", ring, uniform[ring], want)
+	for ring, want := range map[int]int{0: 0, 4: 4, 5: 58, 6: 5, 128: 29, 129: 30, 170: 58, 255: 57} {
+		if pattern(ring) != want {
+			t.Errorf("ring %08b is pattern %d, want %d", ring, pattern(ring), want)
 		}
 	}
 }

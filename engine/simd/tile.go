@@ -18,19 +18,19 @@ func PanelCols[T Float]() int { return panelLines * lineCols[T]() }
 
 func lineCols[T Float]() int { return lineBytes / int(unsafe.Sizeof(T(0))) }
 
-// A tileKernel adds alpha·a·panel to c. Strides count elements.
-type tileKernel[T Float] func(depth int, alpha T, a *T, aRow, aCol int, panel, c *T, cRow int)
+// A tileKernel does part of Tile. Strides count elements.
+type tileKernel[T Float] func(depth int, alpha T, a *T, aRow, aCol int, panel, c *T, cRow int, overwrite bool)
 
 // tileKernels cover TileRows rows and one row. Both round alike.
 type tileKernels[T Float] struct{ rows, row tileKernel[T] }
 
-// Tile adds alpha·a·panel to c. Here a is rows×depth, with element (i, k) at
-// i·aRow + k·aCol, and c is rows×cols. Each element of c is rounded the same
-// way wherever it lies.
+// Tile adds alpha·a·panel to c, or to zeros if overwrite is set. Here a is
+// rows×depth, with element (i, k) at i·aRow + k·aCol, c is rows×cols, and depth
+// is positive. Each element of c is rounded the same way wherever it lies.
 //
 // Whole cache lines are written, so cols is rounded up as TileCols does.
-func Tile[T Float](rows, cols, depth int, alpha T, a []T, aRow, aCol int, panel, c []T, cRow int) {
-	if rows == 0 || depth == 0 {
+func Tile[T Float](rows, cols, depth int, alpha T, a []T, aRow, aCol int, panel, c []T, cRow int, overwrite bool) {
+	if rows == 0 {
 		return
 	}
 	cols = TileCols[T](cols)
@@ -43,10 +43,10 @@ func Tile[T Float](rows, cols, depth int, alpha T, a []T, aRow, aCol int, panel,
 	for j := 0; j < cols; j += width {
 		i := 0
 		for ; i+TileRows <= rows; i += TileRows {
-			kernel.rows(depth, alpha, &a[i*aRow], aRow, aCol, &panel[j], &c[i*cRow+j], cRow)
+			kernel.rows(depth, alpha, &a[i*aRow], aRow, aCol, &panel[j], &c[i*cRow+j], cRow, overwrite)
 		}
 		for ; i < rows; i++ {
-			kernel.row(depth, alpha, &a[i*aRow], aRow, aCol, &panel[j], &c[i*cRow+j], cRow)
+			kernel.row(depth, alpha, &a[i*aRow], aRow, aCol, &panel[j], &c[i*cRow+j], cRow, overwrite)
 		}
 	}
 }
@@ -54,16 +54,19 @@ func Tile[T Float](rows, cols, depth int, alpha T, a []T, aRow, aCol int, panel,
 // TileCols rounds cols up to whole cache lines.
 func TileCols[T Float](cols int) int { return (cols + lineCols[T]() - 1) &^ (lineCols[T]() - 1) }
 
-func rowsPortable[T Float](depth int, alpha T, a *T, aRow, aCol int, panel, c *T, cRow int) {
+func rowsPortable[T Float](depth int, alpha T, a *T, aRow, aCol int, panel, c *T, cRow int, overwrite bool) {
 	left, out := unsafe.Slice(a, (TileRows-1)*aRow+1), unsafe.Slice(c, (TileRows-1)*cRow+1)
 	for i := range TileRows {
-		rowPortable(depth, alpha, &left[i*aRow], aRow, aCol, panel, &out[i*cRow], cRow)
+		rowPortable(depth, alpha, &left[i*aRow], aRow, aCol, panel, &out[i*cRow], cRow, overwrite)
 	}
 }
 
-func rowPortable[T Float](depth int, alpha T, a *T, _, aCol int, panel, c *T, _ int) {
+func rowPortable[T Float](depth int, alpha T, a *T, _, aCol int, panel, c *T, _ int, overwrite bool) {
 	width, stride := lineCols[T](), PanelCols[T]()
 	left, right, out := unsafe.Slice(a, (depth-1)*aCol+1), unsafe.Slice(panel, (depth-1)*stride+width), unsafe.Slice(c, width)
+	if overwrite {
+		clear(out)
+	}
 	for j := 0; j < width; j += 8 {
 		var s0, s1, s2, s3, s4, s5, s6, s7 T
 		for k := range depth {
@@ -73,55 +76,6 @@ func rowPortable[T Float](depth int, alpha T, a *T, _, aCol int, panel, c *T, _ 
 		}
 		for i, sum := range [...]T{s0, s1, s2, s3, s4, s5, s6, s7} {
 			out[j+i] += alpha * sum
-		}
-	}
-}
-
-// Transpose copies the rows×cols matrix src into the cols×rows matrix dst.
-func Transpose[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols int) {
-	if rows == 0 || cols == 0 {
-		return
-	}
-	_, _ = dst[(cols-1)*dstStride+rows-1], src[(rows-1)*srcStride+cols-1]
-	side, square := lineCols[T](), typed[T]().transpose
-	if rows < side || cols < side {
-		transposeBlock(dst, dstStride, src, srcStride, rows, cols)
-		return
-	}
-	for top := 0; top < rows; top += side {
-		for left := 0; left < cols; left += side {
-			i, j := min(top, rows-side), min(left, cols-side) // the last squares overlap
-			square(dst[j*dstStride+i:], dstStride, src[i*srcStride+j:], srcStride)
-		}
-	}
-}
-
-func transposePortable[T Float](dst []T, dstStride int, src []T, srcStride int) {
-	transposeBlock(dst, dstStride, src, srcStride, lineCols[T](), lineCols[T]())
-}
-
-func transposeBlock[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols int) {
-	for i := range rows {
-		for j, value := range src[i*srcStride:][:cols] {
-			dst[j*dstStride+i] = value
-		}
-	}
-}
-
-// Rotation is a plane rotation: (x, y) becomes (Cos·x − Sin·y, Sin·x + Cos·y).
-type Rotation struct{ Cos, Sin float64 }
-
-// Rotate applies rotation i to rows i and i+1 of a panel, for each i in turn.
-func Rotate(panel []float64, rotations []Rotation) {
-	active.rotate(panel[:(len(rotations)+1)*PanelCols[float64]()], rotations)
-}
-
-func rotatePortable(panel []float64, rotations []Rotation) {
-	const cols = PanelWidth / 2
-	for i, r := range rotations {
-		x, y := (*[cols]float64)(panel[i*cols:]), (*[cols]float64)(panel[(i+1)*cols:])
-		for j := range cols {
-			x[j], y[j] = r.Cos*x[j]-r.Sin*y[j], r.Sin*x[j]+r.Cos*y[j]
 		}
 	}
 }

@@ -3,7 +3,8 @@
 // A row of a tile is one cache line: four vectors. T is their arrangement, S4
 // or D2. V0-V3 hold a row of the panel, V4-V7 elements of a, and V8-V31 sums.
 //
-// R0 depth, R1 a, R2 aRow, R3 aCol, R4 panel, R5 c, R6 cRow, R7 alpha's bits.
+// R0 depth, R1 a, R2 aRow, R3 aCol, R4 panel, R5 c, R6 cRow, R7 alpha's bits,
+// R13 overwrite.
 
 #define ZERO(s0, s1, s2, s3) \
 	VMOVI $0, s0.B16; \
@@ -26,6 +27,8 @@
 
 // FLUSH adds alpha, in V4, times the sums to the next row of c.
 #define FLUSH(T, s0, s1, s2, s3) \
+	ZERO(V0, V1, V2, V3);                         \
+	CBNZ  R13, 2(PC);                             \
 	VLD1  (R5), [V0.B16, V1.B16, V2.B16, V3.B16]; \
 	VFMLA s0.T, V4.T, V0.T;                       \
 	VFMLA s1.T, V4.T, V1.T;                       \
@@ -35,6 +38,7 @@
 	ADD   R6, R5
 
 #define ARGUMENTS(shift) \
+	MOVBU overwrite+64(FP), R13; \
 	MOVD depth+0(FP), R0;  \
 	MOVD a+16(FP), R1;     \
 	MOVD aRow+24(FP), R2;  \
@@ -86,25 +90,25 @@ term:                                  \
 	VDUP R7, V4.T;                     \
 	FLUSH(T, V8, V9, V10, V11)
 
-TEXT ·narrow6xF32NEON(SB), NOSPLIT, $0-64
+TEXT ·narrow6xF32NEON(SB), NOSPLIT, $0-65
 	MOVWU alpha+8(FP), R7
 	ARGUMENTS(2)
 	SIX_ROWS(S4)
 	RET
 
-TEXT ·narrow1xF32NEON(SB), NOSPLIT, $0-64
+TEXT ·narrow1xF32NEON(SB), NOSPLIT, $0-65
 	MOVWU alpha+8(FP), R7
 	ARGUMENTS(2)
 	ONE_ROW(S4)
 	RET
 
-TEXT ·narrow6xF64NEON(SB), NOSPLIT, $0-64
+TEXT ·narrow6xF64NEON(SB), NOSPLIT, $0-65
 	MOVD alpha+8(FP), R7
 	ARGUMENTS(3)
 	SIX_ROWS(D2)
 	RET
 
-TEXT ·narrow1xF64NEON(SB), NOSPLIT, $0-64
+TEXT ·narrow1xF64NEON(SB), NOSPLIT, $0-65
 	MOVD alpha+8(FP), R7
 	ARGUMENTS(3)
 	ONE_ROW(D2)

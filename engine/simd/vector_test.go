@@ -65,6 +65,7 @@ func TestElementwise(t *testing.T) {
 		"Scale":       {func(dst, _ []float32) { Scale(3, dst) }, func(dst, _ float64) float64 { return 3 * dst }},
 		"Sqrt":        {Sqrt, func(_, x float64) float64 { return math.Sqrt(x) }},
 		"AddExp":      {func(dst, x []float32) { AddExp(dst, x, -2, 3) }, func(dst, x float64) float64 { return dst + 3*math.Exp(-2*x) }},
+		"Remainders":  {func(dst, x []float32) { Remainders(dst, dst, x, 1, 2) }, func(dst, x float64) float64 { return max(0, float64(float32(1+dst))-2*x) }},
 		"Reciprocals": {func(dst, _ []float32) { Reciprocals(dst, 3) }, func(dst, _ float64) float64 { return 3 / dst }},
 	}
 	onEachPath(t, func(t *testing.T, random *rand.Rand) {
@@ -156,7 +157,7 @@ func TestShortSlicesPanic(t *testing.T) {
 	for name, call := range map[string]func(){
 		"Dot":          func() { Dot(long, short) },
 		"WeightedRows": func() { WeightedRows(short, long, 8, []int32{1}, short) },
-		"Tile":         func() { Tile(1, 8, 1, 1, long, 1, 1, long, long, 1) },
+		"Tile":         func() { Tile(1, 8, 1, 1, long, 1, 1, long, long, 1, false) },
 		"AddMinima":    func() { AddMinima(new([PanelWidth]float32), long, make([]Term, TermGroup)) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -77,3 +77,17 @@ func (s isa) minima() {
 		return total
 	})
 }
+
+func (s isa) remainders() {
+	begin("remainders"+s.name, "func(dst, x, y []float32, offset, weight float32)")
+	dst, x, y, zero := start("dst"), start("x"), start("y"), s.zeros(1)[0]
+	offset, weight := s.parameter(single, "offset"), s.parameter(single, "weight")
+	s.each(single, length("dst"), 1, func(t step) {
+		v := t.load(t.in(x))
+		VADDPS(offset, v, v)
+		VFNMADD231PS(t.load(t.in(y)), weight, v)
+		VMAXPS(v, zero, v)
+		t.store(v, t.in(dst))
+	})
+	end()
+}

@@ -19,6 +19,7 @@ const (
 func main() {
 	Package(".")
 	for _, p := range []precision{single, double} {
+		copyRows(p)
 		transpose(p)
 		for _, rows := range []int{tileRows, 1} {
 			avx512.tile(p, "wide", rows, panelBytes)
@@ -42,6 +43,7 @@ func main() {
 		s.reciprocals()
 		s.harmonic()
 		s.minima()
+		s.remainders()
 		s.lbpRow()
 		s.toRGB()
 	}

@@ -41,7 +41,7 @@ func (r sixRows) advance(by reg.Register, scale uint8) {
 func (s isa) tile(p precision, name string, rows, width int) {
 	const unroll, panelAhead = 4, 6 * panelBytes
 	begin(fmt.Sprintf("%s%dx%s%s", name, rows, "F"+p.bits, s.name),
-		p.signature("func(depth int, alpha %[1]s, a *%[1]s, aRow, aCol int, panel, c *%[1]s, cRow int)"))
+		p.signature("func(depth int, alpha %[1]s, a *%[1]s, aRow, aCol int, panel, c *%[1]s, cRow int, overwrite bool)"))
 	depth, aCol, panel := integer("depth"), p.stride("aCol"), Mem{Base: integer("panel")}
 	a, c := newSixRows(integer("a"), p.stride("aRow")), newSixRows(integer("c"), p.stride("cRow"))
 	nextA := newSixRows(sum(sum(a.top, a.stride, 4), a.stride, 2), a.stride)
@@ -83,13 +83,48 @@ func (s isa) tile(p precision, name string, rows, width int) {
 	})
 	countDown("rest", depth, 1, func() { terms(1) })
 	alpha := s.parameter(p, "alpha")
-	for i := range rows {
-		for j, total := range sums[i] {
-			v := s.load(c.row(i).Offset(j * s.bytes))
-			p.fma(total, alpha, v)
-			VMOVUPS(v, c.row(i).Offset(j*s.bytes))
+	flush := func(before func(Mem) vector) {
+		for i := range rows {
+			for j, total := range sums[i] {
+				v := before(c.row(i).Offset(j * s.bytes))
+				p.fma(total, alpha, v)
+				VMOVUPS(v, c.row(i).Offset(j*s.bytes))
+			}
 		}
+		end()
 	}
+	CMPB(must(Param("overwrite").Resolve()).Addr, U8(0))
+	JNE(LabelRef("overwrite"))
+	flush(s.load)
+	Label("overwrite")
+	flush(func(Mem) vector { return s.zeros(1)[0] })
+}
+
+// copyRows moves a cache line at a time; the last of a row overlaps the one before.
+func copyRows(p precision) {
+	begin("copyRows"+p.bits+avx2.name, p.signature("func(dst []%[1]s, dstStride int, src []%[1]s, srcStride, rows, cols int)"))
+	dst, dstStride, src, srcStride := start("dst"), p.stride("dstStride"), start("src"), p.stride("srcStride")
+	last, at := p.stride("cols"), GP64()
+	SUBQ(U8(lineBytes), last)
+	countDown("row", integer("rows"), 1, func() {
+		ahead := Mem{Base: sum(sum(src.Base, srcStride, 8), srcStride, 8)}
+		line := func(at reg.Register) {
+			PREFETCHT0(ahead.Idx(at, 1))
+			for offset := 0; offset < lineBytes; offset += avx2.bytes {
+				VMOVUPS(avx2.load(src.Idx(at, 1).Offset(offset)), dst.Idx(at, 1).Offset(offset))
+			}
+		}
+		XORQ(at, at)
+		Label("line")
+		line(at)
+		ADDQ(U8(lineBytes), at)
+		CMPQ(at, last)
+		JL(LabelRef("line"))
+		line(last)
+		PREFETCHT0(ahead.Idx(last, 1).Offset(lineBytes - 1))
+		ADDQ(srcStride, src.Base)
+		ADDQ(dstStride, dst.Base)
+	})
 	end()
 }
 
