@@ -54,7 +54,7 @@ func choleskyLeaf[T Float](a view[T]) (positive bool) {
 				row[j] = rest / pivot
 				continue
 			}
-			if !(rest > 0) || math.IsInf(float64(rest), 1) {
+			if rest <= 0 || math.IsNaN(float64(rest)) || math.IsInf(float64(rest), 1) {
 				return false
 			}
 			pivot = T(math.Sqrt(float64(rest)))

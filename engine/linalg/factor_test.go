@@ -211,3 +211,19 @@ func TestBLASMatchesGonum(t *testing.T) {
 		}
 	}
 }
+
+func TestLAPACKOnTheTunedBLAS(t *testing.T) {
+	const n = 200
+	a := Gram(t.Context(), noise[float64](1, 2*n, n))
+	var (
+		factor     mat.Cholesky
+		byLU       mat.Dense
+		byCholesky mat.SymDense
+	)
+	if !factor.Factorize(mat.NewSymDense(n, a.Data)) || factor.InverseTo(&byCholesky) != nil || byLU.Inverse(mat.NewDense(n, n, a.Data)) != nil {
+		t.Fatal("gonum could not invert the matrix")
+	}
+	for _, inverse := range []mat.Matrix{&byLU, &byCholesky} {
+		assertNear(t, "a·a⁻¹", Mul(t.Context(), a, fill[float64](n, inverse.At)), fill[float64](n, identity), 1e-13)
+	}
+}

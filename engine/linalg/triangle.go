@@ -49,7 +49,7 @@ type triangle[T Float] struct {
 // solve replaces b by t⁻¹·b. Halving t turns nearly all of the work into
 // products, and multiplying by the inverses of its leaves turns the rest.
 func (t triangle[T]) solve(ctx context.Context, b view[T]) {
-	mustFit(t.rows == t.cols && t.rows == b.rows)
+	mustFit(t.rows == t.cols && t.cols == b.rows)
 	if b.rows == 0 || b.cols == 0 || ctx.Err() != nil {
 		return
 	}
