@@ -7,9 +7,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Separators name what may part the tags within one cell.
-var Separators = []string{"comma", "semicolon", "bar", "space", "none"}
-
 // Word returns the one spelling under which a tag is kept: composed, in lower
 // case, and with single spaces.
 func Word(text string) string {
@@ -55,11 +52,7 @@ func ParseAliases(text string) (map[string]string, error) {
 func cleanTags(texts []string) []string {
 	var tags []string
 	for _, text := range texts {
-		text = strings.TrimSpace(text)
-		if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
-			text = text[1:last]
-		}
-		if word := Word(text); word != "" {
+		if word := Word(unquoted(strings.TrimSpace(text))); word != "" {
 			tags = append(tags, word)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 func drawDemo(_ context.Context, o *options) (*draft, error) {
 	drawn := demo.Dataset(o.numberOr("images", demo.DefaultCount), o.number("seed"))
-	d := &draft{name: drawn.Name, description: drawn.Description, words: drawn.Words, published: true}
+	d := &draft{name: drawn.Name, description: drawn.Description, words: drawn.Words, published: true, generated: true}
 	for row, image := range drawn.Images {
 		it := item{Image: image, side: trainSide}
 		for _, word := range drawn.Tags[row] {

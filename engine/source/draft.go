@@ -22,6 +22,7 @@ type draft struct {
 	testShare float64  // the default where the data has no split
 	judged    bool     // items have truth as well as tags
 	published bool     // a benchmark, whose split stays as it is
+	generated bool     // made by the program, so never damaged
 	unchecked bool     // the photos are a user's own, and may be damaged
 }
 
@@ -29,6 +30,7 @@ type draft struct {
 type item struct {
 	dataset.Image
 	files       []string // the paths, within the dataset, of the photo and its copies
+	folders     []string // those that it is in, less the split's and any that all share
 	tags, truth []string
 	side        side
 	unjudged    bool  // the truth says nothing about it
@@ -36,13 +38,16 @@ type item struct {
 }
 
 func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error) {
+	if err := d.readTruth(ctx, o); err != nil {
+		return nil, err
+	}
 	filter, err := readWordFilter(o, d.minCount)
 	if err != nil {
 		return nil, err
 	}
 	share, seed := d.planSplit(ctx, o)
 	var skipBad, keepLeaks bool
-	if generators[d.name] == nil || d.unchecked {
+	if !d.generated {
 		skipBad = o.flag("skip_bad")
 	}
 	if !d.published {
@@ -62,6 +67,7 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 	if share > 0 {
 		d.drawSplit(share, seed)
 	}
+	d.dropUnjudged(ctx)
 	d.dropCopiesOfTestPhotos(ctx, keepLeaks)
 	filter.rename(d)
 	if !d.published {
@@ -73,6 +79,7 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 }
 
 func (d *draft) build(ctx context.Context, filter wordFilter) (*dataset.Dataset, error) {
+	d.nameItems()
 	isTest, seen := make([]bool, len(d.items)), make(map[string]bool, len(d.items))
 	for row, it := range d.items {
 		if seen[it.ID] {

@@ -49,7 +49,7 @@ func Names() []string {
 	for _, folder := range dataFolders() {
 		entries, _ := os.ReadDir(folder) // A missing folder holds no datasets.
 		for _, entry := range entries {
-			if name := entry.Name(); !photo.Stray(name) && (isFolder(filepath.Join(folder, name))) {
+			if name := entry.Name(); !photo.Stray(name) && (isFolder(filepath.Join(folder, name)) || isMatrixFile(name) || isARFF(name)) {
 				names = append(names, name)
 			}
 		}

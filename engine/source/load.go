@@ -6,7 +6,6 @@ package source
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"egsh/engine/dataset"
@@ -19,15 +18,20 @@ type layout struct {
 	read    func(ctx context.Context, path string, o *options) (*draft, error)
 }
 
-// layouts are tried in order.
+// layouts are tried in order, and the last takes whatever is left.
 var layouts = []layout{
 	{isCorel5k, readCorel5k},
 	{isLEAR, readLEAR},
+	{isMIRFlickr, readMIRFlickr},
+	{isARFF, readARFF},
+	{isMatrixFile, readMatrixFile},
+	{func(string) bool { return true }, readFolder},
 }
 
 // generators make the datasets that need no files.
 var generators = map[string]func(ctx context.Context, o *options) (*draft, error){
-	"demo": drawDemo,
+	"demo":      drawDemo,
+	"synthetic": makeSynthetic,
 }
 
 // Load reads the dataset with a name, or at a path, recognising its layout by content.
@@ -56,9 +60,7 @@ func readDraft(ctx context.Context, name string, o *options) (*draft, error) {
 	}
 	at := 0
 	for !layouts[at].matches(path) {
-		if at++; at == len(layouts) {
-			return nil, fmt.Errorf("%s is in no known layout", path)
-		}
+		at++
 	}
 	d, err := layouts[at].read(ctx, path, o)
 	if err == nil && d.name == "" {

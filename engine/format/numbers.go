@@ -1,0 +1,186 @@
+package format
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"egsh/engine/linalg"
+)
+
+// A Labelled matrix has whichever names its file gave it.
+type Labelled struct {
+	Values  *linalg.Matrix
+	IDs     []string // of rows
+	Columns []string
+}
+
+// ParseMatrix reads delimited numbers, with or without a header and a column
+// of ids. A cell that is empty or NA becomes NaN. idColumn may be empty;
+// isImage tells ids that are numbers from values.
+func ParseMatrix(ctx context.Context, text, idColumn string, isImage func(string) bool) (*Labelled, error) {
+	sheet, err := findSheet(text, idColumn, isImage)
+	if err != nil {
+		return nil, err
+	}
+	var values []float32
+	table, rows := &Labelled{}, 0
+	for r, err := range delimited(text, sheet.delimiter) {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		if r.line < sheet.firstLine || slices.Equal(r.cells, sheet.header) {
+			continue
+		}
+		if len(r.cells) > sheet.width || len(r.cells) < sheet.width/2 {
+			return nil, fmt.Errorf("line %d has %d cells, where %d are expected", r.line, len(r.cells), sheet.width)
+		}
+		if rows++; sheet.ids >= 0 {
+			table.IDs = append(table.IDs, strings.Clone(r.cell(sheet.ids)))
+		}
+		for _, col := range sheet.values {
+			x, err := sheet.parse(r.cell(col))
+			if err != nil {
+				return nil, fmt.Errorf("line %d, column %d: %w", r.line, col+1, err)
+			}
+			values = append(values, x)
+		}
+	}
+	if sheet.header != nil {
+		for _, col := range sheet.values {
+			table.Columns = append(table.Columns, sheet.header[col])
+		}
+	}
+	table.Values = linalg.Wrap(rows, len(sheet.values), values)
+	return table, nil
+}
+
+// A sheet is the shape of a file of delimited numbers.
+type sheet struct {
+	delimiter        rune
+	header           []string
+	firstLine, width int
+	ids              int // a column, or -1
+	values           []int
+	points, commas   bool // the decimal marks seen so far
+}
+
+func (s *sheet) parse(cell string) (float32, error) {
+	comma := strings.Contains(cell, ",")
+	s.commas, s.points = s.commas || comma, s.points || strings.Contains(cell, ".")
+	x, ok := parseNumber(cell)
+	switch {
+	case !ok:
+		return 0, fmt.Errorf("%q is not a number; apart from the ids, the file must hold only numbers", cell)
+	case s.commas && s.points, comma && s.delimiter == ',' && len(cell)-strings.Index(cell, ",") == 4:
+		return 0, fmt.Errorf("it is not clear what the marks in %q mean; write decimals with a point, and no thousands separator", cell)
+	}
+	return x, nil
+}
+
+var numberMarks = strings.NewReplacer(",", ".", "−", "-")
+
+func parseNumber(cell string) (float32, bool) {
+	x, err := strconv.ParseFloat(cell, 32)
+	if err != nil {
+		if slices.Contains(noValue, cell) {
+			return float32(math.NaN()), true
+		}
+		x, err = strconv.ParseFloat(numberMarks.Replace(cell), 32)
+	}
+	return float32(x), (err == nil || errors.Is(err, strconv.ErrRange)) && !strings.Contains(cell, "_")
+}
+
+func countNumbers(cells []string) (n int) {
+	for _, cell := range cells {
+		if x, ok := parseNumber(cell); ok && !math.IsNaN(float64(x)) {
+			n++
+		}
+	}
+	return n
+}
+
+// counts reports whether cells are 0, 1, 2…, as pandas names rows and columns.
+func counts(cells []string) bool {
+	for i, cell := range cells {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(cells) > 2
+}
+
+func findSheet(text, idColumn string, isImage func(string) bool) (*sheet, error) {
+	s, best := &sheet{ids: -1}, 0
+	var sample []row
+	for _, candidate := range "\t;, " {
+		rows, numbers := firstRows(text, candidate, 50), 0
+		for _, r := range rows {
+			numbers += countNumbers(r.cells)
+		}
+		// Decimal commas also pass for delimiters, so an earlier delimiter that works is kept.
+		if numbers > best {
+			s.delimiter, sample, best = candidate, rows, numbers
+			if numbers >= len(rows) && len(rows[len(rows)-1].cells) > 1 {
+				break
+			}
+		}
+	}
+	first := slices.IndexFunc(sample, func(r row) bool {
+		isHeader := isImageHeading(r.cells[0]) || counts(r.cells) || counts(r.cells[1:]) && r.cells[0] == ""
+		return !isHeader && 2*countNumbers(r.cells) >= len(r.cells) && 2*len(r.cells) > len(sample[len(sample)-1].cells)
+	})
+	if first < 0 {
+		return nil, errors.New("it holds no rows of numbers; give a row for each image, with its id and then its values")
+	}
+	data := sample[first:]
+	s.firstLine, s.width = data[0].line, len(data[0].cells)
+	if first > 0 && len(sample[first-1].cells) >= max(s.width-1, min(s.width, 2)) {
+		s.header = sample[first-1].cells
+		if len(s.header) < s.width { // R gives the column of ids no heading.
+			s.header = append([]string{""}, s.header...)
+		}
+		s.width = len(s.header)
+	}
+	return s, s.assignColumns(data, idColumn, isImage)
+}
+
+func (s *sheet) assignColumns(data []row, idColumn string, isImage func(string) bool) (err error) {
+	column := func(col int) (cells []string) {
+		for _, r := range data {
+			cells = append(cells, r.cell(col))
+		}
+		return cells
+	}
+	leading := column(0)
+	unnamed := s.header != nil && s.header[0] == ""
+	headed := slices.IndexFunc(s.header, isImageHeading)
+	worded := slices.IndexFunc(data[0].cells, func(cell string) bool { _, ok := parseNumber(cell); return !ok })
+	switch {
+	case idColumn != "":
+		s.ids, err = findColumn(s.header, idColumn, s.width)
+	case headed >= 0:
+		s.ids = headed
+	case worded >= 0:
+		s.ids = worded
+	case unnamed && !counts(leading):
+		s.ids = 0
+	case !unnamed && len(slices.Compact(slices.Sorted(slices.Values(leading)))) == len(leading):
+		if others := slices.DeleteFunc(slices.Clone(leading), isImage); 2*len(others) < len(leading) {
+			s.ids = 0
+		}
+	}
+	for col := range s.width {
+		if col != s.ids && (col > 0 || !unnamed) {
+			s.values = append(s.values, col)
+		}
+	}
+	if err == nil && len(s.values) == 0 {
+		err = errors.New("it holds ids but no values")
+	}
+	return err
+}

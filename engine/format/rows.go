@@ -1,0 +1,142 @@
+package format
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A row is the trimmed cells of one record, without the empty ones at its end.
+type row struct {
+	line  int
+	cells []string
+}
+
+func (r row) cell(col int) string {
+	if col < 0 || col >= len(r.cells) {
+		return ""
+	}
+	return r.cells[col]
+}
+
+// delimited yields the rows that are not empty. A space as delimiter stands for any run of white space.
+func delimited(text string, delimiter rune) iter.Seq2[row, error] {
+	return func(yield func(row, error) bool) {
+		if delimiter == ' ' {
+			for number, line := range Lines(text) {
+				if !yield(row{number, fields(line)}, nil) {
+					return
+				}
+			}
+			return
+		}
+		r := csvReader(text, delimiter)
+		r.LazyQuotes = true
+		for {
+			start := r.InputOffset()
+			cells, err := r.Read()
+			if err != nil {
+				if err != io.EOF {
+					yield(row{}, err)
+				}
+				return
+			}
+			line, _ := r.FieldPos(0)
+			// Leniency about quotes must not let one swallow the lines after it.
+			if slices.ContainsFunc(cells, func(cell string) bool { return strings.Contains(cell, "\n") }) {
+				if _, err := csvReader(text[start:r.InputOffset()], delimiter).Read(); err != nil {
+					yield(row{}, fmt.Errorf("line %d has a quote that is not closed; close it, or write it twice within quotes", line))
+					return
+				}
+			}
+			for i := range cells {
+				cells[i] = strings.TrimSpace(cells[i])
+			}
+			for len(cells) > 0 && cells[len(cells)-1] == "" {
+				cells = cells[:len(cells)-1]
+			}
+			if len(cells) > 0 && !yield(row{line, cells}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func csvReader(text string, delimiter rune) *csv.Reader {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = delimiter, -1, delimiter != '\t'
+	return r
+}
+
+var quotedField = regexp.MustCompile(`"[^"]*"|[^\s\p{Z}]+`)
+
+// fields splits at white space, except within double quotes.
+func fields(text string) []string {
+	if !strings.Contains(text, `"`) {
+		return strings.Fields(text)
+	}
+	found := quotedField.FindAllString(text, -1)
+	for i := range found {
+		found[i] = unquoted(found[i])
+	}
+	return found
+}
+
+func unquoted(text string) string {
+	if last := len(text) - 1; last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') {
+		return text[1:last]
+	}
+	return text
+}
+
+// firstRows returns up to limit rows, stopping at one that cannot be read.
+func firstRows(text string, delimiter rune, limit int) []row {
+	var rows []row
+	for r, err := range delimited(text, delimiter) {
+		if err != nil || len(rows) == limit {
+			break
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+var headingNoise = strings.NewReplacer(" ", "", "_", "", "-", "", "#", "")
+
+// plain makes "File Name" and "file_name" the same heading.
+func plain(heading string) string { return headingNoise.Replace(Word(heading)) }
+
+// imageHeadings are the usual names of the column of images, the surest first.
+var imageHeadings = []string{
+	"filepath", "imagepath", "path", "filename", "file", "imagefile", "imagename", "image", "img", "photo", "picture",
+	"imageid", "photoid", "id", "ids", "name",
+}
+
+func isImageHeading(heading string) bool { return slices.Contains(imageHeadings, plain(heading)) }
+
+// findColumn returns the column with a heading, or with a number from 1.
+func findColumn(header []string, name string, width int) (int, error) {
+	if col := slices.IndexFunc(header, func(heading string) bool { return plain(heading) == plain(name) }); col >= 0 {
+		return col, nil
+	}
+	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= width {
+		return number - 1, nil
+	}
+	if header == nil {
+		return 0, fmt.Errorf("no column is named %q, as there is no header; give its number, from 1 to %d", name, width)
+	}
+	return 0, fmt.Errorf("no column is named %q; the columns are %s", name, listed(header))
+}
+
+func listed(names []string) string {
+	const shown = 12
+	if len(names) > shown {
+		names = append(slices.Clone(names[:shown]), "…")
+	}
+	return strings.Join(names, ", ")
+}
