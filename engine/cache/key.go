@@ -7,6 +7,7 @@
 package cache
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -43,4 +44,25 @@ func MatrixKey(m *linalg.Matrix) Key {
 func hexKey(sum xxh3.Uint128) Key {
 	bytes := sum.Bytes()
 	return Key(hex.EncodeToString(bytes[:]))
+}
+
+// With derives the key of something computed from k's value. The empty key,
+// which means "keep nothing", stays empty.
+func (k Key) With(parts ...any) Key {
+	if k == "" {
+		return ""
+	}
+	return NewKey(k, parts)
+}
+
+// ListsKey hashes lists of row or word numbers, far faster than NewKey would.
+func ListsKey[T int | int32](lists ...[]T) Key {
+	var data []byte
+	for _, list := range lists {
+		data = binary.AppendUvarint(data, uint64(len(list)))
+		for _, number := range list {
+			data = binary.AppendUvarint(data, uint64(number))
+		}
+	}
+	return BytesKey(data)
 }

@@ -1,0 +1,75 @@
+package feature
+
+import (
+	"context"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/linalg"
+	"egsh/engine/simd"
+)
+
+// Names lists the views.
+func (s *Set) Names() []string {
+	names := make([]string, len(s.Views))
+	for i, view := range s.Views {
+		names[i] = view.Name
+	}
+	return names
+}
+
+type matrices []*linalg.Matrix
+
+func (m matrices) Bytes() (total int64) {
+	for _, view := range m {
+		total += view.Bytes()
+	}
+	return total
+}
+
+// Of returns each view's rows for a batch.
+func (s *Set) Of(ctx context.Context, b dataset.Batch) ([]*linalg.Matrix, error) {
+	if b.Photos != nil {
+		return cache.Memo(ctx, b.Key.With(s.Key), func() (matrices, error) { return s.Describe(ctx, b.Photos) })
+	}
+	all, err := s.All(ctx)
+	views := make([]*linalg.Matrix, len(all))
+	for i, view := range all {
+		views[i] = view.Pick(b.Rows)
+	}
+	return views, err
+}
+
+// View returns one view's rows for a batch.
+func (s *Set) View(ctx context.Context, view int, b dataset.Batch) (*linalg.Matrix, error) {
+	if b.Photos != nil {
+		views, err := s.Of(ctx, b)
+		if err != nil {
+			return nil, err
+		}
+		return views[view], nil
+	}
+	all, err := s.All(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return all[view].Pick(b.Rows), nil
+}
+
+// Signed reports whether a view has a negative value, which a histogram never does.
+func (s *Set) Signed(ctx context.Context, view int) (bool, error) {
+	record, err := cache.Stored(ctx, s.Views[view].Key.With("signed"), func() (cache.Record, error) {
+		all, err := s.All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		signed := linalg.NewMatrix(1, 1)
+		for i := 0; i < all[view].Rows && signed.Data[0] == 0; i++ {
+			if row := all[view].Row(i); simd.IndexBelow(row, 0) < len(row) {
+				signed.Data[0] = 1
+			}
+		}
+		return cache.Record{"signed": signed}, nil
+	})
+	return err == nil && record["signed"].Data[0] == 1, err
+}

@@ -1,0 +1,126 @@
+package kernel
+
+import (
+	"context"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/linalg"
+	"egsh/engine/simd"
+	"egsh/engine/work"
+)
+
+const (
+	// keptDistances is the most elements of one feature's distances that are
+	// kept for a later bandwidth or fold. Larger ones would crowd out the fit.
+	keptDistances = 1 << 26
+	// meanSample is how many training images a sampled kernel's mean distance comes from.
+	meanSample = 2000
+)
+
+// pool returns the kernel among the whole training split, of which a fold uses a part.
+func (k *Kernel) pool(ctx context.Context) (*linalg.Symmetric, error) {
+	return cache.Memo(ctx, k.Key.With("pool"), func() (*linalg.Symmetric, error) {
+		n := len(k.data.Pool)
+		if err := work.Reserve(4*float64(n)*float64(n), "the kernel of all training pairs", "fit kcca or fit cca needs far less"); err != nil {
+			return nil, err
+		}
+		if _, err := k.features.All(ctx); err != nil {
+			return nil, err
+		}
+		sum, terms := linalg.NewSymmetric(n), k.active()
+		advance := work.Track(ctx, "kernel", n*len(terms))
+		for _, t := range terms {
+			m, distances, err := k.pairs(ctx, t, k.data.Pool, advance)
+			if err != nil {
+				return nil, err
+			}
+			width, err := k.width(ctx, t, distances)
+			if err != nil {
+				return nil, err
+			}
+			work.Blocks(ctx, n, 64, func(from, to int) {
+				for i := from; i < to; i++ {
+					m.add(sum.Row(i), distances.Row(i), t.weight, width)
+				}
+			})
+		}
+		return sum, nil
+	})
+}
+
+// pairs returns one feature's distances among some rows.
+func (k *Kernel) pairs(ctx context.Context, t term, rows []int, advance func(int)) (Method, *linalg.Symmetric, error) {
+	m, err := k.method(ctx, t)
+	if err != nil {
+		return m, nil, err
+	}
+	key := t.key.With("pairs", cache.ListsKey(rows))
+	if len(rows)*len(rows)/2 > keptDistances {
+		key = ""
+	}
+	remaining := len(rows)
+	distances, err := cache.Memo(ctx, key, func() (*linalg.Symmetric, error) {
+		values, err := k.features.View(ctx, t.view, dataset.Rows(rows))
+		if err != nil {
+			return nil, err
+		}
+		remaining = 0
+		return m.pairs(ctx, values, k.settings, advance)
+	})
+	advance(remaining)
+	return m, distances, err
+}
+
+// width returns bandwidth·A. The pool's distances are computed unless given.
+func (k *Kernel) width(ctx context.Context, t term, distances *linalg.Symmetric) (float32, error) {
+	d := k.data
+	record, err := cache.Stored(ctx, t.key.With("mean", k.sampled, k.trainKey), func() (cache.Record, error) {
+		among, rows := d.Pool, d.Train
+		if k.sampled {
+			rows = dataset.Pick(rows, dataset.Subset(len(rows), meanSample))
+			among = rows
+		}
+		if distances == nil || k.sampled {
+			var err error
+			if _, distances, err = k.pairs(ctx, t, among, func(int) {}); err != nil {
+				return nil, err
+			}
+		}
+		mean := meanDistance(ctx, distances, dataset.Rows(rows).Within(among))
+		return cache.Record{"mean": linalg.Vector([]float32{mean})}, nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return t.bandwidth * record["mean"].Data[0], nil
+}
+
+// meanDistance averages over distinct pairs of members. A feature that is the same everywhere gets 1.
+func meanDistance(ctx context.Context, distances *linalg.Symmetric, members []int) float32 {
+	mask, sums := make([]float32, distances.N), make([]float32, len(members))
+	for _, i := range members {
+		mask[i] = 1
+	}
+	work.Blocks(ctx, len(members), 256, func(from, to int) {
+		for at := from; at < to; at++ {
+			i := members[at]
+			sums[at] = simd.Dot(distances.Row(i)[:i], mask[:i])
+		}
+	})
+	n := float64(len(members))
+	if mean := 2 * simd.Sum(sums) / (n * (n - 1)); mean > 1e-6 {
+		return float32(mean)
+	}
+	return 1
+}
+
+// Among returns a function that fills out with the kernel between rows of the
+// training split, given by their places in the pool, and the training images.
+func (k *Kernel) Among(ctx context.Context) (func(ctx context.Context, places []int, out *linalg.Matrix), error) {
+	pool, err := k.pool(ctx)
+	train := dataset.Batch{Rows: k.data.Train}.Within(k.data.Pool)
+	return func(ctx context.Context, places []int, out *linalg.Matrix) {
+		pool.Gather(ctx, places, train[:out.Cols], out)
+	}, err
+}
