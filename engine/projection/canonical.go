@@ -1,0 +1,211 @@
+package projection
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/linalg"
+	"egsh/engine/neighbour"
+	"egsh/engine/setting"
+)
+
+// spaceSpecs declares the settings that pick and scale directions, none of which needs a refit.
+func spaceSpecs(dims string, weighting float64) setting.Specs {
+	return setting.Specs{
+		setting.Int("dims", 1, 1, 1e6, "directions kept for images").Or("all").WithDefault(dims).Tuned("40 60 100 150 all"),
+		setting.Float("weighting", weighting, 0, 8, "each direction is multiplied by its correlation to this power; 0 is off"),
+		setting.Bool("unit", true, "scale each projected image to unit length, which makes the distance 1 − cosine"),
+		setting.Int("text_dims", 25, 1, 1e6, "directions kept for words").Or("all"),
+		setting.Choice("word_place", []string{"captions", "alone"}, "where a word is: at the mean of the captions that hold it, or at the caption of it alone"),
+	}
+}
+
+// Canonical is the space of CCA or KCCA.
+type Canonical struct {
+	// Correlations has one value for each direction that exists, largest first.
+	Correlations []float32
+	// Dims and TextDims count the directions kept.
+	Dims, TextDims int
+	// Facts are what the fit settled for itself, such as its rank, as names and values.
+	Facts []Fact
+
+	key, fitKey cache.Key
+	data        *dataset.Dataset
+	regression  regression
+	record      cache.Record
+	text        textSide
+	scales      []float32
+	settings    setting.Values
+}
+
+// A Fact is one thing to tell about a fit.
+type Fact struct {
+	Name  string
+	Value float64
+}
+
+// newCanonical fits a regression, or finds it under key. scale gives the factor
+// from the regression's coordinates to the method's, given a direction's correlation.
+func newCanonical(ctx context.Context, key cache.Key, r regression, d *dataset.Dataset, s setting.Values, textRidge func(float64) float64, scale func(float64) float64) (*Canonical, error) {
+	key = key.With(cache.ListsKey(dataset.Pick(d.Tags, d.Train)...))
+	record, err := cache.Stored(ctx, key, func() (cache.Record, error) { return fitRecord(ctx, r, d, textRidge) })
+	if err != nil {
+		return nil, err
+	}
+	c := &Canonical{
+		Correlations: record["correlations"].Data,
+		key:          key.With(s.Only("dims", "weighting", "unit"), referencesKey(d)),
+		fitKey:       key, data: d, regression: r, record: record, settings: s,
+		text: textSide{record["text"], record["text offset"].Data},
+	}
+	c.Dims, c.TextDims = c.kept("dims"), c.kept("text_dims")
+	for _, rho := range c.Correlations[:c.Dims] {
+		c.scales = append(c.scales, float32(scale(float64(rho))*math.Pow(float64(rho), s.Float("weighting"))))
+	}
+	return c, nil
+}
+
+func (c *Canonical) kept(name string) int {
+	if n := c.settings.Int(name); n > 0 {
+		return min(n, len(c.Correlations))
+	}
+	return len(c.Correlations)
+}
+
+// Key identifies the space.
+func (c *Canonical) Key() cache.Key { return c.key.With(c.settings.Only("text_dims", "word_place")) }
+
+// project returns a batch's coordinates on every direction, unscaled.
+func (c *Canonical) project(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
+	compute := func(b dataset.Batch) (*linalg.Matrix, error) {
+		packed, err := cache.Memo(ctx, c.fitKey.With("packed"), func() (*linalg.Packed, error) { return linalg.PackT(ctx, c.record["weights"]), nil })
+		if err != nil {
+			return nil, err
+		}
+		return predict(ctx, c.regression.design, b, c.record["mean"].Data, packed)
+	}
+	places := b.Within(c.data.Test)
+	if places == nil {
+		return cache.Memo(ctx, b.Key.With(c.fitKey), func() (*linalg.Matrix, error) { return compute(b) })
+	}
+	// The test split is kept whole, so that a later question about it needs no features.
+	test := dataset.Rows(c.data.Test)
+	record, err := cache.Stored(ctx, test.Key.With(c.fitKey, "test"), func() (cache.Record, error) {
+		coordinates, err := compute(test)
+		return cache.Record{"test": coordinates}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return record["test"].Pick(places), nil
+}
+
+// points scales and shortens unscaled coordinates.
+func (c *Canonical) points(count int, raw func(i int) []float32) neighbour.Points {
+	unit := c.settings.Bool("unit")
+	return neighbour.Points{Count: count, Dims: c.Dims, Fill: func(i int, point []float32) {
+		for j, value := range raw(i)[:c.Dims] {
+			point[j] = value * c.scales[j]
+		}
+		if unit {
+			neighbour.Normalise(point)
+		}
+	}}
+}
+
+// Points returns the coordinates of a batch that the fit has not seen.
+func (c *Canonical) Points(ctx context.Context, b dataset.Batch) (neighbour.Points, error) {
+	raw, err := c.project(ctx, b)
+	return c.points(b.Len(), func(i int) []float32 { return raw.Row(i) }), err
+}
+
+// rawReferences returns the unscaled coordinates of each reference.
+func (c *Canonical) rawReferences(ctx context.Context) (func(i int) []float32, error) {
+	train := c.record["train"]
+	if len(c.data.Added) == 0 {
+		return train.Row, nil
+	}
+	batch := dataset.Photos(c.data.Added)
+	added, err := cache.Stored(ctx, batch.Key.With(c.fitKey, "added"), func() (cache.Record, error) {
+		coordinates, err := c.project(ctx, batch)
+		return cache.Record{"added": coordinates}, err
+	})
+	return func(i int) []float32 {
+		if i < train.Rows {
+			return train.Row(i)
+		}
+		return added["added"].Row(i - train.Rows)
+	}, err
+}
+
+// ReferencePoints returns the coordinates of some references, as fitted or as if each had been left out.
+func (c *Canonical) ReferencePoints(ctx context.Context, which []int, leftOut bool) (neighbour.Points, error) {
+	raw, err := c.rawReferences(ctx)
+	if err != nil || !leftOut {
+		return c.points(len(which), func(i int) []float32 { return raw(which[i]) }), err
+	}
+	trained, _ := slices.BinarySearch(which, len(c.data.Train))
+	slack, err := c.slack(ctx, which[:trained])
+	return c.points(len(which), func(i int) []float32 {
+		if i >= trained {
+			return raw(which[i])
+		}
+		// The left-out residual is the fitted one divided by 1 − leverage.
+		point := make([]float32, c.Dims)
+		c.text.place(c.data.Tags[c.data.Train[which[i]]], point)
+		for j, fitted := range raw(which[i])[:c.Dims] {
+			point[j] -= (point[j] - fitted) / slack[i]
+		}
+		return point
+	}), err
+}
+
+func (c *Canonical) slack(ctx context.Context, which []int) ([]float32, error) {
+	// A few images cost nearly as much as all, so small training splits are done whole, once.
+	batch, places := which, dataset.Sequence(len(which))
+	if n := len(c.data.Train); n <= 20000 {
+		batch, places = dataset.Sequence(n), which
+	}
+	record, err := cache.Stored(ctx, c.fitKey.With("slack", cache.ListsKey(batch)), func() (cache.Record, error) {
+		exact, err := c.regression.slack(ctx, batch)
+		slack := make([]float32, len(exact))
+		for i, value := range exact {
+			slack[i] = float32(max(value, 1e-7))
+		}
+		return cache.Record{"slack": linalg.Vector(slack)}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return dataset.Pick(record["slack"].Data, places), nil
+}
+
+func (c *Canonical) among(ctx context.Context, key cache.Key, queries neighbour.Points, self []int) (neighbour.Queries, error) {
+	raw, err := c.rawReferences(ctx)
+	if err != nil {
+		return neighbour.Queries{}, err
+	}
+	source, err := neighbour.Among(ctx, c.key, queries, c.points(c.data.References(), raw))
+	return neighbour.Queries{Key: key.With(c.key), Source: source, Self: self}, err
+}
+
+// Place implements Space.
+func (c *Canonical) Place(ctx context.Context, b dataset.Batch) (neighbour.Queries, error) {
+	points, err := c.Points(ctx, b)
+	if err != nil {
+		return neighbour.Queries{}, err
+	}
+	return c.among(ctx, b.Key, points, nil)
+}
+
+// PlaceReferences implements Space.
+func (c *Canonical) PlaceReferences(ctx context.Context, which []int, leftOut bool) (neighbour.Queries, error) {
+	points, err := c.ReferencePoints(ctx, which, leftOut)
+	if err != nil {
+		return neighbour.Queries{}, err
+	}
+	return c.among(ctx, cache.ListsKey(which).With(leftOut), points, which)
+}

@@ -1,0 +1,146 @@
+package projection
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/kernel"
+	"egsh/engine/linalg"
+	"egsh/engine/simd"
+	"egsh/engine/work"
+)
+
+const (
+	// pivotCandidates bounds the seeded sample of training images that pivots are chosen from.
+	pivotCandidates = 20000
+	// columnBatch is how many likely pivots have their kernel columns computed together.
+	columnBatch = 48
+	// spentResidual is the residual below which an image adds only rounding.
+	spentResidual = 1e-5
+)
+
+// choosePivots runs partial Gram-Schmidt orthogonalisation, that is, pivoted
+// incomplete Cholesky: K ≈ RRᵀ, each step taking the image with the largest
+// residual. It returns the pivots' rows, and the matrix that turns any image's
+// kernel against them into its row of R.
+func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, tolerance float64) (cache.Record, error) {
+	rows := dataset.Pick(train, dataset.Subset(len(train), pivotCandidates))
+	n := len(rows)
+	rank = min(rank, n)
+	if err := work.Reserve(4*float64(n)*float64(rank)+32*float64(rank)*float64(rank), fmt.Sprintf("KCCA of rank %d", rank), "lower rank"); err != nil {
+		return nil, err
+	}
+	residual, err := k.Diagonal(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	trace := func() float64 { return simd.Sum(residual) * float64(len(train)) / float64(n) }
+	var (
+		basis   = linalg.NewMatrix(rank, n) // Rᵀ
+		columns = map[int][]float32{}
+		pivots  []int
+		earlier []int32
+		advance = work.Track(ctx, "pivots", rank)
+	)
+	for len(pivots) < rank && (len(pivots) == 0 || trace() > tolerance) {
+		pivot := slices.Index(residual, slices.Max(residual))
+		if residual[pivot] < spentResidual && len(pivots) > 0 {
+			break
+		}
+		if columns[pivot] == nil {
+			if err := fetchColumns(work.Quietly(ctx), k, rows, residual, columns); err != nil {
+				return nil, err
+			}
+		}
+		next, weights := basis.Row(len(pivots)), make([]float32, len(pivots))
+		for t := range weights {
+			weights[t] = -basis.At(t, pivot)
+		}
+		copy(next, columns[pivot])
+		delete(columns, pivot)
+		work.Blocks(ctx, n, 2048, func(from, to int) { simd.WeightedRows(next[from:to], basis.Data[from:], n, earlier, weights) })
+		next[pivot] = max(residual[pivot], spentResidual)
+		simd.Scale(float32(1/math.Sqrt(float64(next[pivot]))), next)
+		for i, value := range next {
+			residual[i] = max(residual[i]-value*value, 0)
+		}
+		residual[pivot] = 0
+		pivots, earlier = append(pivots, pivot), append(earlier, int32(len(pivots)))
+		advance(1)
+	}
+	advance(rank - len(pivots))
+	return pivotRecord(ctx, basis, pivots, rows, trace()), ctx.Err()
+}
+
+// fetchColumns computes the kernel columns of the images with the largest residuals, and drops those that fell far behind.
+func fetchColumns(ctx context.Context, k *kernel.Kernel, rows []int, residual []float32, columns map[int][]float32) error {
+	order := dataset.Sequence(len(rows))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(residual[b], residual[a]) })
+	var wanted []int
+	for place, i := range order {
+		if columns[i] == nil && len(wanted) < columnBatch {
+			wanted = append(wanted, i)
+		} else if place > 16*columnBatch {
+			delete(columns, i)
+		}
+	}
+	block, err := k.Between(ctx, dataset.Batch{Rows: dataset.Pick(rows, wanted)}, dataset.Rows(rows), true)
+	if err != nil {
+		return err
+	}
+	for at, i := range wanted {
+		columns[i] = slices.Clone(block.Row(at))
+	}
+	return nil
+}
+
+func pivotRecord(ctx context.Context, basis *linalg.Matrix, pivots, rows []int, residual float64) cache.Record {
+	r := len(pivots)
+	lower, inverse, numbers := linalg.New[float64](r, r), linalg.New[float64](r, r), make([]float32, r)
+	for i, pivot := range pivots {
+		for t := range i + 1 {
+			lower.Set(i, t, float64(basis.At(t, pivot)))
+		}
+		inverse.Set(i, i, 1)
+		numbers[i] = float32(rows[pivot])
+	}
+	linalg.SolveLower(ctx, lower, inverse)
+	return cache.Record{
+		"pivots":   linalg.Vector(numbers),
+		"inverse":  linalg.Convert[float32](inverse),
+		"residual": linalg.Vector([]float32{float32(residual)}),
+	}
+}
+
+// lowRank regresses on the rows of R, which is the dual regression on RRᵀ.
+func lowRank(key cache.Key, k *kernel.Kernel, d *dataset.Dataset, basis cache.Record) func(kappa float64) regression {
+	var rows []int
+	for _, row := range basis["pivots"].Data {
+		rows = append(rows, int(row))
+	}
+	pivots := dataset.Rows(rows)
+	design := func(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
+		similarities, err := k.Between(ctx, b, pivots, true)
+		if err != nil {
+			return nil, err
+		}
+		inverse, err := cache.Memo(ctx, key.With("inverse"), func() (*linalg.Packed, error) { return linalg.PackT(ctx, basis["inverse"]), nil })
+		if err != nil {
+			return nil, err
+		}
+		out := linalg.NewMatrix(b.Len(), len(rows))
+		inverse.MulT(ctx, similarities, out)
+		return out, ctx.Err()
+	}
+	return func(kappa float64) regression {
+		return primal{
+			key: key, train: d.Train, tags: dataset.Pick(d.Tags, d.Train), rows: design,
+			ridge: func(float64) float64 { return kappa }, ridgeKey: kappa, precise: float64(len(d.Train))/kappa > singleLimit,
+		}
+	}
+}

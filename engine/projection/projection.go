@@ -1,0 +1,117 @@
+// Package projection learns the space in which neighbours are sought.
+//
+// CCA, exact KCCA and low-rank KCCA are one computation on three designs: a
+// ridge regression from the image side onto the whitened tags G, followed by
+// the eigenvectors V of GᵀĜ, whose eigenvalues are the squared correlations.
+// The regression's leverages give every left-out projection without a refit.
+package projection
+
+import (
+	"context"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/feature"
+	"egsh/engine/kernel"
+	"egsh/engine/linalg"
+	"egsh/engine/method"
+	"egsh/engine/neighbour"
+	"egsh/engine/setting"
+	"egsh/engine/simd"
+)
+
+// A Method fits a space.
+type Method struct {
+	method.Info
+	// Features and Tagger are what goes with the method unless the user chooses otherwise.
+	Features FeatureChoice
+	Tagger   string
+	Fit      func(ctx context.Context, in Input, s setting.Values) (Space, error)
+}
+
+// A FeatureChoice is the arguments of an extract command.
+type FeatureChoice struct {
+	Names    []string
+	Settings map[string]string
+}
+
+// Builtins are the projections that every session starts with.
+var Builtins = method.Registry[Method]{Kind: "projection"}
+
+// Input is what a projection is fitted on. Only the training rows of Data are learned from.
+type Input struct {
+	Data     *dataset.Dataset
+	Features *feature.Set
+	Kernels  method.Registry[kernel.Method]
+}
+
+// A Space places images among the references: the training images, then the added ones.
+type Space interface {
+	Key() cache.Key
+	// Place positions images that the fit has not seen.
+	Place(ctx context.Context, b dataset.Batch) (neighbour.Queries, error)
+	// PlaceReferences positions some of the references themselves: where the fit
+	// put them, or as if each had been left out of it.
+	PlaceReferences(ctx context.Context, which []int, leftOut bool) (neighbour.Queries, error)
+	// Words returns a unit-length row for each word, or a zero row for one that has no place.
+	Words(ctx context.Context) (*linalg.Matrix, error)
+}
+
+// WordNeighbours returns the k words nearest to each word. A word with no place has none, and is nobody's.
+func WordNeighbours(ctx context.Context, space Space, k int) (neighbour.Lists, error) {
+	return cache.Memo(ctx, space.Key().With("word neighbours", k), func() (neighbour.Lists, error) {
+		words, err := space.Words(ctx)
+		if err != nil {
+			return nil, err
+		}
+		var placed []int
+		for word := range words.Rows {
+			if !isZero(words.Row(word)) {
+				placed = append(placed, word)
+			}
+		}
+		points := neighbour.PointsOf(words.Pick(placed))
+		source, err := neighbour.Among(ctx, "", points, points)
+		if err != nil {
+			return nil, err
+		}
+		found, err := neighbour.Queries{Source: source, Self: dataset.Sequence(len(placed))}.Nearest(ctx, k)
+		lists := make(neighbour.Lists, words.Rows)
+		for i, list := range found {
+			for _, n := range list {
+				lists[placed[i]] = append(lists[placed[i]], neighbour.Neighbour{Index: int32(placed[n.Index]), Distance: n.Distance})
+			}
+		}
+		return lists, err
+	})
+}
+
+func isZero(row []float32) bool {
+	for _, x := range row {
+		if x != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// meanCaptions places each word at the mean of the captions that hold it, at unit length.
+func meanCaptions(d *dataset.Dataset, dims int, place func(tags []int32, point []float32)) *linalg.Matrix {
+	words, point := linalg.NewMatrix(len(d.Words), dims), make([]float32, dims)
+	for _, tags := range d.ReferenceTags() {
+		clear(point)
+		place(tags, point)
+		for _, word := range tags {
+			simd.Axpy(1, point, words.Row(int(word)))
+		}
+	}
+	for word := range words.Rows {
+		neighbour.Normalise(words.Row(word))
+	}
+	return words
+}
+
+// referencesKey identifies what a space holds beyond its fit.
+func referencesKey(d *dataset.Dataset) cache.Key {
+	return cache.NewKey(dataset.PhotosKey(d.Added), cache.ListsKey(d.ReferenceTags()...), len(d.Words))
+}
