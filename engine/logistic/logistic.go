@@ -1,0 +1,83 @@
+// Package logistic fits small weighted logistic regressions by Newton's method.
+package logistic
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Sigmoid returns 1/(1 + e^−z).
+func Sigmoid(z float64) float64 { return 1 / (1 + math.Exp(-z)) }
+
+// Loss returns −log of the chance that a logit z gives to an outcome, and its derivative in z.
+func Loss(z float64, present bool) (loss, slope float64) {
+	e := math.Exp(-math.Abs(z))
+	p := 1 / (1 + e)
+	if z < 0 {
+		p = e * p
+	}
+	if present {
+		return max(-z, 0) + math.Log1p(e), p - 1
+	}
+	return max(z, 0) + math.Log1p(e), p
+}
+
+// Examples are rows of inputs, each with an outcome and a weight.
+type Examples struct {
+	Inputs   []float64 // row after row
+	Outcomes []bool
+	Weights  []float64
+}
+
+// Add appends one example.
+func (e *Examples) Add(present bool, weight float64, inputs ...float64) {
+	e.Inputs, e.Outcomes, e.Weights = append(e.Inputs, inputs...), append(e.Outcomes, present), append(e.Weights, weight)
+}
+
+// Fit returns the coefficients b that minimise Σ weight·Loss(b·inputs) + ½·ridge·‖b − prior‖².
+func Fit(e Examples, prior []float64, ridge float64) []float64 {
+	dims := len(prior)
+	b, trial, step := append([]float64(nil), prior...), make([]float64, dims), mat.NewVecDense(dims, nil)
+	loss, gradient, hessian := e.expand(b, prior, ridge)
+	for range 50 {
+		var factor mat.Cholesky
+		if !factor.Factorize(hessian) || factor.SolveVecTo(step, gradient) != nil || mat.Dot(step, gradient) < 1e-7*(1+loss) {
+			break
+		}
+		// Far from the optimum a whole step can overshoot.
+		for size := 1.0; size > 1e-6; size /= 2 {
+			floats.AddScaledTo(trial, b, -size, step.RawVector().Data)
+			if l, g, h := e.expand(trial, prior, ridge); l <= loss {
+				loss, gradient, hessian = l, g, h
+				copy(b, trial)
+				break
+			}
+		}
+	}
+	return b
+}
+
+// expand returns the objective at b with its first and second derivatives.
+func (e Examples) expand(b, prior []float64, ridge float64) (float64, *mat.VecDense, *mat.SymDense) {
+	dims := len(b)
+	total, gradient, hessian := 0.0, make([]float64, dims), make([]float64, dims*dims)
+	for j := range b {
+		gradient[j], hessian[j*dims+j] = ridge*(b[j]-prior[j]), ridge
+		total += gradient[j] * (b[j] - prior[j]) / 2
+	}
+	for i, present := range e.Outcomes {
+		inputs := e.Inputs[i*dims : (i+1)*dims]
+		loss, slope := Loss(floats.Dot(b, inputs), present)
+		total += e.Weights[i] * loss
+		curve := e.Weights[i] * math.Abs(slope) * (1 - math.Abs(slope))
+		for j, x := range inputs {
+			gradient[j] += e.Weights[i] * slope * x
+			for k := j; k < dims; k++ {
+				hessian[j*dims+k] += curve * x * inputs[k]
+			}
+		}
+	}
+	return total, mat.NewVecDense(dims, gradient), mat.NewSymDense(dims, hessian)
+}
