@@ -152,23 +152,6 @@ func (s Spec) Accepts() string {
 	return text
 }
 
-// Native returns canonical text as the number, switch or text that it stands for.
-func (s Spec) Native(text string) any {
-	switch s.Type {
-	case BoolType:
-		return text == "true"
-	case IntType:
-		if n, err := strconv.Atoi(text); err == nil {
-			return n
-		}
-	case FloatType:
-		if x, err := strconv.ParseFloat(text, 64); err == nil {
-			return x
-		}
-	}
-	return text
-}
-
 func splitList(text string) []string {
 	if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") {
 		text = text[1 : len(text)-1]

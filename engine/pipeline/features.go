@@ -1,0 +1,98 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/feature"
+	"egsh/engine/setting"
+)
+
+// ImagesKey identifies a dataset's images and their order, whatever its split.
+func ImagesKey(d *dataset.Dataset) string {
+	var ids []byte
+	for _, image := range d.Images {
+		ids = append(append(ids, image.ID...), 0)
+	}
+	return string(cache.BytesKey(ids))
+}
+
+// FeatureNames lists what extract takes for a dataset, which may be nil.
+func (m Methods) FeatureNames(d *dataset.Dataset) []string {
+	names := slices.Concat(m.Features.Names(), slices.Sorted(maps.Keys(feature.Groups)))
+	if d != nil {
+		for _, own := range d.Own {
+			names = append(names, own.Name)
+		}
+	}
+	return names
+}
+
+// resolveFeatures sorts a step's names into features to extract and features that are given.
+func (m Methods) resolveFeatures(s Step, d *dataset.Dataset) (methods []feature.Method, given []dataset.Feature, err error) {
+	for _, name := range s.Args {
+		if i := slices.IndexFunc(s.Imported, func(f Imported) bool { return f.Name == name }); i >= 0 {
+			if s.Imported[i].Images != ImagesKey(d) {
+				return nil, nil, fmt.Errorf("%s was imported for other images than those of this dataset; import it again", name)
+			}
+			given = append(given, s.Imported[i].Feature)
+			continue
+		}
+		if i := slices.IndexFunc(d.Own, func(f dataset.Feature) bool { return f.Name == name }); i >= 0 {
+			given = append(given, d.Own[i])
+			continue
+		}
+		if name == "all" && !d.HasPhotos() {
+			given = append(given, d.Own...)
+			continue
+		}
+		group, ok := feature.Groups[name]
+		if !ok {
+			group = []string{name}
+		}
+		for _, member := range group {
+			found, err := m.Features.Find(member)
+			if err != nil {
+				return nil, nil, setting.Unknown("feature", member, m.FeatureNames(d))
+			}
+			methods = append(methods, found)
+		}
+	}
+	if len(methods)+len(given) == 0 {
+		return nil, nil, errors.New("no features are named")
+	}
+	return methods, given, nil
+}
+
+// DefaultFeatures returns the dataset's own features if it brings any, and else those that suit a projection.
+func (m Methods) DefaultFeatures(d *dataset.Dataset, projection string) (Step, error) {
+	p, err := m.Projections.Find(projection)
+	if err != nil {
+		return Step{}, err
+	}
+	step := Step{Method: "extract", Args: p.Features.Names, Settings: p.Features.Settings}
+	if len(d.Own) > 0 {
+		step = Step{Method: "extract"}
+		for _, own := range d.Own {
+			step.Args = append(step.Args, own.Name)
+		}
+	}
+	return m.Complete(Features, step, d)
+}
+
+// Plan returns the features of a step.
+func (m Methods) Plan(s Step, d *dataset.Dataset) (*feature.Set, error) {
+	s, err := m.Complete(Features, s, d)
+	if err != nil {
+		return nil, err
+	}
+	methods, given, err := m.resolveFeatures(s, d)
+	if err != nil {
+		return nil, err
+	}
+	return feature.Plan(methods, given, s.Settings, d)
+}

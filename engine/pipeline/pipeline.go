@@ -1,0 +1,169 @@
+// Package pipeline runs recipes: dataset → features → projection → graph → tagger.
+//
+// It is the engine's front door for compiled Go. A Pipeline is a plain value
+// that holds no results. With a cache.Store in the context, asking again, or
+// after a change, computes only what is new.
+package pipeline
+
+import (
+	"context"
+	"errors"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/feature"
+	"egsh/engine/graph"
+	"egsh/engine/linalg"
+	"egsh/engine/projection"
+	"egsh/engine/setting"
+	"egsh/engine/tagger"
+)
+
+// A Pipeline is a dataset and the recipe of each later stage. Settings left out take their defaults.
+type Pipeline struct {
+	Methods Methods
+	Data    *dataset.Dataset
+	Steps   [Stages]Step // the dataset's step only describes Data
+}
+
+// New returns the default pipeline for a projection: "kcca", "cca" or "none".
+func New(d *dataset.Dataset, projection string) (Pipeline, error) {
+	p := Pipeline{Methods: Builtins(), Data: d}
+	method, err := p.Methods.Projections.Find(projection)
+	if err != nil {
+		return p, err
+	}
+	p.Steps[Projection].Method, p.Steps[Graph].Method, p.Steps[Tagger].Method = projection, "graph", method.Tagger
+	p.Steps[Features], err = p.Methods.DefaultFeatures(d, projection)
+	return p, err
+}
+
+// With returns the pipeline with another method, or the same one with other settings, at one stage.
+func (p Pipeline) With(stage Stage, method string, settings setting.Values) Pipeline {
+	p.Steps[stage] = Step{Method: method, Settings: settings}
+	return p
+}
+
+// On returns the pipeline on other data, such as a validation fold.
+func (p Pipeline) On(d *dataset.Dataset) Pipeline {
+	p.Data = d
+	return p
+}
+
+func (p Pipeline) settings(stage Stage) (setting.Values, error) {
+	step, err := p.Methods.Complete(stage, p.Steps[stage], p.Data)
+	return step.Settings, err
+}
+
+// Features plans the features, and computes nothing.
+func (p Pipeline) Features() (*feature.Set, error) { return p.Methods.Plan(p.Steps[Features], p.Data) }
+
+// Space fits the projection.
+func (p Pipeline) Space(ctx context.Context) (projection.Space, error) {
+	method, err := p.Methods.Projections.Find(p.Steps[Projection].Method)
+	if err != nil {
+		return nil, err
+	}
+	s, err := p.settings(Projection)
+	if err != nil {
+		return nil, err
+	}
+	features, err := p.Features()
+	if err != nil {
+		return nil, err
+	}
+	if len(p.Data.Train) < 2 {
+		return nil, errors.New("a fit needs at least two training images")
+	}
+	return method.Fit(ctx, projection.Input{Data: p.Data, Features: features, Kernels: p.Methods.Kernels}, s)
+}
+
+// Graph builds the graph.
+func (p Pipeline) Graph(ctx context.Context) (*graph.EGCap, error) {
+	space, err := p.Space(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.graphOn(ctx, space)
+}
+
+func (p Pipeline) graphOn(ctx context.Context, space projection.Space) (*graph.EGCap, error) {
+	s, err := p.settings(Graph)
+	if err != nil {
+		return nil, err
+	}
+	return graph.Build(ctx, space, p.Data, p.Methods.LinkWeights, s, p.Steps[Graph].Edits)
+}
+
+// A Model is a fitted pipeline.
+type Model struct {
+	tagger.Model
+	Input tagger.Input
+	Key   cache.Key
+}
+
+// Model fits every stage that the tagger needs.
+func (p Pipeline) Model(ctx context.Context) (*Model, error) {
+	if p.Steps[Tagger].Method == ImportedScores {
+		return p.importedModel()
+	}
+	method, err := p.Methods.Taggers.Find(p.Steps[Tagger].Method)
+	if err != nil {
+		return nil, err
+	}
+	s, err := p.settings(Tagger)
+	if err != nil {
+		return nil, err
+	}
+	if s["norm"] == "batch" && len(p.Data.Test) == 0 {
+		return nil, errors.New("norm=batch scales by the test split, and there is none; use norm=train")
+	}
+	in, err := p.input(ctx, method.Needs)
+	if err != nil {
+		return nil, err
+	}
+	fitted, err := tagger.Fit(ctx, method, in, s)
+	return &Model{fitted, in, in.DataKey.With(method.Name, method.Version, s, in.Test.Key)}, err
+}
+
+// tags returns the part of a tagger's input that needs no fit.
+func (p Pipeline) tags() tagger.Input {
+	return tagger.Input{Tags: p.Data.ReferenceTags(), Words: len(p.Data.Words), Test: dataset.Rows(p.Data.Test)}
+}
+
+func (p Pipeline) input(ctx context.Context, needs tagger.Needs) (in tagger.Input, err error) {
+	d := p.Data
+	in = p.tags()
+	if needs == tagger.NeedsPhotos {
+		regions, err := p.Methods.Plan(Step{Args: []string{"regions"}}, d)
+		if err != nil {
+			return in, err
+		}
+		in.DataKey = regions.Key.With(cache.ListsKey(d.Train), dataset.PhotosKey(d.Added), cache.ListsKey(in.Tags...), in.Words)
+		in.Regions = func(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
+			if b.Len() > 0 {
+				return regions.View(ctx, 0, b)
+			}
+			train, err := regions.View(ctx, 0, dataset.Rows(d.Train))
+			if err != nil || len(d.Added) == 0 {
+				return train, err
+			}
+			added, err := regions.View(ctx, 0, dataset.Photos(d.Added))
+			if err != nil {
+				return nil, err
+			}
+			return linalg.Stack(train, added), nil
+		}
+		return in, nil
+	}
+	if in.Space, err = p.Space(ctx); err != nil {
+		return in, err
+	}
+	if in.DataKey = in.Space.Key(); needs == tagger.NeedsGraph {
+		if in.Graph, err = p.graphOn(ctx, in.Space); err != nil {
+			return in, err
+		}
+		in.DataKey = in.Graph.Key
+	}
+	return in, nil
+}

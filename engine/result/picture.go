@@ -1,0 +1,50 @@
+package result
+
+import (
+	"io"
+
+	"egsh/engine/dataset"
+)
+
+// A Gallery is rows of photos with their tags. A photo is decoded only by a renderer that shows it.
+type Gallery struct {
+	Title  string
+	Strips []Strip
+}
+
+// A Strip is one row of a gallery.
+type Strip struct {
+	Label string
+	Tiles []Tile
+}
+
+// A Tile is one photo.
+type Tile struct {
+	Image   dataset.Image
+	Caption string
+	Tags    []Tag
+}
+
+// A Tag is a word under a photo.
+type Tag struct {
+	Word string
+	Mark Mark
+}
+
+// A Mark says how a tag stands against the truth.
+type Mark int
+
+// The marks.
+const (
+	Plain  Mark = iota
+	Hit         // given, and true
+	Wrong       // given, and not true
+	Missed      // true, and not given
+)
+
+// A Figure is a plot that is drawn only when a renderer asks for it.
+type Figure interface {
+	Title() string
+	// Write draws it as "png", "svg" or "pdf".
+	Write(w io.Writer, format string) error
+}

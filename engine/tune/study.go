@@ -1,0 +1,186 @@
+package tune
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"egsh/engine/dataset"
+	"egsh/engine/pipeline"
+	"egsh/engine/session"
+	"egsh/engine/work"
+)
+
+// A Study tries settings on a session's current pipeline, without changing the session.
+type Study struct {
+	Session  *session.Session
+	Protocol pipeline.Protocol
+	Axes     []Axis
+}
+
+// A Row is a point with its result.
+type Row struct {
+	Point Point
+	session.Result
+}
+
+// A Scorer scores points, in order. If it fails or is interrupted it still returns the rows that it finished.
+type Scorer func(ctx context.Context, points []Point) ([]Row, error)
+
+// Apply makes a point's settings in a session, and returns the point's protocol.
+func (st Study) Apply(ctx context.Context, s *session.Session, point Point) (pipeline.Protocol, error) {
+	protocol := st.Protocol
+	// Methods come first, since they decide which settings there are.
+	for i, axis := range st.Axes {
+		if stage, ok := methodStage(axis.Key); ok {
+			if _, err := s.Choose(ctx, "", stage, pipeline.Step{Method: point[i]}); err != nil {
+				return protocol, err
+			}
+		}
+	}
+	for i, axis := range st.Axes {
+		var err error
+		if _, isMethod := methodStage(axis.Key); isMethod {
+			continue
+		} else if spec, ok := pipeline.ProtocolSpecs("").Find(axis.Key); !ok {
+			err = set(ctx, s, axis.Key, point[i])
+		} else if point[i], err = spec.Parse(point[i]); err == nil && axis.Key == "n" {
+			protocol.N, _ = strconv.Atoi(point[i])
+		} else if err == nil {
+			protocol.Seed, _ = strconv.Atoi(point[i])
+			err = setSeeds(ctx, s, point[i])
+		}
+		if err != nil {
+			return protocol, err
+		}
+	}
+	return protocol, nil
+}
+
+func methodStage(key string) (pipeline.Stage, bool) {
+	stage, _ := pipeline.ParseStage(key)
+	return stage, stage == pipeline.Projection || stage == pipeline.Tagger
+}
+
+func set(ctx context.Context, s *session.Session, key, value string) error {
+	place, err := s.Locate(ctx, key)
+	if err != nil {
+		return err
+	}
+	if err := s.Set(ctx, place, value); err != nil {
+		return err
+	}
+	chain, err := s.Current(ctx, pipeline.Tagger)
+	if err == nil && !slices.ContainsFunc(s.Lineage(chain.Objects[pipeline.Tagger].ID), func(o session.Object) bool { return o.ID == place.Object.ID }) {
+		err = fmt.Errorf("%s is not in the current pipeline, so %s would change nothing; use it first", place.Object.Name, key)
+	}
+	return err
+}
+
+// setSeeds gives a seed to everything in the pipeline that is random.
+func setSeeds(ctx context.Context, s *session.Session, seed string) error {
+	places, err := s.Places(ctx)
+	for _, place := range places {
+		if place.Spec.Name != "seed" {
+			continue
+		}
+		// A dataset that draws nothing refuses a seed, and stays as it is.
+		if trial := s.Clone(); trial.Set(ctx, place, seed) == nil {
+			*s = *trial
+		}
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
+// prepare returns a copy of the session at a point.
+func (st Study) prepare(ctx context.Context, point Point) (*session.Session, session.Chain, pipeline.Protocol, error) {
+	ctx = work.Observe(ctx, work.Observer{})
+	trial := st.Session.Clone()
+	protocol, err := st.Apply(ctx, trial, point)
+	if err != nil {
+		return nil, session.Chain{}, protocol, err
+	}
+	chain, err := trial.Current(ctx, pipeline.Tagger)
+	return trial, chain, protocol, err
+}
+
+// Check tries each value of each axis, so that a slip is found before the work starts.
+func (st Study) Check(ctx context.Context) error {
+	for i, axis := range st.Axes {
+		if axis.Key == "seed" {
+			continue // Each would load the data again.
+		}
+		for _, value := range axis.Values {
+			var point Point
+			for _, other := range st.Axes {
+				point = append(point, other.Values[0])
+			}
+			point[i] = value
+			if _, _, _, err := st.prepare(ctx, point); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Score is the Scorer of this machine. It visits the points so that the costly
+// stages, which come first in the pipeline, change least often.
+func (st Study) Score(ctx context.Context, points []Point) ([]Row, error) {
+	rows, advance := make([]Row, len(points)), work.Track(ctx, "sweep", len(points))
+	var err error
+	for _, i := range st.CostOrder(ctx, points) {
+		if rows[i], err = st.ScoreOne(work.Quietly(ctx), points[i]); err != nil {
+			break
+		}
+		advance(1)
+	}
+	return slices.DeleteFunc(rows, func(r Row) bool { return r.Metrics == nil }), err
+}
+
+// ScoreOne scores a point.
+func (st Study) ScoreOne(ctx context.Context, point Point) (Row, error) {
+	trial, chain, protocol, err := st.prepare(ctx, point)
+	if err != nil {
+		return Row{}, err
+	}
+	r, err := trial.Evaluate(ctx, chain, protocol)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return Row{}, err
+	}
+	r.Tallies = nil // A long sweep would hold every score.
+	return Row{point, r}, nil
+}
+
+// CostOrder returns the order in which to score points.
+func (st Study) CostOrder(ctx context.Context, points []Point) []int {
+	order := dataset.Sequence(len(points))
+	if len(points) == 0 {
+		return order
+	}
+	trial, _, _, err := st.prepare(ctx, points[0])
+	if err != nil {
+		return order
+	}
+	stages := make([]pipeline.Stage, len(st.Axes))
+	for i, axis := range st.Axes {
+		if place, err := trial.Locate(ctx, axis.Key); err == nil {
+			stages[i] = place.Object.Stage
+		} else if axis.Key != "seed" {
+			stages[i], _ = pipeline.ParseStage(axis.Key)
+		}
+	}
+	byCost := dataset.Sequence(len(st.Axes))
+	slices.SortStableFunc(byCost, func(a, b int) int { return cmp.Compare(uint(stages[a]), uint(stages[b])) })
+	slices.SortStableFunc(order, func(a, b int) int {
+		for _, axis := range byCost {
+			if c := cmp.Compare(points[a][axis], points[b][axis]); c != 0 {
+				return c
+			}
+		}
+		return 0
+	})
+	return order
+}
