@@ -1,0 +1,196 @@
+// Package commands is the shell's vocabulary: arguments in, engine calls, a result out.
+//
+// A command carries its own summary, settings and examples, from which help,
+// completion and the reference are made.
+package commands
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"egsh/engine/cache"
+	"egsh/engine/method"
+	"egsh/engine/result"
+	"egsh/engine/session"
+	"egsh/engine/setting"
+)
+
+// A Group is a heading in help.
+type Group string
+
+// The groups, in the order of Groups.
+const (
+	Data        Group = "Data"
+	Models      Group = "Models"
+	Questions   Group = "Questions"
+	Experiments Group = "Experiments"
+	Shell       Group = "Shell"
+	Scripted    Group = "Scripted"
+)
+
+// Groups lists the headings in order.
+var Groups = []Group{Data, Models, Questions, Experiments, Shell, Scripted}
+
+// A Command is one verb.
+type Command struct {
+	method.Info
+	Group    Group
+	Alias    string
+	Usage    string // what follows the verb
+	Help     string // more than the summary says
+	Examples []string
+
+	// MinArgs and MaxArgs bound the bare arguments. Any stands for no limit.
+	MinArgs, MaxArgs int
+	// Takes lists what the bare arguments can be, for completion.
+	Takes func(c *Call) []string
+	// TakesPaths adds files and folders to that.
+	TakesPaths bool
+	// More, unless nil, says that the command takes settings beyond its own, and lists them for completion.
+	More func(c *Call) setting.Specs
+	// Names says that the command gives NAME in "NAME = …" to what it makes. Otherwise its table gets the name.
+	Names bool
+	// Compound commands run others, so what those finished stays if a later one fails.
+	Compound bool
+
+	// Run may return a result beside an error: the part that was done.
+	Run func(ctx context.Context, c *Call) (*result.Result, error)
+}
+
+// Any is the MaxArgs of a command that takes any number of arguments.
+const Any = 1 << 30
+
+// Builtins are the commands that every shell starts with.
+var Builtins = method.Registry[Command]{Kind: "command"}
+
+// A Host is the shell, as commands see it.
+type Host interface {
+	// Commands returns the shell's own registry.
+	Commands() *method.Registry[Command]
+	// RunFile runs a script, with variables that win over its let commands.
+	RunFile(ctx context.Context, path string, variables []Option) error
+	// Let gives a variable a value, unless the script was started with one.
+	Let(name, value string)
+	// Confirm asks a question. It is false if nobody is there to answer.
+	Confirm(question string) bool
+	// History lists the lines entered so far.
+	History() []string
+	Quit()
+	Version() string
+	Store() *cache.Store
+}
+
+// An Option is one key=value.
+type Option struct{ Key, Value string }
+
+// A Call is one use of a command.
+type Call struct {
+	Session *session.Session
+	Host    Host
+	Name    string   // from "NAME = …"
+	Words   []string // all that follows the verb, in order
+	Args    []string // the bare ones
+	Options []Option // the others
+
+	// Run sorts the options into the command's own settings, checked and with their defaults, and the rest.
+	Settings setting.Values
+	Rest     []Option
+}
+
+// Given reports whether the user typed a setting.
+func (c *Call) Given(key string) bool {
+	return slices.ContainsFunc(c.Options, func(o Option) bool { return o.Key == key })
+}
+
+// rest returns the other options as unchecked settings.
+func (c *Call) rest() setting.Values {
+	values := setting.Values{}
+	for _, o := range c.Rest {
+		values[o.Key] = o.Value
+	}
+	return values
+}
+
+// Find returns the command with a name or alias.
+func Find(registry *method.Registry[Command], verb string) (Command, error) {
+	for _, command := range registry.All() {
+		if command.Alias == verb && verb != "" {
+			return command, nil
+		}
+	}
+	command, err := registry.Find(verb)
+	if err != nil && !strings.Contains(err.Error(), "did you mean") {
+		err = fmt.Errorf("no command named %q; help lists them", verb)
+	}
+	return command, err
+}
+
+// Execute runs a command. If that fails, panics or is interrupted, the session
+// is as it was, but for the table of any part that the command finished.
+func (command Command) Execute(ctx context.Context, c *Call) (r *result.Result, err error) {
+	if err := command.check(c); err != nil {
+		return nil, err
+	}
+	before := c.Session.Clone()
+	defer func() {
+		if cause := recover(); cause != nil {
+			r, err = nil, fmt.Errorf("%s stopped on a bug in egsh, and changed nothing: %v", command.Name, cause)
+		}
+		if ctx.Err() != nil {
+			if err == nil {
+				r = nil // It may have been computed from unfinished work.
+			}
+			err = ctx.Err()
+		}
+		if err != nil && !command.Compound {
+			*c.Session = *before
+		}
+		if r != nil && len(r.Tables) > 0 {
+			name := c.Name
+			if command.Names {
+				name = ""
+			}
+			c.Session.Keep(name, command.Name, r.Tables[0])
+		}
+	}()
+	if r, err = command.Run(ctx, c); err == nil && c.Name != "" && !command.Names && (r == nil || len(r.Tables) == 0) {
+		err = fmt.Errorf("%s makes nothing to give the name %s to", command.Name, c.Name)
+	}
+	return r, err
+}
+
+func (command Command) check(c *Call) (err error) {
+	if len(c.Args) < command.MinArgs || len(c.Args) > command.MaxArgs {
+		problem := "needs more arguments"
+		if len(c.Args) > command.MaxArgs {
+			problem = fmt.Sprintf("does not expect %q", c.Args[command.MaxArgs])
+		}
+		return fmt.Errorf("%s %s; usage: %s", command.Name, problem, strings.TrimSpace(command.Name+" "+command.Usage))
+	}
+	if c.Name != "" {
+		if err := session.CheckName(c.Name); err != nil {
+			return err
+		}
+	}
+	own := map[string]string{}
+	for i, o := range c.Options {
+		if slices.ContainsFunc(c.Options[:i], func(earlier Option) bool { return earlier.Key == o.Key }) {
+			return fmt.Errorf("%s is given twice", o.Key)
+		}
+		if _, declared := command.Settings.Find(o.Key); declared || command.More == nil {
+			own[o.Key] = o.Value
+		} else {
+			c.Rest = append(c.Rest, o)
+		}
+	}
+	c.Settings, err = command.Settings.Parse(own)
+	return err
+}
+
+func about(name, summary string, settings ...setting.Spec) method.Info {
+	return method.Info{Name: name, Summary: summary, Settings: settings}
+}
+
+func noSpecs(*Call) setting.Specs { return nil }

@@ -1,0 +1,85 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"egsh/engine/fetch"
+	"egsh/engine/pipeline"
+	"egsh/engine/result"
+	"egsh/engine/setting"
+	"egsh/engine/source"
+	"egsh/engine/work"
+)
+
+func init() {
+	Builtins.Add(Command{
+		Info: about("load", "load a dataset, and clear every choice", source.Settings...), Group: Data,
+		Usage: "NAME|PATH", MinArgs: 1, MaxArgs: 1, Names: true, TakesPaths: true,
+		Help:     "A name is looked for in $EGSH_DATA, then ./data, then your data folder. demo is drawn by the program, and needs no download.",
+		Examples: []string{"load demo", "load corel5k words=371", "load ./photos tags=tags.csv"},
+		Takes:    func(*Call) []string { return source.Names() },
+		Run:      load,
+	})
+	Builtins.Add(Command{
+		Info: about("fetch", "download Corel5k",
+			setting.Path("from", "another address, or a local .tar.gz or .zip archive"),
+			setting.Path("into", "the folder to make, by default in your data folder")), Group: Data,
+		Usage: "corel5k", MinArgs: 1, MaxArgs: 1,
+		Help:     "Only the photos and labels are unpacked, and they are kept only if their hash is the expected one.",
+		Examples: []string{"fetch corel5k", "fetch corel5k from=corel-5k.zip"},
+		Takes:    func(*Call) []string { return []string{"corel5k"} },
+		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
+			if c.Args[0] != "corel5k" {
+				return nil, setting.Unknown("download", c.Args[0], []string{"corel5k"})
+			}
+			work.Note(ctx, "%s", fetch.Copyright)
+			into := cmp.Or(c.Settings.Text("into"), corelFolder())
+			if err := fetch.Corel5k(ctx, cmp.Or(c.Settings.Text("from"), fetch.Address), into); err != nil {
+				return nil, err
+			}
+			return result.Of(result.NewTable("dataset", "folder").Add("corel5k", into)), nil
+		},
+	})
+	Builtins.Add(Command{
+		Info: about("split", "draw a new training and test split", source.SplitSettings...), Group: Data, Names: true,
+		Examples: []string{"split test_share=0.2 seed=7", "split stratified=true"},
+		Run:      makeData("split"),
+	})
+	Builtins.Add(Command{
+		Info: about("add", "put more tagged photos among the neighbours, with no refit", source.AddSettings...), Group: Data,
+		Usage: "PATH", MinArgs: 1, MaxArgs: 1, Names: true, TakesPaths: true,
+		Help:     "The photos are placed by the projection as it stands, and may bring new words. This is the cross-media paper's open world.",
+		Examples: []string{"add ./more", "add zebra.jpg words=[zebra,grass]"},
+		Run:      makeData("add"),
+	})
+}
+
+func corelFolder() string { return filepath.Join(source.UserDir(), "corel5k") }
+
+func load(ctx context.Context, c *Call) (*result.Result, error) {
+	r, err := makeData("load")(ctx, c)
+	if missing, ok := errors.AsType[*source.NotFoundError](err); !ok || missing.Name != "corel5k" {
+		return r, err
+	}
+	if !c.Host.Confirm(fmt.Sprintf("%v\n%s\nRun fetch corel5k, from %s?", err, fetch.Copyright, fetch.Address)) {
+		return nil, fmt.Errorf("%w; fetch corel5k downloads it, and load demo needs no download", err)
+	}
+	if err := fetch.Corel5k(ctx, fetch.Address, corelFolder()); err != nil {
+		return nil, err
+	}
+	return makeData("load")(ctx, c)
+}
+
+func makeData(verb string) func(context.Context, *Call) (*result.Result, error) {
+	return func(ctx context.Context, c *Call) (*result.Result, error) {
+		o, err := c.Session.MakeData(ctx, c.Name, pipeline.Step{Method: verb, Args: c.Args, Settings: c.Settings})
+		if err != nil {
+			return nil, err
+		}
+		return result.Of(dataTable(o)), nil
+	}
+}

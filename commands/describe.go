@@ -1,0 +1,161 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"egsh/engine/dataset"
+	"egsh/engine/metric"
+	"egsh/engine/pipeline"
+	"egsh/engine/projection"
+	"egsh/engine/result"
+	"egsh/engine/session"
+	"egsh/engine/work"
+)
+
+// summarise computes an object if need be, and says in brief what it is.
+func summarise(ctx context.Context, s *session.Session, chain session.Chain, stage pipeline.Stage) (*result.Table, error) {
+	o := chain.Objects[stage]
+	switch stage {
+	case pipeline.Dataset:
+		return dataTable(o), nil
+	case pipeline.Features:
+		return featuresTable(ctx, chain)
+	case pipeline.Projection:
+		return projectionTable(ctx, chain)
+	case pipeline.Graph:
+		return graphTable(ctx, chain)
+	}
+	specs, err := s.SpecsOf(o)
+	var settings []string
+	for _, spec := range specs {
+		settings = append(settings, spec.Name+"="+o.Step.Settings[spec.Name])
+	}
+	return result.NewTable("name", "method", "on", "settings").Add(o.Name, o.Step.Method, s.ByID(o.Input).Name, strings.Join(settings, " ")), err
+}
+
+func dataTable(o session.Object) *result.Table {
+	d := o.Data
+	t := result.NewTable("name", "train", "test", "words", "tags per image:%.1f", "added")
+	t.Columns[5].Hidden, t.Caption = len(d.Added) == 0, d.Description
+	tags := 0
+	for _, list := range d.ReferenceTags() {
+		tags += len(list)
+	}
+	return t.Add(o.Name, len(d.Train), len(d.Test), len(d.Words), float64(tags)/float64(d.References()), len(d.Added))
+}
+
+func featuresTable(ctx context.Context, chain session.Chain) (*result.Table, error) {
+	set, err := chain.Features()
+	if err != nil {
+		return nil, err
+	}
+	views, err := set.All(ctx)
+	t := result.NewTable("name", "feature", "images", "dims")
+	for i, view := range views {
+		t.Add(chain.Objects[pipeline.Features].Name, set.Views[i].Name, view.Rows, view.Cols)
+	}
+	return t, err
+}
+
+func projectionTable(ctx context.Context, chain session.Chain) (*result.Table, error) {
+	o := chain.Objects[pipeline.Projection]
+	space, err := chain.Space(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := result.NewTable("name", "features", "dims", "correlations:%.3f")
+	row := []any{o.Name, chain.Objects[pipeline.Features].Name, 0, []float64{}}
+	fitted, ok := space.(*projection.Canonical)
+	if !ok {
+		t.Columns[2].Hidden, t.Columns[3].Hidden, t.Caption = true, true, "No projection: the distance is 1 − K."
+		return t.Add(row...), nil
+	}
+	row[2], row[3] = fitted.Dims, fitted.Correlations[:fitted.Dims]
+	specs, _ := chain.Methods.SpecsOf(pipeline.Projection, o.Step, chain.Data)
+	for _, name := range []string{"dims", "text_dims"} {
+		spec, _ := specs.Find(name)
+		if asked := o.Step.Settings.Int(name); asked > len(fitted.Correlations) && o.Step.Settings[name] != spec.Default {
+			work.Note(ctx, "%s=%d, but only %d directions exist, so those are kept", name, asked, len(fitted.Correlations))
+		}
+	}
+	for _, fact := range fitted.Facts {
+		t.Columns, row = append(t.Columns, result.Column{Name: fact.Name}), append(row, fact.Value)
+	}
+	return t.Add(row...), nil
+}
+
+func graphTable(ctx context.Context, chain session.Chain) (*result.Table, error) {
+	g, err := chain.Graph(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := g.Summarise()
+	t := result.NewTable("name", "nodes", "links", "mean degree:%.1f", "min degree", "max degree", "components", "-isolated", "-image links", "-tag links", "-word links")
+	t.Caption = fmt.Sprintf("Links: %d image–image, %d image–word, %d word–word. Isolated nodes: %d.", s.ImageLinks, s.TagLinks, s.WordLinks, s.Isolated)
+	return t.Add(chain.Objects[pipeline.Graph].Name, g.Nodes(), s.ImageLinks+s.TagLinks+s.WordLinks, s.MeanDegree, s.MinDegree, s.MaxDegree,
+		s.Components, s.Isolated, s.ImageLinks, s.TagLinks, s.WordLinks), nil
+}
+
+// loadingWords is how many words are shown for each direction.
+const loadingWords = 5
+
+// directionsTable shows the words that load most on the first directions, or nil if there is no projection.
+func directionsTable(ctx context.Context, chain session.Chain, n int) (*result.Table, error) {
+	space, err := chain.Space(ctx)
+	fitted, ok := space.(*projection.Canonical)
+	if !ok || err != nil {
+		return nil, err
+	}
+	t, loadings := result.NewTable("direction", "correlation:%.3f", "words"), fitted.Loadings(min(n, fitted.Dims))
+	t.Title = "the words that load most on each direction"
+	for j := range loadings.Cols {
+		strengths := make([]float32, loadings.Rows)
+		for word := range strengths {
+			strengths[word] = float32(math.Abs(float64(loadings.At(word, j))))
+		}
+		var words []string
+		for _, word := range metric.Top(strengths, loadingWords) {
+			words = append(words, fmt.Sprintf("%s %+.2f", chain.Data.Words[word], loadings.At(int(word), j)))
+		}
+		t.Add(j+1, fitted.Correlations[j], words)
+	}
+	return t, nil
+}
+
+// commonWordsTable counts the commonest words in the training split.
+func commonWordsTable(d *dataset.Dataset, n int) *result.Table {
+	counts, order := dataset.WordCounts(d.ReferenceTags(), len(d.Words)), dataset.Sequence(len(d.Words))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })
+	t := result.NewTable("word", "training images")
+	for _, word := range order[:min(n, len(order))] {
+		t.Add(d.Words[word], counts[word])
+	}
+	return t
+}
+
+// recipe writes an object as the command that makes it, with the settings that differ from their defaults.
+func recipe(s *session.Session, o session.Object) string {
+	words := slices.Concat([]string{o.Step.Method}, o.Step.Args)
+	switch o.Stage {
+	case pipeline.Projection:
+		words = []string{"fit", o.Step.Method}
+	case pipeline.Tagger:
+		words = []string{"tagger", o.Step.Method}
+	}
+	specs, _ := s.SpecsOf(o)
+	for _, spec := range specs {
+		if value, ok := o.Step.Settings[spec.Name]; ok && value != spec.Default {
+			words = append(words, spec.Name+"="+value)
+		}
+	}
+	text := strings.Join(words, " ")
+	for _, edit := range o.Step.Edits {
+		text += fmt.Sprintf("; link %s %s %g", edit.A, edit.B, edit.Weight)
+	}
+	return text
+}

@@ -1,0 +1,89 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"egsh/engine/metric"
+	"egsh/engine/pipeline"
+	"egsh/engine/result"
+	"egsh/engine/setting"
+	"egsh/engine/tagger"
+)
+
+func init() {
+	Builtins.Add(Command{
+		Info: about("explain", "show which neighbours and links gave a word its score", setting.Int("n", 8, 1, 1e6, "the most rows to list")), Group: Questions,
+		Usage: "IMAGE [WORD] [OBJECT]", MinArgs: 1, MaxArgs: 3, TakesPaths: true,
+		Help: "With no word, it explains the image's first tag. Shares are percentages of the votes, or of the walk's visits. " +
+			"For the walk, each neighbour has a row for the link that carried most, and one for the rest of its links.",
+		Examples: []string{"explain 42 sky"},
+		Takes:    wordsAndNames, Run: explain,
+	})
+}
+
+func explain(ctx context.Context, c *Call) (*result.Result, error) {
+	chain, args, err := c.pipelineAndArgs(ctx, pipeline.Tagger, true)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) > 2 {
+		return nil, errors.New("explain takes one image and one word; quote a word that has spaces")
+	}
+	d := chain.Data
+	image, err := findImage(ctx, d, args[0])
+	if err != nil {
+		return nil, err
+	}
+	word := -1
+	if len(args) > 1 {
+		if word, err = findWord(d, args[1]); err != nil {
+			return nil, err
+		}
+	}
+	model, err := chain.Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := model.Score(ctx, image.query())
+	if err != nil {
+		return nil, err
+	}
+	ranking := metric.Top(scores.Row(0), len(d.Words))
+	if word < 0 {
+		word = int(ranking[0])
+	}
+	reasons, err := model.Explain(ctx, image.query(), word)
+	if err != nil {
+		return nil, err
+	}
+	t := result.NewTable("-image", "-word", "neighbour", "distance:%.3f", "through", "share:%.1f", "tags")
+	t.Title = fmt.Sprintf("%s in %s: score %.3g, rank %d %s", d.Words[word], image.ID, scores.At(0, word), slices.Index(ranking, int32(word))+1, batchMark(chain))
+	slices.SortStableFunc(reasons, func(a, b tagger.Reason) int { return cmp.Compare(b.Amount, a.Amount) })
+	var total, rest float64
+	shown := min(len(reasons), c.Settings.Int("n"))
+	for i, r := range reasons {
+		if total += r.Amount; i >= shown {
+			rest += r.Amount
+		}
+	}
+	total = max(total, 1e-300)
+	for _, r := range reasons[:shown] {
+		through := "other links"
+		if r.Word >= 0 {
+			through = "tag " + d.Words[r.Word]
+		} else if r.Image >= 0 {
+			through = "image " + d.Reference(r.Image).ID
+		}
+		t.Add(image.ID, d.Words[word], d.Reference(int(r.Index)).ID, r.Distance, through, 100*r.Amount/total, wordsOf(d, model.Input.Tags[r.Index]))
+	}
+	if len(reasons) == 0 {
+		t.Caption = "No neighbour gave this word anything."
+	} else if shown < len(reasons) {
+		t.Add(image.ID, d.Words[word], nil, nil, fmt.Sprintf("%d more", len(reasons)-shown), 100*rest/total)
+	}
+	return result.Of(t), nil
+}

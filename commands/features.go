@@ -1,0 +1,94 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"egsh/engine/cache"
+	"egsh/engine/dataset"
+	"egsh/engine/feature"
+	"egsh/engine/pipeline"
+	"egsh/engine/result"
+	"egsh/engine/session"
+	"egsh/engine/setting"
+	"egsh/engine/source"
+)
+
+func init() {
+	Builtins.Add(Command{
+		Info: about("extract", "describe every photo by some features"), Group: Data,
+		Usage: "FEATURE…", MinArgs: 1, MaxArgs: Any, Names: true,
+		Help: "Each photo is decoded once, however many features are named. all is the cross-media paper's 15. " +
+			"A dataset's own features, and imported ones, are picked by their names.",
+		Examples: []string{"extract lbp hsv radius=[1,2,4]", "extract rgb lab3"},
+		Takes: func(c *Call) []string {
+			d, _ := c.Session.Data()
+			all := c.Session.Methods.FeatureNames(d)
+			for _, f := range importedFeatures(c) {
+				all = append(all, f.Name)
+			}
+			return all
+		},
+		More: func(c *Call) setting.Specs { return feature.Specs(c.Session.Methods.Features.All()) },
+		Run:  extract,
+	})
+	Builtins.Add(Command{
+		Info: about("import", "bring in features, or another method's scores, from a file", append(setting.Specs{
+			setting.Choice("as", []string{"features", "scores"}, "what the file holds: a row for each image, or a score for each test image and word"),
+		}, source.ImportSettings...)...), Group: Data,
+		Usage: "FILE", MinArgs: 1, MaxArgs: 1, Names: true, TakesPaths: true,
+		Help:     "Features become the current ones, and extract can then mix them with others. Scores become the current tagger, for eval and compare to judge.",
+		Examples: []string{"import clip.npz", "rival = import scores.npy as=scores"},
+		Run:      importFile,
+	})
+}
+
+// importedFeatures lists what has been imported for the current dataset's images, the latest first.
+func importedFeatures(c *Call) (all []pipeline.Imported) {
+	d, err := c.Session.Data()
+	if err != nil {
+		return nil
+	}
+	for _, o := range slices.Backward(c.Session.Objects) {
+		for _, f := range o.Step.Imported {
+			if o.Stage == pipeline.Features && f.Images == pipeline.ImagesKey(d) {
+				all = append(all, f)
+			}
+		}
+	}
+	return all
+}
+
+func extract(ctx context.Context, c *Call) (*result.Result, error) {
+	step, known := pipeline.Step{Method: "extract", Args: c.Args, Settings: c.rest()}, importedFeatures(c)
+	for _, name := range c.Args {
+		if i := slices.IndexFunc(known, func(f pipeline.Imported) bool { return f.Name == name }); i >= 0 {
+			step.Imported = append(step.Imported, known[i])
+		}
+	}
+	return chooseAndDescribe(ctx, c, pipeline.Features, step)
+}
+
+func importFile(ctx context.Context, c *Call) (*result.Result, error) {
+	d, err := c.Session.Data()
+	if errors.Is(err, session.ErrNoDataset) {
+		return nil, errors.New("import adds to a dataset, so load one first; load FILE x=… y=… makes one from matrices")
+	}
+	imported := pipeline.Imported{Path: c.Args[0], Settings: c.Settings}
+	if c.Settings.Text("as") == "scores" {
+		scores, err := source.ImportScores(ctx, d, imported.Path, c.Settings.Only(source.ImportSettings.Names()...))
+		if err != nil {
+			return nil, err
+		}
+		imported.Feature, imported.Images = dataset.Feature{Name: "scores", Key: cache.MatrixKey(scores), Values: scores}, pipeline.ScoresKey(d)
+		return chooseAndDescribe(ctx, c, pipeline.Tagger, pipeline.Step{Method: pipeline.ImportedScores, Imported: []pipeline.Imported{imported}})
+	}
+	if imported.Feature, err = source.ImportFeatures(ctx, d, imported.Path, c.Settings.Only(source.ImportSettings.Names()...)); err != nil {
+		return nil, err
+	}
+	if imported.Images = pipeline.ImagesKey(d); c.Name != "" {
+		imported.Name = c.Name
+	}
+	return chooseAndDescribe(ctx, c, pipeline.Features, pipeline.Step{Method: "extract", Args: []string{imported.Name}, Imported: []pipeline.Imported{imported}})
+}

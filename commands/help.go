@@ -1,0 +1,136 @@
+package commands
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"egsh/engine/feature"
+	"egsh/engine/graph"
+	"egsh/engine/method"
+	"egsh/engine/pipeline"
+	"egsh/engine/result"
+	"egsh/engine/setting"
+)
+
+func init() {
+	Builtins.Add(Command{
+		Info: about("help", "list the commands, or describe a command or method"), Group: Shell,
+		Usage: "[TOPIC]", MaxArgs: 2,
+		Help:     "A topic is a command, a method such as kcca, or one of features, kernels, projections, weights, taggers and metrics.",
+		Examples: []string{"help", "help sweep", "help 2pknn", "help metrics"},
+		Takes:    topics, Run: help,
+	})
+}
+
+// A family is the methods of one kind.
+type family struct {
+	topic, title string
+	verb         string // that chooses one, if any
+	members      []method.Info
+}
+
+func families(m pipeline.Methods) []family {
+	all := []family{
+		{"features", "Features", "extract", m.Features.Infos()},
+		{"kernels", "Kernels", "", m.Kernels.Infos()},
+		{"projections", "Projections", "fit", m.Projections.Infos()},
+		{"weights", "Link weights", "", m.LinkWeights.Infos()},
+		{"taggers", "Taggers", "tagger", m.Taggers.Infos()},
+		{"metrics", "Metrics", "", m.Metrics.Infos()},
+	}
+	for _, f := range all {
+		for i, info := range f.members {
+			f.members[i].Settings = m.Specs(info)
+		}
+	}
+	return all
+}
+
+func topics(c *Call) []string {
+	all := c.Host.Commands().Names()
+	for _, f := range families(c.Session.Methods) {
+		all = append(all, f.topic)
+		for _, member := range f.members {
+			all = append(all, member.Name)
+		}
+	}
+	return all
+}
+
+// documented returns a command's settings with those of the one method that it always stands for.
+func documented(command Command, m pipeline.Methods) setting.Specs {
+	switch command.Name {
+	case "graph":
+		return m.Specs(graph.Info)
+	case "extract":
+		return slices.Concat(feature.Specs(m.Features.All()), command.Settings)
+	}
+	return command.Settings
+}
+
+func settingsTable(specs setting.Specs) *result.Table {
+	t := result.NewTable("setting", "default", "meaning", "-values")
+	for _, spec := range specs {
+		meaning := spec.Help
+		if spec.Type == setting.ChoiceType {
+			meaning += " (" + strings.Join(spec.Choices, ", ") + ")"
+		}
+		t.Add(spec.Name, spec.Default, meaning, spec.Accepts())
+	}
+	return t
+}
+
+func (f family) table() *result.Table {
+	t := result.NewTable("name", "summary")
+	for _, member := range f.members {
+		t.Add(member.Name, member.Summary)
+	}
+	return t
+}
+
+func help(_ context.Context, c *Call) (*result.Result, error) {
+	if len(c.Args) == 0 {
+		return overview(c.Host.Commands()), nil
+	}
+	topic, r := c.Args[len(c.Args)-1], &result.Result{}
+	describe := func(text string, specs setting.Specs) {
+		if r.Text = strings.TrimSpace(r.Text + "\n\n" + text); len(specs) > 0 {
+			r.Tables = append(r.Tables, settingsTable(specs))
+		}
+	}
+	if command, err := Find(c.Host.Commands(), topic); err == nil {
+		describe(strings.TrimSpace(command.Name+" "+command.Usage)+"\n\n"+sentence(command.Summary)+" "+command.Help+
+			"\n\nExamples:\n  "+strings.Join(command.Examples, "\n  "), documented(command, c.Session.Methods))
+	}
+	for _, f := range families(c.Session.Methods) {
+		if f.topic == topic || f.verb == topic && topic != "" {
+			r.Tables = append(r.Tables, f.table())
+		}
+		if i := slices.IndexFunc(f.members, func(m method.Info) bool { return m.Name == topic }); i >= 0 {
+			describe(strings.TrimSpace(f.verb+" "+topic)+": "+f.members[i].Summary, f.members[i].Settings)
+		}
+	}
+	if r.Text == "" && r.Tables == nil {
+		return nil, setting.Unknown("command or method", topic, topics(c))
+	}
+	return r, nil
+}
+
+func sentence(summary string) string {
+	letters := []rune(summary + ".")
+	return strings.ToUpper(string(letters[:1])) + string(letters[1:])
+}
+
+func overview(registry *method.Registry[Command]) *result.Result {
+	t := result.NewTable("group", "command", "summary")
+	for _, group := range Groups {
+		for _, command := range registry.All() {
+			if command.Group == group {
+				t.Add(string(group), command.Name, command.Summary)
+			}
+		}
+	}
+	t.Caption = "help COMMAND gives settings and examples. To start: load demo; fit kcca; annotate 42"
+	return result.Of(t)
+}

@@ -1,0 +1,154 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"egsh/engine/pipeline"
+	"egsh/engine/result"
+	"egsh/engine/setting"
+	"egsh/engine/tune"
+	"egsh/engine/work"
+)
+
+// studySpecs leaves n and seed out, because a study can vary them.
+var studySpecs = slices.DeleteFunc(pipeline.ProtocolSpecs("val"), func(s setting.Spec) bool { return s.Name == "n" || s.Name == "seed" })
+
+func init() {
+	Builtins.Add(Command{
+		Info: about("sweep", "score every combination of some settings", studySpecs...), Group: Experiments,
+		Usage: "SETTING=VALUES… [OBJECT]", MaxArgs: 1,
+		Help: "Values are 5,10,20 or FROM:TO:STEP, for any setting that set takes, for n, or for projection and tagger themselves. " +
+			"Several seeds vary the folds and every seed in the pipeline, and add the mean and standard deviation. Nothing is changed, and Ctrl-C keeps the rows so far.",
+		Examples: []string{"sweep m=2,4 w=4:12:4", "rwr; sweep gamma=0:1:0.5 k=5,10 split=test", "sweep tagger=vote,tagrel"},
+		Takes:    names, More: currentSpecs, Run: sweep,
+	})
+	Builtins.Add(Command{
+		Info: about("tune", "find the best settings on validation folds, and apply them",
+			append(slices.Clone(studySpecs[1:]), setting.Text("objective", "F1+iF1", "the metrics whose sum is maximised"))...), Group: Experiments,
+		Usage: "[SETTING=VALUES…]",
+		Help: "This is section 5-2 of the EGCap paper. With values it tries every combination. With none it searches the pipeline's usual settings, " +
+			"one at a time, until a pass gains nothing. It never sees the test split. Ctrl-C keeps the rows so far, and applies nothing.",
+		Examples: []string{"tagger vote; tune k=3,5,10 objective=iF1", "rwr; tune"},
+		More:     currentSpecs, Run: tuneSettings,
+	})
+}
+
+// study reads the axes. A single n or seed belongs to the protocol, and is no axis.
+func (c *Call) study(ctx context.Context) (tune.Study, error) {
+	st := tune.Study{Session: c.Session}
+	given := map[string]string{"folds": c.Settings["folds"], "split": "val"}
+	if split, ok := c.Settings["split"]; ok {
+		given["split"] = split
+	}
+	for _, o := range c.Rest {
+		if o.Key == "split" {
+			return st, errors.New("tune chooses on the training split only; sweep split=test looks at the test split")
+		}
+		axis, err := tune.ParseAxis(o.Key, o.Value)
+		if err != nil {
+			return st, err
+		}
+		if len(axis.Values) == 1 && (o.Key == "n" || o.Key == "seed") {
+			given[o.Key] = axis.Values[0]
+		} else {
+			st.Axes = append(st.Axes, axis)
+		}
+	}
+	values, err := pipeline.ProtocolSpecs("val").Parse(given)
+	if err != nil {
+		return st, err
+	}
+	st.Protocol = pipeline.NewProtocol(values)
+	if len(c.Args) > 0 {
+		st.Session = c.Session.Clone()
+		if err := st.Session.Use(c.Args[0]); err != nil {
+			return st, err
+		}
+	}
+	if _, err := st.Session.Current(ctx, pipeline.Tagger); err != nil {
+		return st, err
+	}
+	return st, st.Check(ctx)
+}
+
+func sweep(ctx context.Context, c *Call) (*result.Result, error) {
+	st, err := c.study(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(st.Axes) == 0 {
+		return nil, errors.New("sweep needs values to try, such as sweep k=5,10,20")
+	}
+	points, err := tune.Grid(st.Axes)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := st.Score(ctx, points)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	r := result.Of(tune.Table(st.Axes, rows))
+	if summary := tune.OverSeeds(st.Axes, rows); summary != nil {
+		r.Tables = append(r.Tables, summary)
+	}
+	return r, err
+}
+
+// shownTrials is how many of tune's best rows are printed. plot and export get them all.
+const shownTrials = 10
+
+func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
+	st, err := c.study(ctx)
+	if err != nil {
+		return nil, err
+	}
+	objective, err := tune.ParseObjective(c.Settings.Text("objective"), c.Session.Methods.Metrics.Names())
+	if err != nil {
+		return nil, err
+	}
+	rows, best, err := searchFor(ctx, &st, objective)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	winner := rows[best]
+	rows = slices.Delete(rows, best, best+1)
+	slices.SortStableFunc(rows, func(a, b tune.Row) int { return cmp.Compare(objective.Of(b), objective.Of(a)) })
+	rows = slices.Insert(rows, 0, winner)
+	t := tune.Table(st.Axes, rows)
+	t.Columns, t.Shown = append(t.Columns, result.Column{Name: "objective", Format: "%.2f"}), shownTrials
+	for i, row := range rows {
+		t.Rows[i] = append(t.Rows[i], objective.Of(row))
+	}
+	if err != nil {
+		return result.Of(t), err
+	}
+	if _, err := st.Apply(ctx, c.Session, winner.Point); err != nil {
+		return nil, err
+	}
+	var applied []string
+	for i, axis := range st.Axes {
+		applied = append(applied, axis.Key+"="+winner.Point[i])
+	}
+	work.Note(ctx, "applied: %s", strings.Join(applied, " "))
+	return result.Of(t), nil
+}
+
+// searchFor scores the study's grid, or with no axes gives it the usual ones and climbs.
+func searchFor(ctx context.Context, st *tune.Study, objective tune.Objective) (rows []tune.Row, best int, err error) {
+	if len(st.Axes) == 0 {
+		if st.Axes, err = tune.DefaultAxes(ctx, st.Session); err != nil {
+			return nil, 0, err
+		}
+		return tune.Climb(ctx, st.Axes, objective, st.Score)
+	}
+	points, err := tune.Grid(st.Axes)
+	if err != nil {
+		return nil, 0, err
+	}
+	rows, err = st.Score(ctx, points)
+	return rows, objective.Best(rows), err
+}

@@ -1,0 +1,125 @@
+package shell
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"egsh/shell/render"
+)
+
+// A Console is the frontend of a process: results on standard output, and notes and progress on standard error.
+type Console struct {
+	json     bool
+	terminal render.Terminal
+	live     bool // standard error is a terminal
+
+	mu    sync.Mutex
+	tasks []task // unfinished, the outermost first
+	bar   *progressbar.ProgressBar
+	shown string // the task that the bar is of
+}
+
+type task struct {
+	name    string
+	started time.Time
+}
+
+// barDelay keeps quick work from flashing a bar.
+const barDelay = 200 * time.Millisecond
+
+// NewConsole returns the console, which prints JSON lines or tables.
+func NewConsole(json bool) *Console {
+	c := &Console{json: json, terminal: render.Terminal{Out: os.Stdout}, live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"}
+	if isTerminal(os.Stdout) {
+		c.terminal.Width = func() int { return widthOf(os.Stdout) }
+		c.terminal.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	return c
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+func widthOf(f *os.File) int {
+	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// Show implements Frontend.
+func (c *Console) Show(e Entry) error {
+	c.EndProgress()
+	if c.json {
+		return render.JSON(os.Stdout, e.Verb, e.Took, e.Result)
+	}
+	return c.terminal.Render(e.Result)
+}
+
+// Note implements Frontend.
+func (c *Console) Note(text string) { c.say(ansi.Style{}.Faint(), text) }
+
+// Fail reports an error.
+func (c *Console) Fail(err error) {
+	c.EndProgress()
+	c.say(ansi.Style{}.ForegroundColor(ansi.Red), "error: "+err.Error())
+}
+
+func (c *Console) say(style ansi.Style, text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.clearBar()
+	if text = render.Printable(text); c.live && os.Getenv("NO_COLOR") == "" {
+		text = style.Styled(text)
+	}
+	fmt.Fprintln(os.Stderr, text)
+}
+
+// Progress implements Frontend. Of tasks within tasks, the bar shows the innermost that has taken a while.
+func (c *Console) Progress(name string, done, total int) {
+	if !c.live {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	at := slices.IndexFunc(c.tasks, func(t task) bool { return t.name == name })
+	if at < 0 {
+		at, c.tasks = len(c.tasks), append(c.tasks, task{name, time.Now()})
+	}
+	if done >= total {
+		if c.tasks = c.tasks[:at]; c.shown == name {
+			c.clearBar()
+		}
+		return
+	}
+	if time.Since(c.tasks[at].started) < barDelay {
+		return
+	}
+	if c.shown != name {
+		c.clearBar()
+		c.shown, c.bar = name, progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(name),
+			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(80*time.Millisecond), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
+	}
+	_ = c.bar.Set(done) // A bar that cannot be drawn is no reason to stop.
+}
+
+// EndProgress takes down the bar.
+func (c *Console) EndProgress() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tasks = nil
+	c.clearBar()
+}
+
+func (c *Console) clearBar() {
+	if c.bar != nil {
+		fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
+	}
+	c.bar, c.shown = nil, ""
+}

@@ -1,0 +1,185 @@
+// Package render shows results to people and to programs.
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"egsh/engine/result"
+)
+
+// A Terminal renders results as text.
+type Terminal struct {
+	Out io.Writer
+	// Width returns the columns to fit, or is nil for output that is not a screen.
+	Width  func() int
+	Colour bool
+}
+
+const (
+	gap = 2
+	// narrowest is the least that a column of text is wrapped to.
+	narrowest = 24
+	unlimited = 1 << 20
+)
+
+// Render writes a result.
+func (t Terminal) Render(r *result.Result) error {
+	width := unlimited
+	if t.Width != nil {
+		width = t.Width()
+	}
+	var blocks []string
+	if r.Text != "" {
+		blocks = append(blocks, ansi.Wrap(Printable(r.Text), width, "")+"\n")
+	}
+	for _, table := range r.Tables {
+		text, err := t.table(table.Visible(), width)
+		if err != nil {
+			return err
+		}
+		blocks = append(blocks, text)
+	}
+	_, err := io.WriteString(t.Out, strings.Join(blocks, "\n"))
+	return err
+}
+
+// Printable replaces the control characters that a tag or file name could use to drive the terminal.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func (t Terminal) styled(style ansi.Style, text string) string {
+	if !t.Colour {
+		return text
+	}
+	return style.Styled(text)
+}
+
+// A column is ready to print: its heading, then its cells.
+type column struct {
+	cells   []string
+	width   int
+	numeric bool
+}
+
+func (t Terminal) table(table *result.Table, width int) (string, error) {
+	var out strings.Builder
+	caption := table.Caption
+	if table.Shown > 0 && len(table.Rows) > table.Shown {
+		caption = strings.TrimSpace(fmt.Sprintf("The best %d of %d rows. %s", table.Shown, len(table.Rows), caption))
+		table.Rows = table.Rows[:table.Shown]
+	}
+	if table.Title != "" {
+		fmt.Fprintln(&out, t.styled(ansi.Style{}.Faint(), ansi.Wrap(Printable(strings.TrimSpace(table.Title)), width, "+")))
+	}
+	for i, panel := range fit(t.columns(table), width) {
+		if i > 0 {
+			out.WriteByte('\n')
+		}
+		if err := writePanel(&out, panel); err != nil {
+			return "", err
+		}
+	}
+	if caption != "" {
+		fmt.Fprintln(&out, t.styled(ansi.Style{}.Faint(), ansi.Wrap(Printable(caption), width, "")))
+	}
+	return out.String(), nil
+}
+
+func (t Terminal) columns(table *result.Table) (columns []column) {
+	if len(table.Rows) == 0 {
+		return nil
+	}
+	for j, format := range table.Columns {
+		c := column{cells: []string{t.styled(ansi.Style{}.Bold(), Printable(format.Name))}, numeric: table.Numeric(j)}
+		for _, row := range table.Rows {
+			text := strings.ReplaceAll(Printable(format.Text(row[j])), "\t", " ")
+			if hit, ok := row[j].(bool); ok {
+				text = t.styled(ansi.Style{}.ForegroundColor(map[bool]ansi.Color{true: ansi.Green, false: ansi.Red}[hit]), text)
+			}
+			c.cells = append(c.cells, text)
+		}
+		for _, cell := range c.cells {
+			c.width = max(c.width, ansi.StringWidth(cell))
+		}
+		columns = append(columns, c)
+	}
+	return columns
+}
+
+func span(columns []column) int {
+	total := -gap
+	for _, c := range columns {
+		total += c.width + gap
+	}
+	return total
+}
+
+// fit wraps long text, and then, if need be, cuts the table into panels that
+// each repeat its first column. The figures stay together where they can.
+func fit(columns []column, width int) (panels [][]column) {
+	for excess := span(columns) - width; excess > 0; excess-- {
+		widest := &columns[0]
+		for i := range columns {
+			if columns[i].width > widest.width {
+				widest = &columns[i]
+			}
+		}
+		if widest.width <= narrowest {
+			break
+		}
+		widest.width--
+	}
+	for len(columns) > 0 {
+		from := min(1, len(columns)-1)
+		for from < len(columns)-1 && columns[0].width+gap+span(columns[from:]) > width {
+			from++
+		}
+		if from <= 1 {
+			return append([][]column{columns}, panels...)
+		}
+		panels = append([][]column{append([]column{columns[0]}, columns[from:]...)}, panels...)
+		columns = columns[:from]
+	}
+	return panels
+}
+
+func writePanel(out *strings.Builder, columns []column) error {
+	var alignment []tw.Align
+	rows := make([][]string, len(columns[0].cells))
+	for _, c := range columns {
+		alignment = append(alignment, map[bool]tw.Align{true: tw.AlignRight, false: tw.AlignLeft}[c.numeric])
+		for i, cell := range c.cells {
+			rows[i] = append(rows[i], ansi.Wrap(cell, c.width, "+"))
+		}
+	}
+	var text strings.Builder
+	// The heading goes in as a row, since tablewriter would reformat names such as N+.
+	table := tablewriter.NewTable(&text,
+		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
+		tablewriter.WithPadding(tw.Padding{Right: strings.Repeat(" ", gap), Overwrite: true}),
+		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: alignment}),
+		tablewriter.WithRowAutoWrap(tw.WrapNone))
+	if err := table.Bulk(rows); err != nil {
+		return err
+	}
+	if err := table.Render(); err != nil {
+		return err
+	}
+	for line := range strings.Lines(text.String()) {
+		out.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return nil
+}
