@@ -14,25 +14,25 @@ import (
 type bagKind struct {
 	name, summary  string
 	sampling, kind int
-	words, dims    int
+	words, dims    int // dims is how many principal axes the words lie in
 }
 
 func init() {
 	for _, b := range []bagKind{
-		{"sift", "1,000 SIFT words on a multi-scale grid", onGrid, siftKind, 1000, 32},
-		{"hue", "100 robust hue words on a multi-scale grid", onGrid, hueKind, 100, 32},
+		{"sift", "1,000 SIFT words on a multi-scale grid", onChequer, siftKind, 1000, 32},
+		{"hue", "100 robust hue words on a multi-scale grid", onChequer, hueKind, 100, 16},
 		{"harris_sift", "1,000 SIFT words at Harris-Laplace points", atCorners, siftKind, 1000, 32},
-		{"harris_hue", "100 robust hue words at Harris-Laplace points", atCorners, hueKind, 100, 32},
+		{"harris_hue", "100 robust hue words at Harris-Laplace points", atCorners, hueKind, 100, 16},
 	} {
 		books := []*codebook{b.codebook()}
-		register(b.summary, "1", recipe{name: b.name, width: b.words, books: books, describe: b.whole})
-		register(b.summary+", in three horizontal bands", "1", recipe{name: b.name + "3", width: bands * b.words, books: books, describe: b.banded})
+		register(b.summary, "2", recipe{name: b.name, width: b.words, books: books, describe: b.whole})
+		register(b.summary+", in three horizontal bands", "2", recipe{name: b.name + "3", width: bands * b.words, books: books, describe: b.banded})
 	}
 }
 
 func (b bagKind) codebook() *codebook {
 	return &codebook{
-		name: b.name, version: "1", sampling: b.sampling, kind: b.kind,
+		name: b.name, version: "2", sampling: b.sampling, kind: b.kind,
 		learn: func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error) {
 			return vocab.LearnWords(ctx, sample, b.words, b.dims, seed)
 		},

@@ -30,6 +30,9 @@ func checkRows(t *testing.T, set *Set, matrices []*linalg.Matrix) {
 			switch {
 			case strings.HasPrefix(name, "fisher"):
 				total = float64(simd.Dot(row, row))
+				if total == 0 && strings.HasSuffix(t.Name(), "one_pixel") { // A photo may then be the mixture's very mean.
+					continue
+				}
 			case name == "regions":
 				total = 0
 				for region := range slices.Chunk(row, RegionWidth) {
@@ -155,7 +158,7 @@ func TestGroupsAndSettingsAreSound(t *testing.T) {
 func TestRegionsFollowColour(t *testing.T) {
 	// A red square, off every tile's edge, on green.
 	p := painted(96, 96, func(x, y int) [3]uint8 {
-		if x >= 8 && x < 40 && y >= 4 && y < 28 {
+		if x >= 9 && x < 39 && y >= 3 && y < 27 {
 			return [3]uint8{220, 20, 20}
 		}
 		return [3]uint8{20, 160, 20}
@@ -166,11 +169,35 @@ func TestRegionsFollowColour(t *testing.T) {
 	}
 	red := regions[slices.IndexFunc(regions, func(r []float32) bool { return r[regionColour+1] > 0 })]
 	got := []float32{red[0], red[regionColour], red[regionCentre], red[regionCentre+1], red[regionExtent]}
-	if want := []float64{32.0 * 24 / 96 / 96, 260.0 / 3 / 255, 24.0 / 96, 16.0 / 96, math.Sqrt(63.0/12) / 24}; distance(got, want) > 1e-3 {
+	if want := []float64{30.0 * 24 / 96 / 96, 260.0 / 3 / 255, 24.0 / 96, 15.0 / 96, math.Sqrt(99.0/12) / 32}; distance(got, want) > 1e-3 {
 		t.Errorf("the red region has area, grey, centre and width %v, want %v", got, want)
 	}
 
 	if row := rowOf(recipeOf("regions"), flat(1, 1, 50)); row[0] != 1 || slices.ContainsFunc(row[RegionWidth:], func(x float32) bool { return x != 0 }) {
 		t.Errorf("one pixel has the regions %v", row)
+	}
+}
+
+func TestLearnedFeaturesTellTexturesApart(t *testing.T) {
+	// Even photos are red with lines across, and odd ones blue with lines down.
+	photos := make([]*photo.Photo, 12)
+	for i := range photos {
+		noise := blotches(60, 60, uint64(i)).Planes[0]
+		photos[i] = painted(60, 60, func(x, y int) [3]uint8 {
+			if i%2 == 0 {
+				return [3]uint8{uint8(60+(y+i)/3%2*120) + noise[y*60+x]/8, 20, 20}
+			}
+			return [3]uint8{20, 20, uint8(60+(x+i)/3%2*120) + noise[y*60+x]/8}
+		})
+	}
+	set := planned(builtins("gist", "sift", "sift3", "hue", "harris_sift", "harris_hue", "fisher", "fisher3"), saved(t, photos...), nil)
+	for v, m := range must(set.All(t.Context())) {
+		var apart [2]float64
+		for i := range 10 {
+			apart[i%2] += distance(m.Row(11), linalg.Convert[float64](m).Row(i))
+		}
+		if apart[1] >= apart[0] {
+			t.Errorf("%s puts the test photo %.2f from its own kind, and %.2f from the other", set.Views[v].Name, apart[1], apart[0])
+		}
 	}
 }

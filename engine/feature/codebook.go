@@ -3,6 +3,7 @@ package feature
 import (
 	"context"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 
 	"egsh/engine/cache"
@@ -92,6 +93,11 @@ func (t training) learn(ctx context.Context, books []*codebook) ([]cache.Record,
 	if len(missing) == 0 {
 		return records, nil
 	}
+	bytes := float64(runtime.GOMAXPROCS(0)) * workspaceBytes(t.size)
+	bytes += float64((len(missing) + 2) * len(t.photos) * patchesPerPhoto * patch.SIFTWidth * 4) // Learning copies its sample twice.
+	if err := work.Reserve(bytes, "learning codebooks", "extract fewer features, or lower size"); err != nil {
+		return nil, err
+	}
 	drawn, err := t.draw(ctx, dataset.Pick(books, missing))
 	if err != nil {
 		return nil, err
@@ -100,7 +106,8 @@ func (t training) learn(ctx context.Context, books []*codebook) ([]cache.Record,
 	for j, i := range missing {
 		records[i], err = cache.Stored(ctx, t.keyOf(books[i]), func() (cache.Record, error) {
 			sample := linalg.Stack(drawn[j]...)
-			if drawn[j] = nil; sample.Rows == 0 { // Flat photos have no corners.
+			drawn[j] = nil
+			if sample.Rows == 0 { // Flat photos have no corners.
 				sample = linalg.NewMatrix(1, sample.Cols)
 			}
 			return books[i].learn(ctx, sample, t.seed)

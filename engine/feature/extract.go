@@ -3,6 +3,7 @@ package feature
 import (
 	"context"
 	"fmt"
+	"runtime"
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
@@ -15,11 +16,11 @@ func (s *Set) extract(ctx context.Context, sources []source, images []dataset.Im
 	if err != nil {
 		return nil, err
 	}
-	var bytes float64
+	bytes := float64(min(len(images), runtime.GOMAXPROCS(0))) * workspaceBytes(s.size)
 	for _, width := range widths {
 		bytes += 4 * float64(width) * float64(len(images))
 	}
-	if err := work.Reserve(bytes, fmt.Sprintf("describing %d photos", len(images)), "extract fewer features"); err != nil {
+	if err := work.Reserve(bytes, fmt.Sprintf("describing %d photos", len(images)), "extract fewer features, or lower size"); err != nil {
 		return nil, err
 	}
 	models, err := s.training.models(ctx, sources)

@@ -24,15 +24,15 @@ func init() {
 	for _, part := range fisherParts {
 		means += part.components * part.dims
 		books = append(books, &codebook{
-			name: part.name, version: "1", sampling: onGrid, kind: part.kind,
+			name: part.name, version: "2", sampling: onGrid, kind: part.kind,
 			learn: func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error) {
 				return vocab.LearnMixture(ctx, sample, part.components, part.dims, seed)
 			},
 			prepare: func(ctx context.Context, learned cache.Record) model { return vocab.NewMixture(ctx, learned) },
 		})
 	}
-	register("Fisher vector of dense SIFT and local colour", "1", recipe{name: "fisher", width: 2 * means, books: books, describe: wholeFisher})
-	register("Fisher vectors of three horizontal bands, by the means alone", "1", recipe{name: "fisher3", width: bands * means, books: books, describe: bandedFisher})
+	register("Fisher vector of dense SIFT and local colour", "2", recipe{name: "fisher", width: 2 * means, books: books, describe: wholeFisher})
+	register("Fisher vectors of three horizontal bands, by the means alone", "2", recipe{name: "fisher3", width: bands * means, books: books, describe: bandedFisher})
 }
 
 // fisherSums are a photo's descriptors, summed by one mixture.

@@ -6,6 +6,7 @@
 package feature
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -55,7 +56,7 @@ var Groups = map[string][]string{
 }
 
 var (
-	sizeSpec = setting.Int("size", 256, 16, 4096, "working size: photos are scaled down to at most this many pixels on the longer side")
+	sizeSpec = setting.Int("size", 256, 16, 2048, "working size: photos are scaled down to at most this many pixels on the longer side")
 	seedSpec = setting.Seed("seed of the codebooks")
 )
 
@@ -115,7 +116,7 @@ func (m Method) extractChecked(w *workspace, s setting.Values) (row []float32, e
 	// A serial method may reuse its slice as soon as the lock is free.
 	w.row = append(w.row[:0], m.Extract(&w.lent, s)...)
 	if len(w.row) == 0 {
-		return nil, fmt.Errorf("it returned no values")
+		return nil, errors.New("it returned no values")
 	}
 	if i := slices.IndexFunc(w.row, notFinite); i >= 0 {
 		return nil, fmt.Errorf("value %d is %v, and all must be finite", i, w.row[i])

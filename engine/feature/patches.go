@@ -9,9 +9,16 @@ import (
 // The ways of choosing patches.
 const (
 	onGrid = iota
+	onChequer
 	atCorners
 	samplings
 )
+
+var samplers = [samplings]func(p *patch.Pyramid, patches []patch.Patch) []patch.Patch{
+	onGrid:    (*patch.Pyramid).Grid,
+	onChequer: (*patch.Pyramid).Chequer,
+	atCorners: (*patch.Pyramid).Corners,
+}
 
 // The kinds of descriptor.
 const (
@@ -51,11 +58,7 @@ func (w *workspace) sampled(sampling int) *patchSet {
 	if set.found {
 		return set
 	}
-	if sampling == onGrid {
-		set.all = p.Grid(set.all[:0])
-	} else {
-		set.all = p.Corners(set.all[:0])
-	}
+	set.all = samplers[sampling](p, set.all[:0])
 	for band := range set.inBands {
 		set.inBands[band] = set.inBands[band][:0]
 	}
@@ -68,7 +71,7 @@ func (w *workspace) sampled(sampling int) *patchSet {
 }
 
 // batchPatches is how many are described at once, so that their descriptors stay in cache.
-const batchPatches = 240
+const batchPatches = 192
 
 // describePatches returns a row for each patch, valid until the next call.
 func (w *workspace) describePatches(kind int, patches []patch.Patch) *linalg.Matrix {

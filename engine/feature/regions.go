@@ -35,7 +35,7 @@ const (
 )
 
 func init() {
-	register("colour, texture, position and size of up to six regions (GCap)", "1", recipe{name: "regions", width: Regions * RegionWidth, describe: describeRegions})
+	register("colour, texture, position and size of up to six regions (GCap)", "2", recipe{name: "regions", width: Regions * RegionWidth, describe: describeRegions})
 }
 
 // A site is where a cell lies in the space that is segmented: three colours, then x and y.

@@ -25,16 +25,20 @@ type workspace struct {
 	hasPyramid bool
 	patches    [samplings]patchSet
 	bags       [samplings][descriptorKinds]bag
-	batch      linalg.Matrix
-	assigned   [batchPatches]int32
 	fisher     [len(fisherParts)]fisherSums
-	coding     vocab.Scratch
-	gist       gist.Scratch
-	segments   segmentation
 
-	counts []uint32
-	row    []float32
+	// The rest is scratch, which no feature expects to find as another left it.
+	batch    linalg.Matrix
+	assigned [batchPatches]int32
+	coding   vocab.Scratch
+	gist     gist.Scratch
+	segments segmentation
+	counts   []uint32
+	row      []float32
 }
+
+// workspaceBytes bounds a workspace's memory, which is mostly the pyramid's gradients.
+func workspaceBytes(size int) float64 { return 240 * float64(size) * float64(size) }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"math"
+	"slices"
 
 	"egsh/engine/feature/plane"
 	"egsh/engine/linalg"
@@ -19,8 +20,8 @@ const (
 	ColourWidth = span * span * CellColours
 )
 
-// faintColour does for grey patches what faintGradient does for flat ones.
-const faintColour = 10
+// darkest stands in for black when chroma is divided by brightness.
+const darkest = 0.1
 
 // cellCount returns how many cells cover a side, the last perhaps in part.
 func cellCount(pixels int) int { return (pixels + CellSide - 1) / CellSide }
@@ -28,33 +29,25 @@ func cellCount(pixels int) int { return (pixels + CellSide - 1) / CellSide }
 // firstCell returns the first of the cells that lie nearest to a patch's own.
 func firstCell(centre int) int { return (centre+CellSide/2)/CellSide - span/2 }
 
-// hueWindow weighs a patch's cells.
-var hueWindow = []float32{
-	1, 2, 2, 1,
-	2, 4, 4, 2,
-	2, 4, 4, 2,
-	1, 2, 2, 1,
-}
+// hueWeights average over the pixels of a patch's four inner cells.
+var hueWeights = slices.Repeat([]float32{1.0 / (4 * CellSide * CellSide)}, 4)
 
-// Hue fills dst with the robust hue descriptor of each patch (van de Weijer and
-// Schmid, ECCV 2006): the square root of each hue's share of the saturation.
+// Hue fills a row of dst with the robust hue descriptor (van de Weijer and
+// Schmid, ECCV 2006) of the inner cells of each patch: the square root of each
+// hue's saturation. It is not normalised, so that greys lie together near zero.
 func (p *Pyramid) Hue(dst *linalg.Matrix, patches []Patch) {
-	cells := p.cells[:]
 	for i, at := range patches {
 		l, row := &p.levels[at.Level], dst.Row(i)
 		if l.hues.Rows == 0 {
 			l.countHues()
 		}
-		left, top, count := firstCell(at.X), firstCell(at.Y), cellCount(l.width)
-		for r := range span {
-			for c := range span {
-				cells[r*span+c] = int32(clamp(top+r, l.hues.Rows)*count + clamp(left+c, count))
-			}
+		left, top, count := firstCell(at.X)+1, firstCell(at.Y)+1, cellCount(l.width)
+		for j := range p.cells {
+			p.cells[j] = int32(clamp(top+j/2, l.hues.Rows)*count + clamp(left+j%2, count))
 		}
 		clear(row)
-		simd.WeightedRows(row, l.hues.Data, HueWidth, cells, hueWindow)
+		simd.WeightedRows(row, l.hues.Data, HueWidth, p.cells[:], hueWeights)
 		simd.Sqrt(row, row)
-		simd.Scale(1/sqrt(simd.Dot(row, row)+faintColour), row)
 	}
 }
 
@@ -77,17 +70,17 @@ func (l *level) countHues() {
 	plane.Reshape(&l.hues, cellCount(l.height), cellCount(l.width)*HueWidth)
 	clear(l.hues.Data)
 	for y := range l.height {
-		cells, yellowBlue := l.hues.Row(y/CellSide), l.channels[2].Row(y)
+		cells, grey, yellowBlue := l.hues.Row(y/CellSide), l.channels[0].Row(y), l.channels[2].Row(y)
 		for x, v := range l.channels[1].Row(y) {
 			u := yellowBlue[x]
 			step := int32(abs(v) / (abs(u) + abs(v) + 1e-9) * (hueSteps - 0.01))
 			bin := hueBins[negative(v)<<1|negative(u)][uint8(step)]
-			cells[uint(x)/CellSide*HueWidth+uint(bin)] += sqrt(u*u + v*v)
+			cells[uint(x)/CellSide*HueWidth+uint(bin)] += sqrt(u*u+v*v) / (darkest + (1-darkest)*grey[x])
 		}
 	}
 }
 
-// Colour fills dst with the colours of the 16 cells of each patch.
+// Colour fills a row of dst with the colours of the 16 cells of each patch.
 func (p *Pyramid) Colour(dst *linalg.Matrix, patches []Patch) {
 	for i, at := range patches {
 		cells, row := p.Cells(at.Level), dst.Row(i)
@@ -105,9 +98,12 @@ func (p *Pyramid) Colour(dst *linalg.Matrix, patches []Patch) {
 	}
 }
 
-// Cells returns the colours of a level's cells, a row for each row of them: for
-// each opponent channel, the signed square roots of its mean and of its standard
-// deviation. The roots spread out the dull colours, which are the common ones.
+// faintChroma keeps the root of an opponent colour from magnifying the noise near grey.
+const faintChroma = 0.01
+
+// Cells returns the colours of a level's cells, a row for each row of them: the
+// means of the three opponent channels, then their standard deviations. All but
+// the mean grey are under a square root, which spreads out the common small values.
 func (p *Pyramid) Cells(level int) *linalg.Matrix {
 	l := &p.levels[level]
 	if l.colours.Rows > 0 {
@@ -115,26 +111,23 @@ func (p *Pyramid) Cells(level int) *linalg.Matrix {
 	}
 	plane.Reshape(&l.colours, cellCount(l.height), cellCount(l.width)*CellColours)
 	for r := range l.colours.Rows {
-		out := l.colours.Row(r)
 		for c := range l.channels {
-			var rows [CellSide][]float32
-			for i := range rows {
-				rows[i] = l.channels[c].Row(min(r*CellSide+i, l.height-1))
-			}
+			row := func(i int) []float32 { return l.channels[c].Row(min(r*CellSide+i, l.height-1)) }
+			top, middle, bottom, out := row(0), row(1), row(2), l.colours.Row(r)[c:]
 			for cell := range cellCount(l.width) {
-				var sum, squares float32
+				// Measured from one of its pixels, a flat cell's spread is exactly 0.
+				origin, sum, squares := middle[cell*CellSide], float32(0), float32(0)
 				for i := range CellSide {
 					x := min(cell*CellSide+i, l.width-1)
-					a, b, c, d := rows[0][x], rows[1][x], rows[2][x], rows[3][x]
-					sum += (a + b) + (c + d)
-					squares += (a*a + b*b) + (c*c + d*d)
+					t, m, b := top[x]-origin, middle[x]-origin, bottom[x]-origin
+					sum, squares = sum+(t+m+b), squares+(t*t+m*m+b*b)
 				}
-				mean := sum / (CellSide * CellSide)
-				spread := sqrt(abs(squares/(CellSide*CellSide) - mean*mean))
+				const share = 1.0 / (CellSide * CellSide)
+				mean, variance := origin+sum*share, abs(squares-sum*sum*share)*share
 				if c > 0 {
-					mean /= sqrt(abs(mean) + 0.01)
+					mean /= sqrt(abs(mean) + faintChroma)
 				}
-				out[cell*CellColours+c], out[cell*CellColours+len(l.channels)+c] = mean, sqrt(spread)
+				out[cell*CellColours], out[cell*CellColours+len(l.channels)] = mean, sqrt(sqrt(variance))
 			}
 		}
 	}

@@ -17,6 +17,8 @@ const (
 var cornerTaps = plane.Gaussian(cornerSigma, cornerRadius)
 
 // Corners appends Harris-Laplace patches (Mikolajczyk and Schmid, IJCV 2004).
+// They are the local maxima of the Harris response on each level, each moved to
+// the level that the Laplacian prefers.
 func (p *Pyramid) Corners(patches []Patch) []Patch {
 	for i := range p.count {
 		p.harris(&p.levels[i].channels[0])

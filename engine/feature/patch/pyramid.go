@@ -1,7 +1,7 @@
 // Package patch finds square patches of a photo at several scales, on a grid or
 // at corners, and describes each by its gradients, its hues or its colours.
 //
-// A patch is always 4×4 cells of 4×4 pixels. Larger ones come from smaller
+// A patch is always 4×4 cells of 3×3 pixels. Larger ones come from smaller
 // copies of the photo, so the work on the cells is done once for all patches.
 package patch
 
@@ -15,11 +15,11 @@ import (
 
 const (
 	// CellSide is the side of a cell, in pixels of its level.
-	CellSide = 4
+	CellSide = 3
 
 	span      = 4 // cells across a patch
 	patchSide = span * CellSide
-	maxLevels = 6
+	maxLevels = 4
 )
 
 // A Patch is a square of one level of a pyramid. It may overhang the edges.
@@ -34,11 +34,10 @@ type Pyramid struct {
 	levels [maxLevels]level
 	count  int
 
-	filter         plane.Filter
-	smooth, tensor linalg.Matrix
-	cells          [span * span]int32
-	response       linalg.Matrix
-	line           []float32
+	filter           plane.Filter
+	tensor, response linalg.Matrix
+	line             []float32
+	cells            [4]int32
 }
 
 // A level is one size of the photo, and whatever has been computed from it.
@@ -98,13 +97,18 @@ func (p *Pyramid) Grey() *linalg.Matrix { return &p.levels[0].channels[0] }
 func (p *Pyramid) Band(at Patch, bands int) int { return at.Y * bands / p.levels[at.Level].height }
 
 // Grid appends the patches of every level that are a cell apart. There is at least one.
-func (p *Pyramid) Grid(patches []Patch) []Patch {
+func (p *Pyramid) Grid(patches []Patch) []Patch { return p.grid(patches, 1) }
+
+// Chequer appends half of the grid: the black squares of a chessboard.
+func (p *Pyramid) Chequer(patches []Patch) []Patch { return p.grid(patches, 2) }
+
+func (p *Pyramid) grid(patches []Patch, every int) []Patch {
 	const half = patchSide / 2
 	for i := range p.count {
 		l := &p.levels[i]
 		left, top := min(half, l.width/2), min(half, l.height/2)
-		for y := top; y <= max(l.height-half, top); y += CellSide {
-			for x := left; x <= max(l.width-half, left); x += CellSide {
+		for row, y := 0, top; y <= max(l.height-half, top); row, y = row+1, y+CellSide {
+			for x := left + row%every*CellSide; x <= max(l.width-half, left); x += every * CellSide {
 				patches = append(patches, Patch{i, x, y})
 			}
 		}

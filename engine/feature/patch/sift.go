@@ -17,27 +17,31 @@ const (
 
 // faintGradient is added to the total that a descriptor is divided by, so
 // that the noise of a flat patch is not blown up into texture.
-const faintGradient = 0.05
+const faintGradient = 1
 
 // cellTaps share each pixel between the nearest cells, as SIFT's bilinear weights do.
-var cellTaps = []float32{1.0 / 16, 2.0 / 16, 3.0 / 16, 4.0 / 16, 3.0 / 16, 2.0 / 16, 1.0 / 16}
+var cellTaps = []float32{1.0 / 9, 2.0 / 9, 3.0 / 9, 2.0 / 9, 1.0 / 9}
 
-var smoothTaps = plane.Gaussian(0.5, 2)
-
-// SIFT fills dst with the upright RootSIFT descriptor of each patch: the square
-// root of each orientation's share, in each cell, of the patch's gradient.
+// SIFT fills a row of dst with the upright RootSIFT descriptor of each patch: the
+// square root of each orientation's share, in each cell, of the patch's gradient.
 func (p *Pyramid) SIFT(dst *linalg.Matrix, patches []Patch) {
+	var (
+		l    *level
+		rows [span][]float32
+	)
 	for i, at := range patches {
-		l, row := &p.levels[at.Level], dst.Row(i)
-		cells := (*[SIFTWidth]float32)(row)
-		var columns [span]int
-		for c := range columns {
-			columns[c] = clamp(at.X+cellOffset(c), l.width) * orientations
+		if i == 0 || at.Y != patches[i-1].Y || at.Level != patches[i-1].Level {
+			l = &p.levels[at.Level]
+			for r := range rows {
+				rows[r] = p.pooledRow(l, clamp(at.Y+cellOffset(r), l.height))
+			}
 		}
-		for r := range span {
-			pooled := p.pooledRow(l, clamp(at.Y+cellOffset(r), l.height))
-			for c, x := range columns {
-				cell := [orientations]float32(pooled[x:])
+		row := dst.Row(i)
+		cells := (*[SIFTWidth]float32)(row)
+		for c := range span {
+			x := clamp(at.X+cellOffset(c), l.width) * orientations
+			for r := range span {
+				cell := [orientations]float32(rows[r][x:]) // A copy by way of a variable is inlined.
 				*(*[orientations]float32)(cells[(r*span+c)*orientations:]) = cell
 			}
 		}
@@ -46,13 +50,12 @@ func (p *Pyramid) SIFT(dst *linalg.Matrix, patches []Patch) {
 }
 
 // cellOffset is how far the centre of a patch's i-th cell lies from the patch's.
-func cellOffset(i int) int { return i*CellSide - (patchSide-CellSide)/2 }
+func cellOffset(i int) int { return i*CellSide - (patchSide-CellSide+1)/2 }
 
-// pooledRow is computed on demand, since the grid needs only one row in four.
+// pooledRow is computed on demand, since the grid needs only one row in three.
 func (p *Pyramid) pooledRow(l *level, y int) []float32 {
 	if len(l.rowPooled) == 0 {
-		p.filter.Blur(&p.smooth, &l.channels[0], smoothTaps, 1)
-		orient(&l.gradients, &p.smooth)
+		orient(&l.gradients, &l.channels[0])
 		plane.Reshape(&l.pooled, l.height, l.width*orientations)
 		l.rowPooled = plane.Sized(l.rowPooled, l.height)
 		clear(l.rowPooled)

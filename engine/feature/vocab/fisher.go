@@ -9,20 +9,24 @@ import (
 // AppendFisher appends the improved Fisher vector of the summed descriptors
 // (Perronnin, Sánchez and Mensink, ECCV 2010): the gradient of their
 // log-likelihood by each mean and, if asked, by each spread, under a signed
-// square root and at unit length.
+// square root and at unit length. Before that last step each component's part is
+// divided by the root of its length, so that no one kind of patch dominates.
 func (m *Mixture) AppendFisher(row []float32, sums *Sums, withSpreads bool) []float32 {
-	start, dims := len(row), m.means.Cols
-	for k, n := range sums.counts {
-		moments, spreads, weight := sums.moments.Row(k), m.spreads.Row(k), 1/sqrt(m.priors[k])
-		for d, mean := range m.means.Row(k) {
-			row = append(row, signedRoot(weight*(moments[d]-n*mean)/spreads[d]))
+	start := len(row)
+	for k, prior := range m.priors {
+		first, second, n := sums.of(k)
+		from, means, spreads, weight := len(row), m.means.Row(k), m.spreads.Row(k), 1/sqrt(prior)
+		for d, mean := range means {
+			row = append(row, signedRoot(weight*(first[d]-n*mean)/spreads[d]))
 		}
 		if withSpreads {
-			for d, mean := range m.means.Row(k) {
-				scatter := moments[dims+d] - 2*mean*moments[d] + n*mean*mean
+			for d, mean := range means {
+				scatter := second[d] - 2*mean*first[d] + n*mean*mean
 				row = append(row, signedRoot(weight/math.Sqrt2*(scatter/(spreads[d]*spreads[d])-n)))
 			}
 		}
+		part := row[from:]
+		simd.Scale(1/sqrt(sqrt(1+simd.Dot(part, part))), part)
 	}
 	Unit(row[start:])
 	return row

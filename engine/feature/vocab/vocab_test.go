@@ -26,10 +26,9 @@ func blobs(count int, seed uint64) *linalg.Matrix {
 	return m
 }
 
-func project(axes *linalg.Matrix, x []float32) []float64 {
+func projected(axes *linalg.Matrix, x []float32) []float64 {
 	point := make([]float64, axes.Rows)
 	for d := range point {
-		point[d] = float64(axes.At(d, len(x)))
 		for j, value := range x {
 			point[d] += float64(axes.At(d, j)) * float64(value)
 		}
@@ -60,7 +59,7 @@ func TestWordsAreTheNearestCentres(t *testing.T) {
 	NewWords(t.Context(), learned).Assign(words, sample, new(Scratch))
 	sums, sizes := linalg.New[float64](70, 3), make([]float64, 70)
 	for i, word := range words {
-		point := project(axes, sample.Row(i))
+		point := projected(axes, sample.Row(i))
 		for k := range centres.Rows {
 			if squaredDistance(point, centres.Row(k)) < squaredDistance(point, centres.Row(int(word)))-1e-4 {
 				t.Fatalf("point %d has word %d, but %d is nearer", i, word, k)
@@ -87,7 +86,7 @@ func TestMixtureRecoversItsSource(t *testing.T) {
 	priors := learned["priors"].Data
 	rare := slices.Index(priors, slices.Min(priors))
 	got := slices.Concat(priors[rare:rare+1], learned["means"].Row(rare), learned["spreads"].Row(rare))
-	if want := []float64{0.25, -7.5, 0, 1, 0.8}; squaredDistance(want, got) > 0.01 {
+	if want := []float64{0.25, 0, 0, 1, 0.8}; squaredDistance(want, got) > 0.01 {
 		t.Errorf("the rarer component has prior, mean and spread %v, want %v", got, want)
 	}
 }
@@ -98,7 +97,7 @@ func naiveFisher(learned cache.Record, descriptors *linalg.Matrix) []float64 {
 	dims := means.Cols
 	vector := make([]float64, 2*dims*len(priors))
 	for i := range descriptors.Rows {
-		point, densities, total := project(learned["axes"], descriptors.Row(i)), make([]float64, len(priors)), 0.0
+		point, densities, total := projected(learned["axes"], descriptors.Row(i)), make([]float64, len(priors)), 0.0
 		z := func(k, d int) float64 { return (point[d] - float64(means.At(k, d))) / float64(spreads.At(k, d)) }
 		for k, prior := range priors {
 			densities[k] = float64(prior)
@@ -114,12 +113,19 @@ func naiveFisher(learned cache.Record, descriptors *linalg.Matrix) []float64 {
 			}
 		}
 	}
-	var sum float64
-	for _, x := range vector {
-		sum += math.Abs(x)
+	var squares float64
+	for part := range slices.Chunk(vector, 2*dims) {
+		var own float64
+		for _, x := range part {
+			own += math.Abs(x)
+		}
+		for i, x := range part {
+			part[i] = math.Copysign(math.Sqrt(math.Abs(x)), x) / math.Pow(1+own, 0.25)
+			squares += part[i] * part[i]
+		}
 	}
-	for i, x := range vector {
-		vector[i] = math.Copysign(math.Sqrt(math.Abs(x)/sum), x)
+	for i := range vector {
+		vector[i] /= math.Sqrt(squares)
 	}
 	return vector
 }

@@ -3,76 +3,75 @@ package vocab
 import (
 	"context"
 	"math/rand/v2"
-	"sync"
 
 	"egsh/engine/cache"
-	"egsh/engine/feature/plane"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
 )
 
-const (
-	kMeansRounds = 10
-	taskRows     = 40 * blockRows // descriptors that one core takes at a time
-)
-
-var scratches = sync.Pool{New: func() any { return new(Scratch) }}
+const kMeansRounds = 10
 
 // Words assigns descriptors to the nearest of some centres, in a space of fewer dimensions.
-type Words struct{ axes, distances affine }
+type Words struct{ axes, distances *linalg.Packed }
 
 // LearnWords finds count centres, by k-means on the sample's first dims principal axes.
 func LearnWords(ctx context.Context, sample *linalg.Matrix, count, dims, seed int) (cache.Record, error) {
-	axes, points, err := principalAxes(ctx, sample, dims)
+	axes, _, err := principalAxes(ctx, sample, dims)
 	if err != nil {
 		return nil, err
 	}
-	centres, _ := kMeans(ctx, points, count, seed)
+	centres, _ := kMeans(ctx, linalg.PackT(ctx, axes), sample, count, seed)
 	return cache.Record{"axes": axes, "centres": centres}, ctx.Err()
 }
 
 // NewWords prepares what LearnWords learned.
 func NewWords(ctx context.Context, learned cache.Record) *Words {
-	return &Words{newAffine(ctx, learned["axes"]), distancesTo(ctx, learned["centres"])}
+	return &Words{linalg.PackT(ctx, learned["axes"]), distancesTo(ctx, learned["centres"])}
 }
 
 // Bytes returns the memory that w takes.
-func (w *Words) Bytes() int64 { return w.axes.bytes() + w.distances.bytes() }
+func (w *Words) Bytes() int64 { return w.axes.Bytes() + w.distances.Bytes() }
 
 // Assign sets words[i] to the word of descriptor i.
 func (w *Words) Assign(words []int32, descriptors *linalg.Matrix, s *Scratch) {
-	plane.Reshape(&s.points, descriptors.Rows, len(w.axes.bias))
-	w.axes.apply(&s.points, descriptors)
-	nearest(words, w.distances, &s.points, s)
+	project(&s.points, w.distances.Cols, w.axes, descriptors)
+	s.nearest(words, w.distances, &s.points)
 }
 
-// distancesTo gives ‖x−c‖² − ‖x‖² for each centre c.
-func distancesTo(ctx context.Context, centres *linalg.Matrix) affine {
+// distancesTo returns the weights that give ‖x−c‖² − ‖x‖² for each centre c.
+func distancesTo(ctx context.Context, centres *linalg.Matrix) *linalg.Packed {
 	m := linalg.NewMatrix(centres.Rows, centres.Cols+1)
 	for k := range centres.Rows {
 		centre := centres.Row(k)
 		simd.Axpy(-2, centre, m.Row(k))
 		m.Set(k, centres.Cols, simd.Dot(centre, centre))
 	}
-	return newAffine(ctx, m)
+	return linalg.PackT(ctx, m)
 }
 
-func nearest(labels []int32, distances affine, points *linalg.Matrix, s *Scratch) {
-	distances.each(s, points, func(i int, scores []float32) { labels[i] = int32(simd.ArgMin(scores)) })
+func (s *Scratch) nearest(labels []int32, distances *linalg.Packed, points *linalg.Matrix) {
+	for top := 0; top < points.Rows; top += blockRows {
+		scores := s.score(distances, points, top)
+		for i := range scores.Rows {
+			labels[top+i] = int32(simd.ArgMin(scores.Row(i)))
+		}
+	}
 }
 
-// kMeans runs Lloyd's algorithm, and returns the centres and each point's. A
-// centre with no points, as all are at first, moves to a point drawn at random.
-func kMeans(ctx context.Context, points *linalg.Matrix, count, seed int) (centres *linalg.Matrix, labels []int32) {
-	centres, labels = linalg.NewMatrix(count, points.Cols), make([]int32, points.Rows)
-	random, sizes := rand.New(rand.NewPCG(uint64(seed), 0)), make([]int, count)
+// kMeans runs Lloyd's algorithm on the projected sample, and returns the centres and
+// each point's. A centre with no points, as all are at first, moves to a random point.
+func kMeans(ctx context.Context, axes *linalg.Packed, sample *linalg.Matrix, count, seed int) (centres *linalg.Matrix, labels []int32) {
+	dims, points := axes.Rows, new(linalg.Matrix)
+	project(points, dims+1, axes, sample)
+	sums, random := linalg.NewMatrix(count, dims+1), rand.New(rand.NewPCG(uint64(seed), 0))
+	centres, labels = sums.Slice(0, count, 0, dims), make([]int32, points.Rows)
 	settle := func() {
-		for k, size := range sizes {
-			if size == 0 {
-				copy(centres.Row(k), points.Row(random.IntN(points.Rows)))
+		for k := range count {
+			if size := sums.At(k, dims); size > 0 {
+				simd.Scale(1/size, centres.Row(k))
 			} else {
-				simd.Scale(1/float32(size), centres.Row(k))
+				copy(centres.Row(k), points.Row(random.IntN(points.Rows)))
 			}
 		}
 	}
@@ -82,15 +81,13 @@ func kMeans(ctx context.Context, points *linalg.Matrix, count, seed int) (centre
 		work.Blocks(ctx, points.Rows, taskRows, func(from, to int) {
 			s := scratches.Get().(*Scratch)
 			defer scratches.Put(s)
-			nearest(labels[from:to], distances, points.RowRange(from, to), s)
+			s.nearest(labels[from:to], distances, points.RowRange(from, to))
 		})
-		clear(centres.Data)
-		clear(sizes)
+		clear(sums.Data)
 		for i, k := range labels {
-			simd.Axpy(1, points.Row(i), centres.Row(int(k)))
-			sizes[k]++
+			simd.Axpy(1, points.Row(i), sums.Row(int(k)))
 		}
 		settle()
 	}
-	return centres, labels
+	return centres.Clone(), labels
 }
