@@ -169,8 +169,8 @@ func TestCornersOfASquare(t *testing.T) {
 func TestLargerBlobsGetCoarserLevels(t *testing.T) {
 	var p Pyramid
 	for want, sigma := range []float64{1.1, 1.6, 2.3, 3.3} {
-		p.Reset(painted(65, 65, func(x, y int) [3]uint8 {
-			return grey(250 * math.Exp(-float64((x-32)*(x-32)+(y-32)*(y-32))/(2*sigma*sigma)))
+		p.Reset(painted(81, 81, func(x, y int) [3]uint8 { // Every level has a middle pixel.
+			return grey(250 * math.Exp(-float64((x-40)*(x-40)+(y-40)*(y-40))/(2*sigma*sigma)))
 		}))
 		from := 1 + want/2
 		if got := p.characteristic(Patch{from, p.levels[from].width / 2, p.levels[from].height / 2}); got.Level != want {
