@@ -67,15 +67,20 @@ func (p *Pyramid) characteristic(corner Patch) Patch {
 	for i := max(corner.Level-1, 0); i < min(corner.Level+2, p.count); i++ {
 		l := &p.levels[i]
 		at := Patch{i, (2*corner.X + 1) * l.width / (2 * own.width), (2*corner.Y + 1) * l.height / (2 * own.height)}
-		if strength := abs(laplacian(&l.channels[0], at.X, at.Y)); strength > strongest {
+		if strength := scaleFactor(i) * abs(laplacian(&l.channels[0], at.X, at.Y)); strength > strongest {
 			best, strongest = at, strength
 		}
 	}
 	return best
 }
 
-// laplacianTaps is a Laplacian of Gaussian that gives 0 on flat ground. Being
-// the same on every level, it is already normalised for scale.
+// scaleFactor normalises a level's Laplacian for scale. In the level's own pixels
+// the scale is cornerSigma together with the blur of each resizing so far.
+func scaleFactor(level int) float32 {
+	return cornerSigma*cornerSigma + (1-1/float32(int(1)<<level))/3
+}
+
+// laplacianTaps is a Laplacian of Gaussian that gives 0 on flat ground.
 var laplacianTaps = func() (taps [2*cornerRadius + 1][2*cornerRadius + 1]float32) {
 	var variance float64
 	for i, tap := range cornerTaps {
