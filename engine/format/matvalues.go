@@ -102,7 +102,7 @@ func (s *matStream) lines() ([]string, error) {
 		}
 	}
 	shape, _ := matrixOf(s.dims)
-	if shape.Rows < 0 || shape.Rows > MaxLength {
+	if shape.Rows < 0 || shape.Rows > max(len(characters), 1) {
 		return nil, errDamaged
 	}
 	lines := make([]string, shape.Rows)

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ type Labelled struct {
 	Values  *linalg.Matrix
 	IDs     []string // of rows
 	Columns []string
+	Unused  []string // columns of text, other than the ids
 }
 
 // ParseMatrix reads delimited numbers, with or without a header and a column
@@ -55,6 +57,9 @@ func ParseMatrix(ctx context.Context, text, idColumn string, isImage func(string
 			table.Columns = append(table.Columns, sheet.header[col])
 		}
 	}
+	for _, col := range sheet.texts {
+		table.Unused = append(table.Unused, cmp.Or(row{cells: sheet.header}.cell(col), strconv.Itoa(col+1)))
+	}
 	table.Values = linalg.Wrap(rows, len(sheet.values), values)
 	return table, nil
 }
@@ -65,7 +70,7 @@ type sheet struct {
 	header           []string
 	firstLine, width int
 	ids              int // a column, or -1
-	values           []int
+	values, texts    []int
 	points, commas   bool // the decimal marks seen so far
 }
 
@@ -75,7 +80,7 @@ func (s *sheet) parse(cell string) (float32, error) {
 	x, ok := parseNumber(cell)
 	switch {
 	case !ok:
-		return 0, fmt.Errorf("%q is not a number; apart from the ids, the file must hold only numbers", cell)
+		return 0, fmt.Errorf("%q is not a number; write it plainly, as in -1200.5", cell)
 	case s.commas && s.points, comma && s.delimiter == ',' && len(cell)-strings.Index(cell, ",") == 4:
 		return 0, fmt.Errorf("it is not clear what the marks in %q mean; write decimals with a point, and no thousands separator", cell)
 	}
@@ -111,7 +116,7 @@ func counts(cells []string) bool {
 			return false
 		}
 	}
-	return len(cells) > 2
+	return len(cells) > 1
 }
 
 func findSheet(text, idColumn string, isImage func(string) bool) (*sheet, error) {
@@ -139,8 +144,15 @@ func findSheet(text, idColumn string, isImage func(string) bool) (*sheet, error)
 	}
 	data := sample[first:]
 	s.firstLine, s.width = data[0].line, len(data[0].cells)
-	if first > 0 && len(sample[first-1].cells) >= max(s.width-1, min(s.width, 2)) {
-		s.header = sample[first-1].cells
+	var above []string
+	if first > 0 {
+		above = sample[first-1].cells
+		if above[0] = strings.TrimLeft(above[0], "# "); above[0] == "" && s.delimiter == ' ' { // NumPy writes a header as a comment.
+			above = above[1:]
+		}
+	}
+	if len(above) >= max(s.width-1, min(s.width, 2)) {
+		s.header = above
 		if len(s.header) < s.width { // R gives the column of ids no heading.
 			s.header = append([]string{""}, s.header...)
 		}
@@ -159,14 +171,18 @@ func (s *sheet) assignColumns(data []row, idColumn string, isImage func(string) 
 	leading := column(0)
 	unnamed := s.header != nil && s.header[0] == ""
 	headed := slices.IndexFunc(s.header, isImageHeading)
-	worded := slices.IndexFunc(data[0].cells, func(cell string) bool { _, ok := parseNumber(cell); return !ok })
+	for col := range s.width {
+		if words := slices.DeleteFunc(column(col), func(cell string) bool { _, ok := parseNumber(cell); return ok }); 2*len(words) > len(data) {
+			s.texts = append(s.texts, col)
+		}
+	}
 	switch {
 	case idColumn != "":
 		s.ids, err = findColumn(s.header, idColumn, s.width)
 	case headed >= 0:
 		s.ids = headed
-	case worded >= 0:
-		s.ids = worded
+	case len(s.texts) > 0:
+		s.ids = s.texts[max(0, slices.IndexFunc(s.texts, func(col int) bool { return slices.ContainsFunc(column(col), isImage) }))]
 	case unnamed && !counts(leading):
 		s.ids = 0
 	case !unnamed && len(slices.Compact(slices.Sorted(slices.Values(leading)))) == len(leading):
@@ -175,8 +191,14 @@ func (s *sheet) assignColumns(data []row, idColumn string, isImage func(string) 
 		}
 	}
 	for col := range s.width {
-		if col != s.ids && (col > 0 || !unnamed) {
+		if col != s.ids && (col > 0 || !unnamed) && !slices.Contains(s.texts, col) {
 			s.values = append(s.values, col)
+		}
+	}
+	s.texts = slices.DeleteFunc(s.texts, func(col int) bool { return col == s.ids })
+	for _, col := range s.texts {
+		if cell := data[0].cell(col); err == nil && strings.Trim(cell, "0123456789.,-+()% \u00a0") == "" && cell != "" {
+			_, err = s.parse(cell) // Badly written numbers must not pass for a column of text.
 		}
 	}
 	if err == nil && len(s.values) == 0 {

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -37,7 +38,30 @@ type Tagged struct {
 }
 
 // ParseTags reads delimited text, lines of "file tag tag…", JSON, JSON Lines or COCO instances.
-func ParseTags(text string, o TagOptions) (*TagFile, error) {
+//
+// Decoding JSON cannot be interrupted, so a cancelled call returns at once and leaves it to finish unheard.
+func ParseTags(ctx context.Context, text string, o TagOptions) (*TagFile, error) {
+	var (
+		file     *TagFile
+		err      error
+		panicked = make(chan any, 1)
+	)
+	go func() {
+		defer func() { panicked <- recover() }()
+		file, err = parseTags(text, o)
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case cause := <-panicked:
+		if cause != nil {
+			panic(cause)
+		}
+		return file, err
+	}
+}
+
+func parseTags(text string, o TagOptions) (*TagFile, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the file is empty")
 	}

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // Word returns the one spelling under which a tag is kept: composed, in lower
-// case, and with single spaces.
+// case, of the usual width, and with single spaces.
 func Word(text string) string {
-	return norm.NFC.String(strings.ToLower(strings.Join(strings.Fields(text), " ")))
+	return norm.NFC.String(width.Fold.String(strings.ToLower(strings.Join(strings.Fields(text), " "))))
 }
 
 // Words applies Word to each text.

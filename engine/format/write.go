@@ -68,8 +68,8 @@ func WriteNPY(to io.Writer, v Variable) error {
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, shape)
 	header += strings.Repeat(" ", -(len(header)+11)&63) + "\n" // The values start at a multiple of 64.
 	w := bufio.NewWriterSize(to, bufferBytes)                  // It keeps the first error for Flush.
-	w.Write(binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header))))
-	w.WriteString(header)
+	_, _ = w.Write(binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(header))))
+	_, _ = w.WriteString(header)
 	if v.size > 0 {
 		if err := v.write(w, false); err != nil {
 			return err

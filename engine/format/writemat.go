@@ -22,7 +22,7 @@ func WriteMAT(to io.Writer, variables ...Variable) error {
 			return fmt.Errorf("%q cannot name a MATLAB variable; use a letter, then letters, digits and _", v.name)
 		}
 		if v.size == 0 {
-			w.Write(matCells(v))
+			_, _ = w.Write(matCells(v))
 			continue
 		}
 		class, kind, size := uint32(mxDouble), uint32(miDouble), int64(v.rows)*int64(v.cols)*int64(v.size)
@@ -34,11 +34,11 @@ func WriteMAT(to io.Writer, variables ...Variable) error {
 		if total > math.MaxInt32 {
 			return fmt.Errorf("%s is past the MAT format's limit of 2 GiB for a variable; write NPY or NPZ instead", v.name)
 		}
-		w.Write(append(twoWords(miMatrix, uint32(total)), header...))
+		_, _ = w.Write(append(twoWords(miMatrix, uint32(total)), header...))
 		if err := v.write(w, true); err != nil {
 			return err
 		}
-		w.Write(make([]byte, padding))
+		_, _ = w.Write(make([]byte, padding))
 	}
 	return w.Flush()
 }

@@ -6,7 +6,7 @@ import (
 	"egsh/engine/demo"
 )
 
-func drawDemo(_ context.Context, o *options) (*draft, error) {
+func drawDemo(ctx context.Context, o *options) (*draft, error) {
 	drawn := demo.Dataset(o.numberOr("images", demo.DefaultCount), o.number("seed"))
 	d := &draft{name: drawn.Name, description: drawn.Description, words: drawn.Words, published: true, generated: true}
 	for row, image := range drawn.Images {
@@ -19,5 +19,5 @@ func drawDemo(_ context.Context, o *options) (*draft, error) {
 	for _, row := range drawn.Test {
 		d.items[row].side = testSide
 	}
-	return d, nil
+	return d, ctx.Err()
 }

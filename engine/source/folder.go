@@ -23,6 +23,8 @@ func readFolder(ctx context.Context, where string, o *options) (*draft, error) {
 		tagFiles = o.texts("tags")
 	case photo.HasExtension(where):
 		return nil, fmt.Errorf("%s is one photo, and a dataset needs many; load its folder, or annotate it", where)
+	case !isTagFile(where):
+		return nil, fmt.Errorf("%s is not a dataset; load a folder of photos, a tag file among them (%s), or an ARFF, NPZ or MAT file", where, strings.Join(tagExtensions, ", "))
 	default:
 		where, name = filepath.Dir(where), baseName(filepath.Dir(where))
 	}
@@ -43,11 +45,15 @@ func readFolder(ctx context.Context, where string, o *options) (*draft, error) {
 	return d, nil
 }
 
+var tagExtensions = []string{".csv", ".tsv", ".txt", ".json", ".jsonl"}
+
+func isTagFile(name string) bool {
+	return slices.Contains(tagExtensions, strings.ToLower(path.Ext(name)))
+}
+
 func errNoTags(folder string, others []string) error {
 	hint := "tags=FILE"
-	if at := slices.IndexFunc(others, func(name string) bool {
-		return slices.Contains([]string{".csv", ".tsv", ".json", ".jsonl", ".txt"}, strings.ToLower(path.Ext(name)))
-	}); at >= 0 {
+	if at := slices.IndexFunc(others, isTagFile); at >= 0 {
 		hint = "tags=" + others[at]
 	}
 	return fmt.Errorf("the photos in %s have no tags; put them in a folder for each class, or name a tag file, as in %s", folder, hint)

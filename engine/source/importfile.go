@@ -91,6 +91,7 @@ func readTextImport(ctx context.Context, path string, o *options, want wanted) (
 	}
 	table, err := format.ParseMatrix(ctx, text, o.text("image_column"), want.names.has)
 	if err == nil {
+		noteUnused(ctx, path, table.Unused)
 		err = label(ctx, table, o, nil, want)
 	}
 	if err != nil {

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"egsh/engine/format"
 	"egsh/engine/photo"
 )
 
@@ -25,7 +24,7 @@ var shortExtensions = map[string]string{".jpeg": ".jpg", ".tiff": ".tif"}
 
 // nameKey returns a name in lower case with forward slashes, and apart from it any photo extension.
 func nameKey(name string) (key, extension string) {
-	key = strings.TrimLeft(path.Clean(norm.NFC.String(strings.ToLower(strings.ReplaceAll(name, `\`, "/")))), "/")
+	key = strings.TrimLeft(path.Clean(format.Word(strings.ReplaceAll(name, `\`, "/"))), "/")
 	if photo.HasExtension(key) {
 		key, extension = stem(key), path.Ext(key)
 	}

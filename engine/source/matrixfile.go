@@ -74,13 +74,13 @@ func (d *draft) readArrays(ctx context.Context, arrays []format.Array, o *option
 	if len(xs) == 0 || len(xs) != len(ys) || len(xs) > 2 {
 		return fmt.Errorf("it holds %s; name the features with x= and the tags with y=, each one array or [train,test]", describe(arrays))
 	}
+	var err error
+	if xs[0], ys[0], err = align(xs[0], ys[0]); err != nil {
+		return err
+	}
 	for i := range xs {
-		var err error
-		if xs[i], ys[i], err = align(xs[i], ys[i]); err != nil {
-			return err
-		}
-		if xs[i].Cols != xs[0].Cols || ys[i].Cols != ys[0].Cols {
-			return fmt.Errorf("%s and %s do not have the columns of %s and %s", xs[i], ys[i], xs[0], ys[0])
+		if xs[i], ys[i] = withCols(xs[i], xs[0].Cols), withCols(ys[i], ys[0].Cols); xs[i].Cols != xs[0].Cols || ys[i].Cols != ys[0].Cols || xs[i].Rows != ys[i].Rows {
+			return fmt.Errorf("%s and %s must have as many rows as each other, and the columns of %s and %s", xs[i], ys[i], xs[0], ys[0])
 		}
 		for range xs[i].Rows {
 			it := item{Image: dataset.Image{ID: strconv.Itoa(len(d.items))}}
@@ -109,12 +109,19 @@ func align(x, y format.Array) (_, _ format.Array, err error) {
 	if y.Kind != format.Numbers && y.Kind != format.Texts {
 		return x, y, fmt.Errorf("%s is neither a matrix of 0 and 1 nor a list of classes", y)
 	}
-	for _, turned := range []format.Array{x, x.Transposed()} {
-		if matched, err := withRows(y, turned.Rows); err == nil && turned.Rows > 1 && turned.Cols > 0 {
-			return turned, matched, nil
+	for _, pair := range [][2]format.Array{{x, y}, {x.Transposed(), y.Transposed()}, {x, y.Transposed()}, {x.Transposed(), y}} {
+		if pair[0].Rows == pair[1].Rows && pair[0].Rows > 1 && min(pair[0].Cols, pair[1].Cols) > 0 {
+			return pair[0], pair[1], nil
 		}
 	}
 	return x, y, fmt.Errorf("%s and %s do not have the same number of images", x, y)
+}
+
+func withCols(a format.Array, cols int) format.Array {
+	if a.Cols != cols && a.Rows == cols {
+		return a.Transposed()
+	}
+	return a
 }
 
 func readStacked(ctx context.Context, parts []format.Array) (*linalg.Matrix, error) {

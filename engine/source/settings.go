@@ -102,7 +102,7 @@ func (o *options) readList(path string) ([]string, error) {
 func (o *options) refuseUnread(subject string) error {
 	for _, spec := range o.specs {
 		if value := o.values[spec.Name]; value != spec.Default && !o.read[spec.Name] {
-			return fmt.Errorf("%s=%s has no effect on %s; leave it out (it is for: %s)", spec.Name, value, subject, spec.Help)
+			return fmt.Errorf("%s=%s has no effect on %s; leave it out (%[1]s: %[4]s)", spec.Name, value, subject, spec.Help)
 		}
 	}
 	return nil

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"egsh/engine/dataset"
+	"egsh/engine/format"
 	"egsh/engine/setting"
 	"egsh/engine/work"
 )
@@ -64,7 +64,7 @@ var sideName = regexp.MustCompile(`^(?:(train|training|trainval)|(val|valid|vali
 
 // sideNamed reads names such as train, Validation and test2017.
 func sideNamed(name string) side {
-	if match := sideName.FindStringSubmatch(strings.ToLower(strings.TrimSpace(name))); match != nil {
+	if match := sideName.FindStringSubmatch(format.Word(name)); match != nil {
 		return trainSide + side(slices.IndexFunc(match[1:], func(group string) bool { return group != "" }))
 	}
 	return noSide

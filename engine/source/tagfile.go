@@ -3,8 +3,8 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -56,15 +56,16 @@ func (d *draft) matchTagFiles(ctx context.Context, files []string, o *options, h
 		if err != nil {
 			return nil, err
 		}
-		parsed, err := format.ParseTags(text, how)
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		parsed, err := format.ParseTags(ctx, text, how)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		if len(parsed.Unused) > 0 {
-			work.Note(ctx, "%s: columns not used: %s", file, examples(parsed.Unused))
-		}
+		noteUnused(ctx, file, parsed.Unused)
 		set.words = append(set.words, parsed.Words...)
 		for _, entry := range parsed.Entries {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			side := sideNamed(entry.Split)
 			if entry.Split == "" && len(files) > 1 && how.SplitColumn == "" {
 				side = sideInName(file)
@@ -78,11 +79,21 @@ func (d *draft) matchTagFiles(ctx context.Context, files []string, o *options, h
 			}
 			for _, row := range rows {
 				d.items[row].problem = cmp.Or(d.items[row].problem, err)
-				set.listings = append(set.listings, listing{row, entry.Tags, side})
+				l := listing{row, entry.Tags, side}
+				if entry.Split == "" { // A file's name counts for less than the photo's folder.
+					l.side = cmp.Or(d.items[row].side, side)
+				}
+				set.listings = append(set.listings, l)
 			}
 		}
 	}
 	return set, nil
+}
+
+func noteUnused(ctx context.Context, file string, columns []string) {
+	if len(columns) > 0 {
+		work.Note(ctx, "%s: columns not used: %s", file, examples(columns))
+	}
 }
 
 // sideInName reads the side from a file's name, such as instances_val2017.json.
@@ -134,18 +145,22 @@ func (d *draft) tagFromFiles(ctx context.Context, files []string, o *options, ke
 		return err
 	}
 	var order []int
+	inTwo := map[string]bool{}
 	sides, isListed := make([]side, len(d.items)), make([]bool, len(d.items))
 	for _, l := range set.listings {
 		it := &d.items[l.row]
 		if it.tags = append(it.tags, l.tags...); !isListed[l.row] {
 			order, isListed[l.row] = append(order, l.row), true
 		}
-		if l.side != noSide && sides[l.row] != noSide && sides[l.row] != l.side && it.problem == nil {
-			it.problem = fmt.Errorf("%s is listed in two splits", it.label())
+		if l.side != noSide && sides[l.row] != noSide && sides[l.row] != l.side {
+			inTwo[it.label()] = true
 		}
-		if sides[l.row] = cmp.Or(l.side, sides[l.row]); sides[l.row] != noSide {
+		if sides[l.row] = max(l.side, sides[l.row]); sides[l.row] != noSide {
 			it.side = sides[l.row]
 		}
+	}
+	if len(inTwo) > 0 {
+		work.Note(ctx, "%s listed in two splits, kept only in the later: %s", count(len(inTwo), "photo"), examples(slices.Sorted(maps.Keys(inTwo))))
 	}
 	var unlisted []string
 	for row := range d.items {
