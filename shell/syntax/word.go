@@ -65,7 +65,7 @@ func (w Word) Expand(variables map[string]string) (text string, err error) {
 	return text, err
 }
 
-var plain = regexp.MustCompile(`^(?:[\pL\pN_.,:/+@%-]+|\[[\pL\pN_.,+-]*\])$`)
+var plain = regexp.MustCompile(`^(?:[\pL\pN_.:/+@%-]+|\[[\pL\pN_.,+-]*\])$`)
 
 // Quote writes text as one word that expands back to it.
 func Quote(text string) string {
