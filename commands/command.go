@@ -71,6 +71,9 @@ type Host interface {
 	Commands() *method.Registry[Command]
 	// RunFile runs a script, with variables that win over its let commands.
 	RunFile(ctx context.Context, path string, variables []Option) error
+	// Replay runs a session's Code again, to restore its methods. Ask the user first.
+	// It registers them in the shell's Session, whose Code it then sets.
+	Replay(ctx context.Context, code []session.Source) error
 	// Let gives a variable a value, unless the script was started with one.
 	Let(name, value string)
 	// Confirm asks a question. It is false if nobody is there to answer.

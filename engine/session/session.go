@@ -36,12 +36,21 @@ type Kept struct {
 	Table      *result.Table
 }
 
+// A Source is a piece of Go, with the place where it starts. One typed at a prompt has no file.
+type Source struct {
+	File string
+	Line int
+	Text string
+}
+
 // A Session is everything that a user has made.
 type Session struct {
 	Methods pipeline.Methods `json:"-"`
 	Objects []Object         // oldest first
 	Results []Result
 	Tables  []Kept // the latest last
+	// Code is the Go that must be run again, in order, to restore the methods that scripts registered.
+	Code []Source
 
 	// Chosen has the ID of each stage's object, or 0 where it is left to its default.
 	Chosen [pipeline.Stages]int
@@ -58,6 +67,7 @@ func New() *Session { return &Session{Methods: pipeline.Builtins(), DefaultProje
 func (s *Session) Clone() *Session {
 	c := *s
 	c.Objects, c.Results, c.Tables = slices.Clone(s.Objects), slices.Clone(s.Results), slices.Clone(s.Tables)
+	c.Code = slices.Clone(s.Code)
 	return &c
 }
 
