@@ -171,6 +171,9 @@ func (s *sheet) assignColumns(data []row, idColumn string, isImage func(string) 
 	leading := column(0)
 	unnamed := s.header != nil && s.header[0] == ""
 	headed := slices.IndexFunc(s.header, isImageHeading)
+	if headed >= 0 && 2*len(slices.DeleteFunc(column(headed), isImage)) > len(data) && plain(s.header[headed]) != "id" {
+		headed = -1 // Words such as "path" head columns of scores too.
+	}
 	for col := range s.width {
 		if words := slices.DeleteFunc(column(col), func(cell string) bool { _, ok := parseNumber(cell); return ok }); 2*len(words) > len(data) {
 			s.texts = append(s.texts, col)
