@@ -43,6 +43,7 @@ func annotate(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	t := result.NewTable("image", "rank", "word", "score:%.3g", "-true")
 	var captions []string
+	var strip result.Strip
 	for _, subjects := range groups {
 		scores, err := model.Score(ctx, queryOf(subjects))
 		if err != nil {
@@ -51,6 +52,7 @@ func annotate(ctx context.Context, c *Call) (*result.Result, error) {
 		for i, s := range subjects {
 			truth, known := s.truth(d)
 			top := metric.Top(scores.Row(i), c.Settings.Int("n"))
+			strip.Tiles = append(strip.Tiles, judgedTile(d, s, top, result.Missed))
 			for rank, word := range top {
 				var hit any
 				if known && (d.Judged == nil || slices.Contains(d.Judged, word)) {
@@ -64,7 +66,7 @@ func annotate(ctx context.Context, c *Call) (*result.Result, error) {
 		}
 	}
 	t.Title, t.Caption = batchMark(chain), strings.Join(captions, "\n")
-	return result.Of(t), nil
+	return illustrated(t, strip), nil
 }
 
 // batchMark is the title of a table whose scores depend on the rest of the test split.

@@ -85,5 +85,5 @@ func explain(ctx context.Context, c *Call) (*result.Result, error) {
 	} else if shown < len(reasons) {
 		t.Add(image.ID, d.Words[word], nil, nil, fmt.Sprintf("%d more", len(reasons)-shown), 100*rest/total)
 	}
-	return result.Of(t), nil
+	return illustrated(t, reasonStrip(d, image, word, reasons, shown, total)), nil
 }

@@ -66,18 +66,20 @@ func neighbours(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	t := result.NewTable("query", "space", "rank", "neighbour", "distance:%.3f", "-tags")
 	t.Columns[1].Hidden = len(views) == 1
+	var strips []result.Strip
 	for _, arg := range args {
 		for _, v := range views {
-			add := addNearImages
 			if _, notWord := findWord(v.chain.Data, arg); !namesRow(arg) && (notWord == nil || !looksLikePath(arg)) {
-				add = addNearWords
+				err = addNearWords(ctx, t, v, arg, c.Settings.Int("k"))
+			} else {
+				err = addNearImages(ctx, t, &strips, v, arg, c.Settings.Int("k"))
 			}
-			if err := add(ctx, t, v, arg, c.Settings.Int("k")); err != nil {
+			if err != nil {
 				return nil, err
 			}
 		}
 	}
-	return result.Of(t), nil
+	return illustrated(t, strips...), nil
 }
 
 func looksLikePath(arg string) bool {
@@ -108,7 +110,7 @@ func addNearWords(ctx context.Context, t *result.Table, v view, arg string, k in
 	return nil
 }
 
-func addNearImages(ctx context.Context, t *result.Table, v view, arg string, k int) error {
+func addNearImages(ctx context.Context, t *result.Table, strips *[]result.Strip, v view, arg string, k int) error {
 	d := v.chain.Data
 	subjects, err := findImages(ctx, d, arg)
 	if err != nil {
@@ -121,6 +123,7 @@ func addNearImages(ctx context.Context, t *result.Table, v view, arg string, k i
 	tags := d.ReferenceTags()
 	t.Columns[t.Index("tags")].Hidden = false
 	for i, list := range lists {
+		*strips = append(*strips, neighbourStrip(d, tags, v.name, subjects[i], list))
 		for rank, n := range list {
 			t.Add(subjects[i].ID, v.name, rank+1, d.Reference(int(n.Index)).ID, n.Distance, wordsOf(d, tags[n.Index]))
 		}

@@ -65,7 +65,9 @@ func search(ctx context.Context, c *Call) (*result.Result, error) {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(products[b], products[a]) })
 	t := result.NewTable("rank", "image", "row", "score:%.3g", "true", "tags")
 	t.Title = batchMark(chain)
+	var strip result.Strip
 	for rank, i := range order[:min(len(order), c.Settings.Int("n"))] {
+		strip.Tiles = append(strip.Tiles, foundTile(d, subjects[i], words))
 		truth, known := subjects[i].truth(d)
 		if !known {
 			t.Columns[2].Hidden, t.Columns[4].Hidden, t.Columns[5].Hidden = true, true, true
@@ -75,5 +77,5 @@ func search(ctx context.Context, c *Call) (*result.Result, error) {
 		hit := !slices.ContainsFunc(words, func(word int) bool { return !slices.Contains(truth, int32(word)) })
 		t.Add(rank+1, subjects[i].ID, i, products[i], hit, wordsOf(d, truth))
 	}
-	return result.Of(t), nil
+	return illustrated(t, strip), nil
 }
