@@ -3,8 +3,8 @@ package cache
 import (
 	"container/list"
 	"context"
-	"maps"
 	"sync"
+	"sync/atomic"
 
 	"egsh/engine/work"
 )
@@ -14,6 +14,8 @@ type Store struct {
 	disk        disk
 	memoryLimit int64
 	diskFailed  sync.Once
+	private     atomic.Bool // nothing more is written to disk
+	records     *Store      // the store that keeps this one's records, if it is Bare
 
 	mu     sync.Mutex
 	recent list.List // of *entry, most recently used first
@@ -32,7 +34,7 @@ type Sized interface{ Bytes() int64 }
 
 // NewStore returns a store with the given limits in bytes. With no dir it keeps nothing on disk.
 func NewStore(dir string, memoryLimit, diskLimit int64) *Store {
-	return &Store{disk: disk{dir, diskLimit}, memoryLimit: memoryLimit, byKey: map[Key]*list.Element{}, pinned: map[Key]Record{}}
+	return &Store{disk: disk{dir, diskLimit}, memoryLimit: memoryLimit, byKey: map[Key]*list.Element{}}
 }
 
 // Usage says where the store's folder is, if it has one, and how many bytes it holds.
@@ -43,13 +45,6 @@ func (s *Store) Usage() (dir string, inMemory, onDisk int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.disk.dir, s.bytes, onDisk
-}
-
-// Pin keeps records that cannot be computed again, such as those of a saved session.
-func (s *Store) Pin(records map[Key]Record) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	maps.Copy(s.pinned, records)
 }
 
 func (s *Store) get(key Key) (Sized, bool) {
@@ -130,6 +125,9 @@ func Stored(ctx context.Context, key Key, compute func() (Record, error)) (Recor
 	if r, ok := Find(ctx, key); ok {
 		return r, nil
 	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	r, err := compute()
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -142,8 +140,9 @@ func Stored(ctx context.Context, key Key, compute func() (Record, error)) (Recor
 
 // Find is the first half of Stored, for callers that compute several records at once.
 func Find(ctx context.Context, key Key) (Record, bool) {
-	s := storeOf(ctx)
+	s := recordsOf(ctx)
 	if s == nil || key == "" {
+		missed(ctx)
 		return nil, false
 	}
 	value, ok := s.get(key)
@@ -153,6 +152,7 @@ func Find(ctx context.Context, key Key) (Record, bool) {
 		}
 	}
 	if !ok {
+		missed(ctx)
 		return nil, false
 	}
 	show(ctx, key, value.(Record))
@@ -161,13 +161,13 @@ func Find(ctx context.Context, key Key) (Record, bool) {
 
 // Keep is the second half of Stored. A disk that fails costs a note, not the result.
 func Keep(ctx context.Context, key Key, r Record) {
-	s := storeOf(ctx)
+	s := recordsOf(ctx)
 	if s == nil || key == "" || ctx.Err() != nil {
 		return
 	}
 	s.put(key, r)
 	show(ctx, key, r)
-	if s.disk.dir == "" {
+	if s.disk.dir == "" || s.private.Load() {
 		return
 	}
 	if err := s.disk.write(key, r); err != nil {

@@ -24,6 +24,7 @@ type Set struct {
 	Views []View // those of the methods, in order, and then the given features
 
 	images   []dataset.Image
+	added    []dataset.Image
 	size     int
 	sources  []source // of the first views
 	given    []dataset.Feature
@@ -33,7 +34,8 @@ type Set struct {
 // A source is a recipe bound to a dataset.
 type source struct {
 	recipe
-	key cache.Key
+	key     cache.Key
+	version string // of its method
 }
 
 // Plan names the views of the methods and of the given features, and computes
@@ -42,7 +44,7 @@ func Plan(methods []Method, given []dataset.Feature, s setting.Values, d *datase
 	if len(methods)+len(given) == 0 {
 		return nil, errors.New("no features are named; try extract lbp")
 	}
-	set := &Set{images: d.Images}
+	set := &Set{images: d.Images, added: d.Added}
 	if len(methods) > 0 {
 		if err := set.addMethods(methods, s, d); err != nil {
 			return nil, err
@@ -76,7 +78,7 @@ func (s *Set) addMethods(methods []Method, values setting.Values, d *dataset.Dat
 			return err
 		}
 		for _, r := range recipes {
-			src := source{recipe: r}
+			src := source{recipe: r, version: m.Version}
 			if len(r.books) > 0 && s.training.key == "" {
 				if len(d.Train) == 0 {
 					return fmt.Errorf("%s learns a codebook from training photos, and %s has none", r.name, d.Name)

@@ -56,6 +56,8 @@ type Session struct {
 	Chosen [pipeline.Stages]int
 	// DefaultProjection is the method used while none is chosen.
 	DefaultProjection string
+	// Saved is the Fingerprint of the work when it was last saved or opened.
+	Saved string
 	// announced has the defaults that the user has been told of.
 	announced [pipeline.Stages]int
 }

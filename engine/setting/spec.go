@@ -34,6 +34,7 @@ type Spec struct {
 	From     string   // the registry whose names are further choices
 	IsList   bool     // takes [a,b,c] as well as one value
 	Search   []string // the values that tune tries when given none
+	Former   string   // what sessions saved before the setting existed take, if not the default
 }
 
 // Int declares a whole number from lo to hi.
@@ -74,6 +75,9 @@ func (s Spec) Or(words ...string) Spec { s.Choices = slices.Concat(s.Choices, wo
 
 // WithDefault replaces the default.
 func (s Spec) WithDefault(text string) Spec { s.Default = text; return s }
+
+// Formerly gives a new setting the value at which its method behaves as it did in earlier releases.
+func (s Spec) Formerly(text string) Spec { s.Former = text; return s }
 
 // List lets the setting take several values.
 func (s Spec) List() Spec { s.IsList = true; return s }

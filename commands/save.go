@@ -1,0 +1,108 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+
+	"egsh/engine/archive"
+	"egsh/engine/result"
+	"egsh/engine/session"
+	"egsh/engine/setting"
+	"egsh/engine/work"
+)
+
+func init() {
+	Builtins.Add(Command{
+		Info: about("save", "keep every object, result and table in one file",
+			setting.Bool("computed", true, "keep the features and fits, so that the file needs neither the photos nor the cache")), Group: Shell,
+		Usage: "FILE", MinArgs: 1, MaxArgs: 1, TakesPaths: true,
+		Help:     "The current pipeline is computed first, if it has not been. The file is a zip of JSON and NPY, and every later release opens it.",
+		Examples: []string{"save work.egz", "save recipes.egz computed=false"},
+		Run:      save,
+	})
+	Builtins.Add(Command{
+		Info: about("open", "replace the session with a saved one",
+			setting.Bool("discard", false, "go ahead even if there is work that has not been saved"),
+			setting.Choice("go", []string{"ask", "run", "skip"}, "what to do with the file's Go, which can do anything that you can; ask skips it where nobody can answer")), Group: Shell,
+		Usage: "FILE", MinArgs: 1, MaxArgs: 1, TakesPaths: true,
+		Examples: []string{"save work.egz; open work.egz"},
+		Run:      open,
+	})
+}
+
+func save(ctx context.Context, c *Call) (*result.Result, error) {
+	path := c.Args[0]
+	if old, err := os.Stat(path); err == nil && old.Mode().IsRegular() && old.Size() > 0 && !archive.Recognise(path) {
+		return nil, fmt.Errorf("%s is there already, and is not a saved session; pick another name, or remove it first", path)
+	}
+	if err := archive.Save(ctx, path, c.Session, archive.Options{Release: c.Host.Version(), RecipesOnly: !c.Settings.Bool("computed")}); err != nil {
+		return nil, err
+	}
+	c.Session.Saved = c.Session.Fingerprint()
+	return wrote(path, "session")
+}
+
+// wrote describes a file that a command has written.
+func wrote(path, holds string) (*result.Result, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	return result.Of(result.NewTable("file", "holds", "size", "-bytes").Add(path, holds, humanize.IBytes(uint64(info.Size())), info.Size())), nil
+}
+
+func open(ctx context.Context, c *Call) (*result.Result, error) {
+	path := c.Args[0]
+	file, err := archive.Read(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if c.Session.Unsaved() && !c.Settings.Bool("discard") && !c.Host.Confirm("This session has work that is not saved. Discard it?") {
+		return nil, errors.New("this session has work that is not saved; save it first, or add discard=true")
+	}
+	*c.Session = *file.Session
+	code := file.Session.Code
+	runCode := len(code) > 0 && c.consentsTo(code)
+	if runCode {
+		if err := c.Host.Replay(ctx, code); err != nil {
+			return nil, fmt.Errorf("%w; go=skip opens the file without its Go", err)
+		}
+		c.Session.Code = code
+	} else if len(code) > 0 {
+		work.Note(ctx, "the Go in %s was not run, so its methods are missing; if you trust it, open it with go=run", path)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	file.Restore(ctx, c.Session, c.Host.Store(), runCode)
+	r, err := list(ctx, c)
+	if n := len(c.Session.Results); n > 0 {
+		r.Tables[0].Caption = fmt.Sprintf("Results: %d. results lists them.", n)
+	}
+	return r, err
+}
+
+func (c *Call) consentsTo(code []session.Source) bool {
+	if choice := c.Settings.Text("go"); choice != "ask" {
+		return choice == "run"
+	}
+	var shown strings.Builder
+	for _, source := range code {
+		shown.WriteString(strings.TrimSpace(source.Text) + "\n\n")
+	}
+	// Control characters could hide some of the code from the person who is asked to trust it.
+	return c.Host.Confirm(strings.Map(visible, shown.String()) + "The file holds this Go, which can do anything that you can. Run it?")
+}
+
+func visible(r rune) rune {
+	if r == '\n' || r == '\t' || unicode.IsPrint(r) {
+		return r
+	}
+	return unicode.ReplacementChar
+}

@@ -1,0 +1,199 @@
+// Package archive saves a session in one file, and opens it again.
+//
+// The file is a zip of session.json and NPY arrays, which docs/saving.md
+// describes. What one release saves, every later release opens. So the types
+// here are the format: they share nothing with the engine's own, a field is
+// never renamed or given a new meaning, and a change that an earlier release
+// would misread takes a new Version and a new file in testdata.
+package archive
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+)
+
+// Version is the newest form of the file, and the one that Save writes.
+const Version = 1
+
+const (
+	formatName = "egsh session"
+	indexName  = "session.json"
+)
+
+// A header is the part of the index that every version has.
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Release string `json:"release"`
+}
+
+// An arrayName is the name of an NPY member of the zip.
+type arrayName = string
+
+type index struct {
+	header
+	Objects []object `json:"objects"`
+	// Chosen and Current give, by kind, the objects that the user chose, and those in use, defaults included.
+	Chosen            map[string]int `json:"chosen"`
+	Current           map[string]int `json:"current"`
+	DefaultProjection string         `json:"default_projection"`
+	Results           []outcome      `json:"results"`
+	Tables            []table        `json:"tables"`
+	Code              []code         `json:"go"`
+	Features          []extracted    `json:"features"`
+	// Cache only saves time. A record whose key a release no longer asks for is computed again from Features.
+	Cache map[string]map[string]arrayName `json:"cache"`
+}
+
+type object struct {
+	ID        int               `json:"id"`
+	Name      string            `json:"name"`
+	Kind      string            `json:"kind"`
+	Input     int               `json:"input,omitempty"`
+	Named     bool              `json:"named,omitempty"`
+	Defaulted bool              `json:"defaulted,omitempty"`
+	Method    string            `json:"method"`
+	Args      []string          `json:"args,omitempty"`
+	Settings  map[string]string `json:"settings"`
+	Links     []link            `json:"links,omitempty"`
+	Imported  []imported        `json:"imported,omitempty"`
+	Data      *data             `json:"data,omitempty"`
+}
+
+type link struct {
+	A      end     `json:"a"`
+	B      end     `json:"b"`
+	Weight float64 `json:"weight"`
+}
+
+type end struct {
+	Word  string `json:"word,omitempty"`
+	Image string `json:"image,omitempty"`
+}
+
+type matrix struct {
+	Name   string    `json:"name"`
+	Values arrayName `json:"values"`
+}
+
+type imported struct {
+	matrix
+	Dataset  int               `json:"dataset"` // whose images the rows are, or 0 if it is gone
+	Path     string            `json:"path"`
+	Settings map[string]string `json:"settings"`
+}
+
+type data struct {
+	Name        string    `json:"name"`
+	Description string    `json:"description"`
+	Words       []string  `json:"words"`
+	Images      []image   `json:"images"`
+	Tags        [][]int32 `json:"tags"`
+	Truth       [][]int32 `json:"truth"`
+	Judged      []int32   `json:"judged"`
+	Train       []int     `json:"train"`
+	Test        []int     `json:"test"`
+	Added       []image   `json:"added,omitempty"`
+	AddedTags   [][]int32 `json:"added_tags,omitempty"`
+	Own         []matrix  `json:"features,omitempty"`
+}
+
+type image struct {
+	ID    string `json:"id"`
+	Path  string `json:"path,omitempty"`
+	Scene uint64 `json:"scene,omitempty"`
+	Hash  string `json:"hash,omitempty"`
+}
+
+type outcome struct {
+	Name    string    `json:"name"`
+	Split   string    `json:"split"`
+	N       int       `json:"n"`
+	Folds   int       `json:"folds"`
+	Seed    int       `json:"seed"`
+	Setup   []field   `json:"setup"`
+	Metrics []measure `json:"metrics"`
+	Millis  float64   `json:"ms,omitempty"`
+	Parts   []part    `json:"parts"`
+}
+
+type field struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+type measure struct {
+	Name  string `json:"name"`
+	Value number `json:"value"`
+	Extra bool   `json:"extra,omitempty"`
+}
+
+// A part is the test split, or one validation fold.
+type part struct {
+	IDs    []string  `json:"ids"`
+	Words  []string  `json:"words"`
+	Scores arrayName `json:"scores"`
+	Truth  [][]int32 `json:"truth"`
+	Judged []int32   `json:"judged"`
+	N      int       `json:"n"`
+}
+
+type table struct {
+	Name    string   `json:"name,omitempty"`
+	Verb    string   `json:"command"`
+	Title   string   `json:"title,omitempty"`
+	Caption string   `json:"caption,omitempty"`
+	Shown   int      `json:"shown,omitempty"`
+	Columns []column `json:"columns"`
+	Rows    [][]any  `json:"rows"`
+}
+
+type column struct {
+	Name   string `json:"name"`
+	Format string `json:"format,omitempty"`
+	Hidden bool   `json:"hidden,omitempty"`
+}
+
+type code struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
+
+// extracted is what one extract command took from one dataset's photos.
+type extracted struct {
+	Dataset  int                  `json:"dataset"`
+	Args     []string             `json:"args"`
+	Settings map[string]string    `json:"settings"`
+	Imported []imported           `json:"imported,omitempty"`
+	Versions map[string]string    `json:"versions"`
+	Arrays   map[string]arrayName `json:"arrays"`
+}
+
+// A number always has a point or an exponent, which tells it from an integer. It is null if not finite.
+type number float64
+
+func (x number) MarshalJSON() ([]byte, error) {
+	if math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) {
+		return []byte("null"), nil
+	}
+	text, err := json.Marshal(float64(x))
+	if !strings.ContainsAny(string(text), ".e") {
+		text = append(text, ".0"...)
+	}
+	return text, err
+}
+
+func (x *number) UnmarshalJSON(text []byte) error {
+	*x = number(math.NaN())
+	return json.Unmarshal(text, (*float64)(x))
+}
+
+// convert maps a list, and keeps nil as nil.
+func convert[From, To any](items []From, each func(From) To) (converted []To) {
+	for _, item := range items {
+		converted = append(converted, each(item))
+	}
+	return converted
+}
