@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"egsh/engine/cache"
 	"egsh/engine/dataset"
@@ -26,25 +27,30 @@ func (s *Set) amongAdded(photos []dataset.Image) (places []int) {
 	return places
 }
 
-func (s *Set) addedKey() cache.Key { return s.Key.With("added", dataset.PhotosKey(s.added)) }
+// addedField names the matrix in the record of a view of the added photos.
+const addedField = "added"
+
+func (s *Set) addedKey(view cache.Key) cache.Key {
+	return view.With(addedField, dataset.PhotosKey(s.added))
+}
 
 // addedViews describes the added photos. They lend their tags as training
 // images do, so their features are kept likewise, and outlive their files.
 func (s *Set) addedViews(ctx context.Context) ([]*linalg.Matrix, error) {
-	record, err := cache.Stored(ctx, s.addedKey(), func() (cache.Record, error) {
-		views, err := s.Describe(ctx, s.added)
-		record := cache.Record{}
-		for i, view := range views {
-			record[s.Views[i].Name] = view
-		}
-		return record, err
-	})
-	if err != nil {
-		return nil, err
-	}
+	describe := sync.OnceValues(func() ([]*linalg.Matrix, error) { return s.Describe(ctx, s.added) })
 	views := make([]*linalg.Matrix, len(s.Views))
 	for i, view := range s.Views {
-		views[i] = record[view.Name]
+		record, err := cache.Stored(ctx, s.addedKey(view.Key), func() (cache.Record, error) {
+			described, err := describe()
+			if err != nil {
+				return nil, err
+			}
+			return cache.Record{addedField: described[i]}, nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		views[i] = record[addedField]
 	}
 	return views, nil
 }
@@ -57,21 +63,20 @@ type Extracted = cache.Record
 // Extracted returns what the cache holds of the set, and computes nothing.
 func (s *Set) Extracted(ctx context.Context) Extracted {
 	all := Extracted{}
-	take := func(prefix string, key cache.Key) {
-		record, _ := cache.Find(ctx, key)
-		for name, m := range record {
-			all[prefix+name] = m
-		}
-	}
 	for _, src := range s.sources {
 		if record, ok := cache.Find(ctx, src.key); ok {
 			all["values/"+src.name] = record[valuesField]
 		}
+		if record, ok := cache.Find(ctx, s.addedKey(src.key)); ok {
+			all["added/"+src.name] = record[addedField]
+		}
 		for _, book := range src.books {
-			take("codebook/"+book.name+"/", s.training.keyOf(book))
+			record, _ := cache.Find(ctx, s.training.keyOf(book))
+			for part, m := range record {
+				all["codebook/"+book.name+"/"+part] = m
+			}
 		}
 	}
-	take("added/", s.addedKey())
 	return all
 }
 
@@ -87,7 +92,7 @@ func (s *Set) Versions() map[string]string {
 // Records files what Extracted returned, in this release or an earlier one,
 // under today's keys. It passes over any matrix of the wrong shape.
 func (s *Set) Records(all Extracted) map[cache.Key]cache.Record {
-	records, added := map[cache.Key]cache.Record{}, cache.Record{}
+	records := map[cache.Key]cache.Record{}
 	for _, src := range s.sources {
 		fits := func(m *linalg.Matrix, rows int) bool {
 			return m != nil && m.Rows == rows && slices.Contains([]int{0, m.Cols}, src.width)
@@ -97,7 +102,7 @@ func (s *Set) Records(all Extracted) map[cache.Key]cache.Record {
 			records[src.shapeKey()] = cache.Record{valuesField: linalg.NewMatrix(0, m.Cols)}
 		}
 		if m := all["added/"+src.name]; fits(m, len(s.added)) {
-			added[src.name] = m
+			records[s.addedKey(src.key)] = cache.Record{addedField: m}
 		}
 		for _, book := range src.books {
 			learned := cache.Record{}
@@ -107,9 +112,6 @@ func (s *Set) Records(all Extracted) map[cache.Key]cache.Record {
 				}
 			}
 		}
-	}
-	if len(added) == len(s.Views) {
-		records[s.addedKey()] = added
 	}
 	return records
 }
