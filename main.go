@@ -26,10 +26,12 @@ const version = "0.1.0"
 const usage = `usage: egsh [flags]                          open the prompt, or run piped input
        egsh [flags] FILE.egsh [name=value…]  run a script
        egsh [flags] -c 'COMMANDS'            run some commands
+       egsh [flags] kernel install           register egsh with Jupyter
 
-  --json      print one line of JSON for each command
-  --no-cache  keep nothing on disk
-  --version   print the version
+  --json              print one line of JSON for each command
+  --no-cache          keep nothing on disk
+  --report FILE.html  also write the work as a web page
+  --version           print the version
 
 EGSH_DATA is where load looks first, and EGSH_CACHE moves the cache.
 `
@@ -38,7 +40,8 @@ const diskCacheLimit = 10 << 30
 
 type options struct {
 	text          *string // of -c
-	file          string
+	file, report  string
+	service       []string // a name in services, and its arguments
 	variables     []commands.Option
 	json, noCache bool
 	version       bool
@@ -66,7 +69,12 @@ func run(args []string) int {
 	}
 	console := shell.NewConsole(o.json)
 	sh := shell.New(console, cache.NewStore(cacheDir(o.noCache), work.Memory()/4, diskCacheLimit), version)
-	if err := start(sh, console, o); err != nil {
+	if o.service != nil {
+		err = services[o.service[0]](sh, o)
+	} else {
+		err = sh.Reporting(context.Background(), o.report, func() error { return start(sh, console, o) })
+	}
+	if err != nil {
 		console.Fail(err)
 		return 1
 	}
@@ -99,6 +107,7 @@ func parse(args []string) (o options, err error) {
 	flags.Func("c", "", func(text string) error { o.text = &text; return nil })
 	flags.BoolVar(&o.json, "json", false, "")
 	flags.BoolVar(&o.noCache, "no-cache", false, "")
+	flags.StringVar(&o.report, "report", "", "")
 	flags.BoolVar(&o.version, "version", false, "")
 	for ; ; args = flags.Args()[1:] {
 		if err := flags.Parse(args); err != nil || flags.NArg() == 0 {
@@ -108,6 +117,11 @@ func parse(args []string) (o options, err error) {
 		_, missing := os.Stat(arg)
 		key, value, isVariable := strings.Cut(arg, "=")
 		switch {
+		case services[arg] != nil && o.file == "" && o.text == nil:
+			if o.service = flags.Args(); len(o.service) != 2 {
+				return o, fmt.Errorf("%s takes one argument", arg)
+			}
+			return o, nil
 		case isVariable && (missing != nil || o.file != ""):
 			o.variables = append(o.variables, commands.Option{Key: key, Value: value})
 		case o.file != "" || o.text != nil:

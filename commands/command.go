@@ -74,6 +74,8 @@ type Host interface {
 	// Replay runs a session's Code again, to restore its methods. Ask the user first.
 	// It registers them in the shell's Session, whose Code it then sets.
 	Replay(ctx context.Context, code []session.Source) error
+	// WriteReport writes the work so far, and some sections after it, as a web page.
+	WriteReport(ctx context.Context, path, title string, closing []Section) error
 	// Let gives a variable a value, unless the script was started with one.
 	Let(name, value string)
 	// Confirm asks a question. It is false if nobody is there to answer.

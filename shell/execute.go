@@ -39,7 +39,7 @@ func locate(err error, file string, line int) error {
 
 // run executes statements until one fails.
 func (sh *Shell) run(ctx context.Context, statements []syntax.Statement, file string) error {
-	for _, s := range statements {
+	for i, s := range statements {
 		if sh.quitting {
 			return nil
 		}
@@ -47,6 +47,9 @@ func (sh *Shell) run(ctx context.Context, statements []syntax.Statement, file st
 		switch {
 		case err != nil:
 		case len(s.Words) == 0:
+			if i > 0 && statements[i-1].Line+1 < s.Line {
+				sh.Transcript = append(sh.Transcript, Entry{}) // A gap ends a paragraph.
+			}
 			sh.Transcript = append(sh.Transcript, Entry{Comment: s.Comment})
 		case s.Body != nil:
 			err = sh.runBlock(ctx, s, file)

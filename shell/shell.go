@@ -50,6 +50,7 @@ type Shell struct {
 	history   []string
 	confirm   func(question string) bool
 	quitting  bool
+	failure   string // of the script that a report is of
 }
 
 // New returns a shell with an empty session.

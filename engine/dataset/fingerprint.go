@@ -1,0 +1,28 @@
+package dataset
+
+import (
+	"fmt"
+	"slices"
+
+	"egsh/engine/cache"
+)
+
+// A Fingerprint is the hash of one part of a dataset.
+type Fingerprint struct {
+	Name, Size string
+	Key        cache.Key
+}
+
+// Fingerprints hashes all that a result can depend on, and not where the files are.
+func (d *Dataset) Fingerprints() (parts []Fingerprint) {
+	if images := slices.Concat(d.Images, d.Added); d.HasPhotos() {
+		parts = append(parts, Fingerprint{"photos", fmt.Sprint(len(images), " images"), PhotosKey(images)})
+	}
+	for _, f := range d.Own {
+		parts = append(parts, Fingerprint{f.Name, fmt.Sprintf("%d × %d", f.Values.Rows, f.Values.Cols), f.Key})
+	}
+	tags := cache.NewKey(d.Words, cache.ListsKey(d.Tags...), cache.ListsKey(d.Truth...), cache.ListsKey(d.AddedTags...), cache.ListsKey(d.Judged))
+	return append(parts,
+		Fingerprint{"tags", fmt.Sprint(len(d.Words), " words"), tags},
+		Fingerprint{"split", fmt.Sprintf("%d train, %d test", len(d.Train), len(d.Test)), cache.ListsKey(d.Train, d.Test, d.Pool)})
+}
