@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"egsh/engine/dataset"
+	"egsh/engine/format"
 	"egsh/engine/pipeline"
 	"egsh/engine/session"
 	"egsh/engine/setting"
@@ -120,7 +121,7 @@ func findWord(d *dataset.Dataset, arg string) (int, error) {
 	text := strings.TrimPrefix(arg, "word:")
 	word := slices.Index(d.Words, text)
 	if word < 0 {
-		word = slices.IndexFunc(d.Words, func(w string) bool { return strings.EqualFold(w, text) })
+		word = slices.Index(d.Words, format.Word(text))
 	}
 	if word < 0 {
 		return 0, setting.Unknown("word", text, d.Words)

@@ -14,7 +14,7 @@ import (
 )
 
 var evalSpecs = append(pipeline.ProtocolSpecs("test"),
-	setting.Choice("by", []string{"all", "word"}, "one row in all, or a row for each word"),
+	setting.Choice("by", []string{"all", "word", "probability"}, "one row in all, a row for each word, or a check of annotate's probabilities"),
 	setting.Bool("time", true, "also time one test photo from its file, extraction included (ms)"),
 	setting.Text("show", "", "metrics that are otherwise only in the JSON, such as macroF1").List(),
 )
@@ -89,8 +89,11 @@ func evaluate(ctx context.Context, c *Call) (*result.Result, error) {
 	if len(targets) == 0 {
 		targets = []string{""}
 	}
-	if len(targets) > 1 && (c.Name != "" || byWord) {
-		return nil, errors.New("a name, or by=word, goes with one result; score these one at a time")
+	if len(targets) > 1 && (c.Name != "" || c.Settings.Text("by") != "all") {
+		return nil, errors.New("a name, or by=, goes with one result; score these one at a time")
+	}
+	if c.Settings.Text("by") == "probability" {
+		return reliability(ctx, c, targets[0])
 	}
 	var results []session.Result
 	for _, target := range targets {

@@ -28,7 +28,7 @@ func checkRows(t *testing.T, set *Set, matrices []*linalg.Matrix) {
 			row := m.Row(i)
 			total := simd.Sum(row)
 			switch {
-			case strings.HasPrefix(name, "fisher"):
+			case name == "fisher":
 				total = float64(simd.Dot(row, row))
 				if total == 0 && strings.HasSuffix(t.Name(), "one_pixel") { // A photo may then be the mixture's very mean.
 					continue
@@ -190,7 +190,7 @@ func TestLearnedFeaturesTellTexturesApart(t *testing.T) {
 			return [3]uint8{20, 20, uint8(60+(x+i)/3%2*120) + noise[y*60+x]/8}
 		})
 	}
-	set := planned(builtins("gist", "sift", "sift3", "hue", "harris_sift", "harris_hue", "fisher", "fisher3"), saved(t, photos...), nil)
+	set := planned(builtins("gist", "sift", "sift3", "hue", "harris_sift", "harris_hue", "fisher"), saved(t, photos...), nil)
 	for v, m := range must(set.All(t.Context())) {
 		var apart [2]float64
 		for i := range 10 {

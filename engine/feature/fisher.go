@@ -2,81 +2,96 @@ package feature
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"egsh/engine/cache"
 	"egsh/engine/feature/vocab"
 	"egsh/engine/linalg"
+	"egsh/engine/method"
+	"egsh/engine/setting"
 )
 
-// fisherParts are the mixtures of a Fisher vector.
-var fisherParts = [...]struct {
-	name                   string
-	kind, components, dims int
-}{
-	{"fisher_sift", siftKind, 32, 32},
-	{"fisher_colour", colourKind, 32, 32},
+func init() {
+	Builtins.Add(Method{
+		Info: method.Info{
+			Name: "fisher", Version: "3", Summary: "Fisher vector of dense SIFT and local colour",
+			Settings: setting.Specs{
+				setting.Int("gaussians", 32, 2, 512, "components of each of the Fisher vector's two mixtures"),
+				setting.Int("axes", 32, 2, 96, "principal axes that the Fisher vector keeps of each descriptor"),
+				setting.Int("every", 1, 1, 64, "the Fisher vector takes one patch in so many, which is that much quicker"),
+				setting.Bool("mirror", false, "pool the Fisher vector over the photo and its mirror image"),
+				seedSpec,
+			},
+		},
+		recipes: fisherRecipes,
+	})
 }
 
-func init() {
-	var books []*codebook
-	means := 0
-	for _, part := range fisherParts {
-		means += part.components * part.dims
-		books = append(books, &codebook{
-			name: part.name, version: "2", sampling: onGrid, kind: part.kind,
+// fisherWeight makes up for how little the distances between long unit vectors
+// vary, which would leave them almost no say beside a histogram's.
+const fisherWeight = 6
+
+func fisherRecipes(s setting.Values) []recipe {
+	gaussians, axes, every, mirror := s.Int("gaussians"), s.Int("axes"), s.Int("every"), s.Bool("mirror")
+	r := recipe{name: "fisher", reads: s, weight: fisherWeight}
+	for _, part := range []struct {
+		name string
+		kind int
+	}{{"fisher_sift", siftKind}, {"fisher_colour", colourKind}} {
+		r.width += 2 * gaussians * axes
+		r.books = append(r.books, &codebook{
+			name: part.name, version: fmt.Sprint("2 ", gaussians, axes), sampling: onGrid, kind: part.kind,
 			learn: func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error) {
-				return vocab.LearnMixture(ctx, sample, part.components, part.dims, seed)
+				return vocab.LearnMixture(ctx, sample, gaussians, axes, seed)
 			},
 			prepare: func(ctx context.Context, learned cache.Record) model { return vocab.NewMixture(ctx, learned) },
 		})
 	}
-	register("Fisher vector of dense SIFT and local colour", "2", recipe{name: "fisher", width: 2 * means, books: books, describe: wholeFisher})
-	register("Fisher vectors of three horizontal bands, by the means alone", "2", recipe{name: "fisher3", width: bands * means, books: books, describe: bandedFisher})
-}
-
-// fisherSums are a photo's descriptors, summed by one mixture.
-type fisherSums struct {
-	of      model // nil until summed
-	inBands [bands]vocab.Sums
-	whole   vocab.Sums
-}
-
-func (w *workspace) summed(part int, mixture *vocab.Mixture) *fisherSums {
-	sums := &w.fisher[part]
-	if sums.of == model(mixture) {
-		return sums
-	}
-	mixture.Reset(&sums.whole)
-	for band, patches := range w.sampled(onGrid).inBands {
-		mixture.Reset(&sums.inBands[band])
-		for batch := range slices.Chunk(patches, batchPatches) {
-			mixture.Accumulate(&sums.inBands[band], w.describePatches(fisherParts[part].kind, batch), &w.coding)
+	r.describe = func(w *workspace, models []model) ([]float32, error) {
+		sides := []*workspace{w}
+		if mirror {
+			sides = append(sides, w.mirrored())
 		}
-		sums.whole.Add(&sums.inBands[band])
+		w.row = w.row[:0]
+		for part, m := range models {
+			mixture := m.(*vocab.Mixture)
+			mixture.Reset(&w.sums)
+			for _, side := range sides {
+				side.accumulate(&w.sums, mixture, r.books[part].kind, every)
+			}
+			w.row = mixture.AppendFisher(w.row, &w.sums)
+		}
+		vocab.Unit(w.row)
+		return w.row, nil
 	}
-	sums.of = mixture
-	return sums
+	return []recipe{r}
 }
 
-func wholeFisher(w *workspace, models []model) ([]float32, error) {
-	w.row = w.row[:0]
-	for part, m := range models {
-		mixture := m.(*vocab.Mixture)
-		w.row = mixture.AppendFisher(w.row, &w.summed(part, mixture).whole, true)
+// accumulate adds the descriptors of one in every so many patches of the grid.
+func (w *workspace) accumulate(sums *vocab.Sums, mixture *vocab.Mixture, kind, every int) {
+	all := w.sampled(onGrid).all
+	w.chosen = w.chosen[:0]
+	for i := 0; i < len(all); i += every {
+		w.chosen = append(w.chosen, all[i])
 	}
-	vocab.Unit(w.row)
-	return w.row, nil
+	for batch := range slices.Chunk(w.chosen, batchPatches) {
+		mixture.Accumulate(sums, w.describePatches(kind, batch), &w.coding)
+	}
 }
 
-func bandedFisher(w *workspace, models []model) ([]float32, error) {
-	w.row = w.row[:0]
-	for part, m := range models {
-		mixture := m.(*vocab.Mixture)
-		for band := range bands {
-			w.row = mixture.AppendFisher(w.row, &w.summed(part, mixture).inBands[band], false)
+// mirrored returns a workspace that holds w's photo, flipped left to right.
+func (w *workspace) mirrored() *workspace {
+	if w.twin == nil {
+		w.twin = new(workspace)
+	}
+	w.twin.forget()
+	w.twin.photo.Reset(w.photo.Width, w.photo.Height)
+	for c, plane := range w.twin.photo.Planes {
+		copy(plane, w.photo.Planes[c])
+		for row := range slices.Chunk(plane, w.photo.Width) {
+			slices.Reverse(row)
 		}
 	}
-	vocab.Unit(w.row)
-	return w.row, nil
+	return w.twin
 }

@@ -34,10 +34,11 @@ type Method struct {
 
 // A recipe computes one view.
 type recipe struct {
-	name  string
-	reads setting.Values // the method's own settings that the values depend on
-	width int            // 0 where only the first photo can tell
-	books []*codebook    // what it learns
+	name   string
+	reads  setting.Values // the method's own settings that the values depend on
+	width  int            // 0 where only the first photo can tell
+	books  []*codebook    // what it learns
+	weight float64        // in a mean kernel, where that is more than 1
 
 	// describe returns the row of w's photo, valid until its next call. The
 	// models are those of the books.

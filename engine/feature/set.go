@@ -16,6 +16,8 @@ import (
 type View struct {
 	Name string
 	Key  cache.Key // of the values for the dataset's images
+	// Weight is its share of a mean kernel, unless the user gives weights.
+	Weight float64
 }
 
 // A Set is the recipe of a dataset's features.
@@ -54,7 +56,7 @@ func Plan(methods []Method, given []dataset.Feature, s setting.Values, d *datase
 		if f.Values.Rows != len(d.Images) {
 			return nil, fmt.Errorf("feature %s has %d rows, and %s has %d images", f.Name, f.Values.Rows, d.Name, len(d.Images))
 		}
-		added, err := set.addView(View{f.Name, f.Key})
+		added, err := set.addView(View{f.Name, f.Key, 1})
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +92,7 @@ func (s *Set) addMethods(methods []Method, values setting.Values, d *dataset.Dat
 				learned = append(learned, s.training.keyOf(book))
 			}
 			src.key = cache.NewKey("feature", m.Name, m.Version, r.name, r.reads, s.size, learned, photos)
-			added, err := s.addView(View{r.name, src.key})
+			added, err := s.addView(View{r.name, src.key, max(r.weight, 1)})
 			if err != nil {
 				return err
 			}

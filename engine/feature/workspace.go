@@ -25,12 +25,14 @@ type workspace struct {
 	hasPyramid bool
 	patches    [samplings]patchSet
 	bags       [samplings][descriptorKinds]bag
-	fisher     [len(fisherParts)]fisherSums
 
 	// The rest is scratch, which no feature expects to find as another left it.
 	batch    linalg.Matrix
 	assigned [batchPatches]int32
 	coding   vocab.Scratch
+	sums     vocab.Sums
+	chosen   []patch.Patch
+	twin     *workspace // for the mirror image
 	gist     gist.Scratch
 	segments segmentation
 	counts   []uint32
@@ -57,9 +59,6 @@ func withPhoto(image dataset.Image, size int, do func(w *workspace) error) error
 func (w *workspace) forget() {
 	clear(w.converted[:])
 	w.hasPyramid = false
-	for part := range w.fisher {
-		w.fisher[part].of = nil
-	}
 	for s := range samplings {
 		w.patches[s].found = false
 		for kind := range descriptorKinds {

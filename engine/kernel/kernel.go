@@ -22,7 +22,7 @@ func Specs(bandwidth float64) setting.Specs {
 	return setting.Specs{
 		setting.Choice("kernel", []string{"auto"}, "each feature's kernel; auto is chi2, or gaussian for a feature with negative values").Registered("kernel").List(),
 		setting.Float("bandwidth", bandwidth, 1e-3, 1e3, "each feature's bandwidth, in mean distances; the paper's is 2").List().Tuned("0.5 1 2"),
-		setting.Float("weights", 1, 0, 1e6, "each feature's weight in the mean kernel").List(),
+		setting.Float("weights", 1, 0, 1e6, "each feature's weight in the mean kernel; auto is 1, and 6 for fisher").Or("auto").WithDefault("auto").List(),
 	}
 }
 
@@ -59,6 +59,9 @@ func New(methods method.Registry[Method], features *feature.Set, data *dataset.D
 	k := &Kernel{sampled: sampled, trainKey: cache.ListsKey(data.Train), methods: methods, settings: s, features: features, data: data}
 	for i, view := range views {
 		t := term{view: i, kind: kinds[i%len(kinds)], weight: float32(weights[i%len(weights)]), bandwidth: float32(bandwidths[i%len(bandwidths)])}
+		if s.Texts("weights")[i%len(weights)] == "auto" {
+			t.weight = float32(view.Weight)
+		}
 		candidates := []string{t.kind}
 		if t.kind == "auto" {
 			candidates = []string{"chi2", "gaussian"}

@@ -2,6 +2,7 @@
 package logistic
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -37,17 +38,20 @@ func (e *Examples) Add(present bool, weight float64, inputs ...float64) {
 }
 
 // Fit returns the coefficients b that minimise Σ weight·Loss(b·inputs) + ½·ridge·‖b − prior‖².
-func Fit(e Examples, prior []float64, ridge float64) []float64 {
+func Fit(ctx context.Context, e Examples, prior []float64, ridge float64) []float64 {
 	dims := len(prior)
 	b, trial, step := append([]float64(nil), prior...), make([]float64, dims), mat.NewVecDense(dims, nil)
 	loss, gradient, hessian := e.expand(b, prior, ridge)
 	for range 50 {
 		var factor mat.Cholesky
-		if !factor.Factorize(hessian) || factor.SolveVecTo(step, gradient) != nil || mat.Dot(step, gradient) < 1e-7*(1+loss) {
+		if ctx.Err() != nil || !factor.Factorize(hessian) || factor.SolveVecTo(step, gradient) != nil || mat.Dot(step, gradient) < 1e-7*(1+loss) {
 			break
 		}
 		// Far from the optimum a whole step can overshoot.
-		for size := 1.0; size > 1e-6; size /= 2 {
+		for size := 1.0; ; size /= 2 {
+			if size < 1e-6 {
+				return b
+			}
 			floats.AddScaledTo(trial, b, -size, step.RawVector().Data)
 			if l, g, h := e.expand(trial, prior, ridge); l <= loss {
 				loss, gradient, hessian = l, g, h

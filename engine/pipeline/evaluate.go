@@ -44,14 +44,20 @@ func (pr Protocol) Parts() int {
 	return 1
 }
 
-// Tally scores one part of a protocol: the test split, or a fold with every learned stage refitted.
+// Part returns the pipeline whose test split is one part of a protocol. In a fold, every learned stage is refitted.
+func (p Pipeline) Part(pr Protocol, part int) (Pipeline, error) {
+	if pr.Split != "val" {
+		return p, nil
+	}
+	fold, err := p.Data.Fold(part, pr.Seed)
+	return p.On(fold), err
+}
+
+// Tally scores one part of a protocol.
 func (p Pipeline) Tally(ctx context.Context, pr Protocol, part int) (*metric.Tally, error) {
-	if pr.Split == "val" {
-		fold, err := p.Data.Fold(part, pr.Seed)
-		if err != nil {
-			return nil, err
-		}
-		p = p.On(fold)
+	p, err := p.Part(pr, part)
+	if err != nil {
+		return nil, err
 	}
 	if !slices.ContainsFunc(p.Data.Test, func(row int) bool { return len(p.Data.TruthOf(row)) > 0 }) {
 		return nil, errors.New("no image in the split to be scored has a tag; try split=val, or make another split with split")

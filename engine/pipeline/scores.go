@@ -24,12 +24,13 @@ type givenScores struct {
 	test   []int
 }
 
-var errOnlyTest = errors.New("imported scores cover only the test split that they were imported for")
+// ErrOnlyTest is the error for asking imported scores about any other image.
+var ErrOnlyTest = errors.New("imported scores cover only the test split that they were imported for")
 
 func (p Pipeline) importedModel() (*Model, error) {
 	given := p.Steps[Tagger].Imported
 	if len(given) != 1 || given[0].Images != ScoresKey(p.Data) {
-		return nil, errOnlyTest
+		return nil, ErrOnlyTest
 	}
 	return &Model{givenScores{given[0].Values, p.Data.Test}, p.tags(), given[0].Key}, nil
 }
@@ -37,7 +38,7 @@ func (p Pipeline) importedModel() (*Model, error) {
 func (g givenScores) Score(_ context.Context, q tagger.Query) (*linalg.Matrix, error) {
 	places := q.Batch.Within(g.test)
 	if places == nil {
-		return nil, errOnlyTest
+		return nil, ErrOnlyTest
 	}
 	return g.scores.Pick(places).Clone(), nil
 }

@@ -59,7 +59,7 @@ func newCanonical(ctx context.Context, key cache.Key, r regression, d *dataset.D
 		Correlations: record["correlations"].Data,
 		key:          key.With(s.Only("dims", "weighting", "unit"), referencesKey(d)),
 		fitKey:       key, data: d, regression: r, record: record, settings: s,
-		text: textSide{record["text"], record["text offset"].Data},
+		text: textSide{record["text"], record["text offset"].Data, record["text back"]},
 	}
 	c.Dims, c.TextDims = c.kept("dims"), c.kept("text_dims")
 	for _, rho := range c.Correlations[:c.Dims] {
@@ -141,26 +141,32 @@ func (c *Canonical) rawReferences(ctx context.Context) (func(i int) []float32, e
 	}, err
 }
 
-// ReferencePoints returns the coordinates of some references, as fitted or as if each had been left out.
-func (c *Canonical) ReferencePoints(ctx context.Context, which []int, leftOut bool) (neighbour.Points, error) {
+// rawOf returns the unscaled coordinates of some references, as fitted or as if each had been left out.
+func (c *Canonical) rawOf(ctx context.Context, which []int, leftOut bool) (func(i int) []float32, error) {
 	raw, err := c.rawReferences(ctx)
 	if err != nil || !leftOut {
-		return c.points(len(which), func(i int) []float32 { return raw(which[i]) }), err
+		return func(i int) []float32 { return raw(which[i]) }, err
 	}
 	trained, _ := slices.BinarySearch(which, len(c.data.Train))
 	slack, err := c.slack(ctx, which[:trained])
-	return c.points(len(which), func(i int) []float32 {
+	return func(i int) []float32 {
 		if i >= trained {
 			return raw(which[i])
 		}
 		// The left-out residual is the fitted one divided by 1 − leverage.
-		point := make([]float32, c.Dims)
+		point := make([]float32, len(c.Correlations))
 		c.text.place(c.data.Tags[c.data.Train[which[i]]], point)
-		for j, fitted := range raw(which[i])[:c.Dims] {
+		for j, fitted := range raw(which[i]) {
 			point[j] -= (point[j] - fitted) / slack[i]
 		}
 		return point
-	}), err
+	}, err
+}
+
+// ReferencePoints returns the coordinates of some references, as fitted or as if each had been left out.
+func (c *Canonical) ReferencePoints(ctx context.Context, which []int, leftOut bool) (neighbour.Points, error) {
+	raw, err := c.rawOf(ctx, which, leftOut)
+	return c.points(len(which), raw), err
 }
 
 func (c *Canonical) slack(ctx context.Context, which []int) ([]float32, error) {

@@ -15,7 +15,7 @@ import (
 	"egsh/engine/work"
 )
 
-const ccaVersion = "1"
+const ccaVersion = "2"
 
 func init() {
 	Builtins.Add(Method{

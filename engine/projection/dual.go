@@ -2,6 +2,8 @@ package projection
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"egsh/engine/cache"
 	"egsh/engine/dataset"
@@ -58,9 +60,9 @@ func (d dual) factor(ctx context.Context) (kernelFactor, error) {
 		})
 		mean := columnMeans(ctx, sums)
 		simd.Scale(float32(blocks)/float32(d.n), mean)
-		trace := centre(ctx, a, mean)
+		norm := centre(ctx, a, mean)
 		var f factor
-		if trace/d.kappa <= singleLimit {
+		if norm/d.kappa <= singleLimit {
 			f, err = factorise(ctx, withRidge(a, d.kappa))
 		} else if err = work.Reserve(12*float64(d.n)*float64(d.n), "a fit with so little regularisation", "raise kappa or ridge"); err == nil {
 			f, err = factorise(ctx, withRidge(linalg.Convert[float64](a), d.kappa))
@@ -69,24 +71,19 @@ func (d dual) factor(ctx context.Context) (kernelFactor, error) {
 	})
 }
 
-// centre turns the lower triangle of a kernel with the given row means into the centred kernel's, and returns its trace.
-func centre(ctx context.Context, a *linalg.Matrix, mean []float32) (trace float64) {
+// centre turns the lower triangle of a kernel with the given row means into the centred kernel's, and returns its Frobenius norm.
+func centre(ctx context.Context, a *linalg.Matrix, mean []float32) float64 {
 	grand := float32(simd.Sum(mean) / float64(len(mean)))
-	ones := make([]float32, len(mean))
-	for i := range ones {
-		ones[i] = 1
-	}
+	ones, squares := slices.Repeat([]float32{1}, len(mean)), make([]float32, len(mean))
 	work.Blocks(ctx, a.Rows, gramBlock, func(from, to int) {
 		for i := from; i < to; i++ {
 			row := a.Row(i)[:i+1]
 			simd.Axpy(-1, mean[:i+1], row)
 			simd.Axpy(grand-mean[i], ones[:i+1], row)
+			squares[i] = 2*simd.Dot(row, row) - row[i]*row[i]
 		}
 	})
-	for i := range a.Rows {
-		trace += float64(a.At(i, i))
-	}
-	return trace
+	return math.Sqrt(simd.Sum(squares))
 }
 
 func withRidge[T linalg.Float](a *linalg.Dense[T], kappa float64) *linalg.Dense[T] {

@@ -7,9 +7,9 @@ import (
 	"egsh/engine/linalg"
 )
 
-// singleLimit is the largest trace/ridge, a bound on the condition number, at
-// which a float32 factor keeps coordinates to three digits. It takes half the time and memory.
-const singleLimit = 5e4
+// singleLimit is the largest bound on the condition number, a norm of the matrix over its ridge,
+// at which a float32 factor keeps coordinates to three digits. It takes half the time and memory.
+const singleLimit = 2e4
 
 // A factor is the Cholesky factor of a matrix A, in either precision.
 type factor interface {

@@ -16,10 +16,10 @@ import (
 	"egsh/engine/work"
 )
 
-const kccaVersion = "1"
+const kccaVersion = "2"
 
 // quickSet is the features that a kernel gets unless the user chooses.
-var quickSet = FeatureChoice{Names: []string{"lbp", "hsv", "lab3"}, Settings: map[string]string{"radius": "[1,2,4]"}}
+var quickSet = FeatureChoice{Names: []string{"fisher", "lbp", "hsv"}, Settings: map[string]string{"every": "5"}}
 
 func init() {
 	Builtins.Add(Method{
@@ -27,9 +27,9 @@ func init() {
 			Name: "kcca", Version: kccaVersion,
 			Summary: "kernel CCA between the mean kernel of the features and the tags (cross-media paper, equation 7)",
 			Settings: slices.Concat(setting.Specs{
-				setting.Float("kappa", 0.5, 1e-4, 1e6, "regularises the image side; auto is the paper's choice by shuffled pairs").Or("auto").Tuned("0.03 0.1 0.3 1"),
+				setting.Float("kappa", 0.3, 1e-4, 1e6, "regularises the image side; auto is the paper's choice by shuffled pairs").Or("auto").Tuned("0.03 0.1 0.3 1"),
 				setting.Float("kappa_text", 30, 0, 1e9, "regularises the tag side").Tuned("3 10 30 100"),
-			}, kernel.Specs(2), setting.Specs{
+			}, kernel.Specs(1), setting.Specs{
 				setting.Int("rank", 1, 1, 1e6, "pivots of the low-rank form (PGSO); auto is exact where that fits in memory").Or("auto", "exact").WithDefault("auto"),
 				setting.Float("tolerance", 0, 0, 1e9, "use the low-rank form, and stop when the residual trace falls to this (the paper's T); 0 is off"),
 			}, spaceSpecs("all", 0)),

@@ -133,6 +133,7 @@ func fitRecord(ctx context.Context, r regression, d *dataset.Dataset, textRidge 
 		"weights":      linalg.Transpose(linalg.Mul(ctx, s.weights, v)),
 		"mean":         linalg.Vector(s.mean),
 		"text":         linalg.Mul(ctx, text.weights, v),
+		"text back":    linalg.Mul(ctx, text.back, v),
 		"text offset":  linalg.Mul(ctx, linalg.Vector(text.offset), v),
 	}
 	if s.fitted != nil {

@@ -15,6 +15,8 @@ import (
 type textSide struct {
 	weights *linalg.Matrix // a row for each word
 	offset  []float32      // −mean·weights
+	// back is the transposed inverse of weights, which leads from coordinates to centred tags.
+	back *linalg.Matrix
 }
 
 // whitenTags returns the map onto G = Y·T, where Y is the centred tags and
@@ -58,7 +60,7 @@ func whitenTags(ctx context.Context, tags [][]int32, ridge func(count float64) f
 		return textSide{}, err
 	}
 	linalg.SolveLower(ctx, scatter, inverse)
-	side := textSide{linalg.Convert[float32](linalg.Transpose(inverse)), make([]float32, words)}
+	side := textSide{linalg.Convert[float32](linalg.Transpose(inverse)), make([]float32, words), linalg.Convert[float32](scatter)}
 	for word, count := range counts {
 		simd.Axpy(float32(-float64(count)/n), side.weights.Row(word), side.offset)
 	}

@@ -28,6 +28,29 @@ func (c *Canonical) Words(ctx context.Context) (*linalg.Matrix, error) {
 	})
 }
 
+// Regress returns the fit's own prediction of each word that it knows, about 1 where
+// the word is present and 0 where not: for a batch, or else for some references left out.
+func (c *Canonical) Regress(ctx context.Context, b dataset.Batch, leftOut []int) (predicted *linalg.Matrix, err error) {
+	var raw *linalg.Matrix
+	if leftOut == nil {
+		raw, err = c.project(ctx, b)
+	} else if row, failure := c.rawOf(ctx, leftOut, true); failure == nil {
+		raw = neighbour.Points{Count: len(leftOut), Dims: len(c.Correlations), Fill: func(i int, point []float32) { copy(point, row(i)) }}.Matrix(ctx)
+	} else {
+		err = failure
+	}
+	if err != nil {
+		return nil, err
+	}
+	predicted = linalg.MulT(ctx, raw, c.text.back)
+	for word, count := range dataset.WordCounts(dataset.Pick(c.data.Tags, c.data.Train), predicted.Cols) {
+		for i := range predicted.Rows {
+			predicted.Row(i)[word] += float32(count) / float32(len(c.data.Train))
+		}
+	}
+	return predicted, ctx.Err()
+}
+
 // Loadings returns, for each word, its correlation over the training images
 // with each of the first dims directions of the text side.
 func (c *Canonical) Loadings(dims int) *linalg.Matrix {

@@ -136,7 +136,7 @@ func (l *likelihood) fitSigmoids(ctx context.Context, x []float64) {
 			}
 		}
 		examples.Add(false, unvoted, 0, 1)
-		b := logistic.Fit(examples, []float64{1, -2}, 0.1)
+		b := logistic.Fit(ctx, examples, []float64{1, -2}, 0.1)
 		l.sigmoids.Set(word, 0, float32(sigmoidUnit*b[0]))
 		l.sigmoids.Set(word, 1, float32(b[1]))
 	})

@@ -13,9 +13,13 @@ import (
 
 // NormSpecs declares the scaling of each word's scores, with the given default.
 func NormSpecs(norm string) setting.Specs {
+	quantile := setting.Float("quantile", 0.9995, 0.5, 1, "the quantile of norm=train")
+	if norm == "train" {
+		quantile = quantile.Tuned("0.999 0.9995 1")
+	}
 	return setting.Specs{
 		setting.Choice("norm", []string{"train", "batch", "none"}, "divide each word's scores by a quantile of its left-out training scores, by its maximum over the test split, or by nothing").WithDefault(norm),
-		setting.Float("quantile", 0.9995, 0.5, 1, "the quantile of norm=train").Tuned("0.999 0.9995 1"),
+		quantile,
 	}
 }
 
@@ -69,6 +73,14 @@ func columnQuantiles(ctx context.Context, scores *linalg.Matrix, quantile float6
 		}
 	})
 	return quantiles
+}
+
+// Unscaled returns a model without its norm, and what the norm divides each word by: nil if nothing.
+func Unscaled(model Model) (Model, []float32) {
+	if s, ok := model.(scaled); ok {
+		return s.Model, s.divisors
+	}
+	return model, nil
 }
 
 func (s scaled) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {

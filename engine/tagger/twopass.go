@@ -15,8 +15,9 @@ func init() {
 			Name: "2pknn", Version: "1",
 			Summary: "two-pass nearest neighbours: each word's nearest images vote (cross-media paper, section 3.3.4)",
 			Settings: slices.Concat(setting.Specs{
-				setting.Int("m", 4, 1, 1000, "nearest images taken for each word").Tuned("1 2 3 4 6"),
-				setting.Float("w", 8, 0, 1e4, "how fast a vote weakens with distance, in mean distances").Tuned("4 6 8 10 12 16 24"),
+				setting.Int("m", 3, 1, 1000, "nearest images taken for each word").Tuned("1 2 3 4 6"),
+				setting.Float("w", 12, 0, 1e4, "how fast a vote weakens with distance, in mean distances").Tuned("4 6 8 10 12 16 24"),
+				setting.Float("blend", 0, 0, 1, "the weight, in a geometric mean with the votes, of the projection's own regression onto the tags"),
 				setting.Bool("learn", false, "learn a weight for each feature, or each group of directions, by a large-margin loss (2PKNN-ML)"),
 			}, NormSpecs("train")),
 		},
@@ -32,7 +33,7 @@ func fitTwoPass(ctx context.Context, in Input, s setting.Values) (Model, error) 
 			return nil, err
 		}
 	}
-	return ballot{
+	votes := ballot{
 		in: in,
 		voters: weighted(learned, func(ctx context.Context, q neighbour.Queries) (neighbour.Lists, error) {
 			return q.NearestByWord(ctx, in.Tags, in.Words, s.Int("m"))
@@ -46,5 +47,6 @@ func fitTwoPass(ctx context.Context, in Input, s setting.Values) (Model, error) 
 			softmin(weights, float32(s.Float("w"))*float32(len(voters))/max(total, 1e-20))
 		},
 		finish: func(sums []float32, _ []neighbour.Neighbour) { shareOut(sums) },
-	}, nil
+	}
+	return blend(votes, in, s.Float("blend"))
 }

@@ -8,10 +8,10 @@ import (
 
 // AppendFisher appends the improved Fisher vector of the summed descriptors
 // (Perronnin, Sánchez and Mensink, ECCV 2010): the gradient of their
-// log-likelihood by each mean and, if asked, by each spread, under a signed
+// log-likelihood by each mean and each spread, under a signed
 // square root and at unit length. Before that last step each component's part is
 // divided by the root of its length, so that no one kind of patch dominates.
-func (m *Mixture) AppendFisher(row []float32, sums *Sums, withSpreads bool) []float32 {
+func (m *Mixture) AppendFisher(row []float32, sums *Sums) []float32 {
 	start := len(row)
 	for k, prior := range m.priors {
 		first, second, n := sums.of(k)
@@ -19,11 +19,9 @@ func (m *Mixture) AppendFisher(row []float32, sums *Sums, withSpreads bool) []fl
 		for d, mean := range means {
 			row = append(row, signedRoot(weight*(first[d]-n*mean)/spreads[d]))
 		}
-		if withSpreads {
-			for d, mean := range means {
-				scatter := second[d] - 2*mean*first[d] + n*mean*mean
-				row = append(row, signedRoot(weight/math.Sqrt2*(scatter/(spreads[d]*spreads[d])-n)))
-			}
+		for d, mean := range means {
+			scatter := second[d] - 2*mean*first[d] + n*mean*mean
+			row = append(row, signedRoot(weight/math.Sqrt2*(scatter/(spreads[d]*spreads[d])-n)))
 		}
 		part := row[from:]
 		simd.Scale(1/sqrt(sqrt(1+simd.Dot(part, part))), part)

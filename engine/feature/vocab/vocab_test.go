@@ -140,7 +140,7 @@ func TestFisherVectorMatchesTheFormula(t *testing.T) {
 	m.Reset(&sums)
 	m.Accumulate(&sums, descriptors.RowRange(0, 100), new(Scratch))
 	m.Accumulate(&sums, descriptors.RowRange(100, 130), new(Scratch))
-	got, want := m.AppendFisher(nil, &sums, true), naiveFisher(learned, descriptors)
+	got, want := m.AppendFisher(nil, &sums), naiveFisher(learned, descriptors)
 	if off := squaredDistance(want, got); len(got) != len(want) || off > 3e-3 { // The smallest shares are left out.
 		t.Errorf("off by %g:\n%v\n%v", off, got, want)
 	}

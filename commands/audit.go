@@ -1,0 +1,141 @@
+package commands
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"egsh/engine/calibrate"
+	"egsh/engine/dataset"
+	"egsh/engine/metric"
+	"egsh/engine/pipeline"
+	"egsh/engine/result"
+	"egsh/engine/setting"
+	"egsh/engine/tagger"
+)
+
+func init() {
+	Builtins.Add(Command{
+		Info: about("audit", "list the training tags most likely to be wrong or missing",
+			setting.Int("n", 10, 1, 1e9, "suspects of each kind"),
+			setting.Float("corrupt", 0, 0, 0.9, "measure the audit: remove or swap this share of the tags, refit, and count how many are found"),
+			setting.Seed("picks the tags to corrupt")), Group: Experiments,
+		Usage: "[OBJECT]", MaxArgs: 1,
+		Help:     "p is the probability of the tag, judged with its image left out. corrupt works on a copy, and changes nothing.",
+		Examples: []string{"audit", "audit corrupt=0.1 n=20"},
+		Takes:    names, Run: audit,
+	})
+}
+
+func audit(ctx context.Context, c *Call) (*result.Result, error) {
+	chain, err := c.Session.Through(ctx, strings.Join(c.Args, ""), pipeline.Tagger)
+	if err != nil {
+		return nil, err
+	}
+	d, n, share := chain.Data, c.Settings.Int("n"), c.Settings.Float("corrupt")
+	model, err := chain.On(pipeline.Corrupt(d, share, c.Settings.Int("seed"))).Model(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wrong, missing, err := model.Audit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if share > 0 {
+		return result.Of(auditScore(d, model.Input.Tags, wrong, missing, n)), nil
+	}
+	t := result.NewTable("kind", "image", "word", "p:%.2g", "tags")
+	var strips []result.Strip
+	for i, list := range [][]pipeline.Suspect{wrong, missing} {
+		strip := result.Strip{Label: []string{"wrong", "missing"}[i]}
+		for _, s := range list[:min(n, len(list))] {
+			image := d.Reference(s.Reference)
+			t.Add(strip.Label, image.ID, d.Words[s.Word], s.Chance, wordsOf(d, model.Input.Tags[s.Reference]))
+			strip.Tiles = append(strip.Tiles, result.Tile{Image: image, Caption: image.ID, Tags: []result.Tag{{Word: d.Words[s.Word], Mark: []result.Mark{result.Wrong, result.Missed}[i]}}})
+		}
+		strips = append(strips, strip)
+	}
+	return illustrated(t, strips...), nil
+}
+
+// auditScore says how many of the leading suspects are tags that were spoilt.
+func auditScore(clean *dataset.Dataset, spoilt [][]int32, wrong, missing []pipeline.Suspect, n int) *result.Table {
+	t, truth := result.NewTable("kind", "spoilt", "by chance:%.2f", "first", "precision:%.1f", "recall:%.1f"), clean.ReferenceTags()
+	t.Caption = "Percentages among the first suspects: n of them, and as many as were spoilt. The data's own faults count as misses."
+	for _, kind := range []struct {
+		name     string
+		suspects []pipeline.Suspect
+		in, out  [][]int32 // a fault is a word in one and not the other
+		places   int
+	}{
+		{"wrong", wrong, spoilt, truth, len(wrong)},
+		{"missing", missing, truth, spoilt, len(truth)*len(clean.Words) - len(wrong)},
+	} {
+		isFault := func(image int, word int32) bool {
+			return slices.Contains(kind.in[image], word) && !slices.Contains(kind.out[image], word)
+		}
+		faults := 0
+		for image, tags := range kind.in {
+			faults += len(slices.DeleteFunc(slices.Clone(tags), func(word int32) bool { return !isFault(image, word) }))
+		}
+		for _, first := range []int{n, faults} {
+			leading := slices.Clone(kind.suspects[:min(first, len(kind.suspects))])
+			first = len(leading)
+			found := 100 * float64(len(slices.DeleteFunc(leading, func(s pipeline.Suspect) bool { return !isFault(s.Reference, s.Word) })))
+			t.Add(kind.name, faults, 100*float64(faults)/float64(kind.places), first, found/float64(first), found/float64(faults))
+		}
+	}
+	return t
+}
+
+// reliability checks annotate's probabilities against the truth, for eval by=probability.
+func reliability(ctx context.Context, c *Call, name string) (*result.Result, error) {
+	chain, err := c.Session.Through(ctx, name, pipeline.Tagger)
+	if err != nil {
+		return nil, err
+	}
+	var given, all calibrate.Reliability
+	protocol := pipeline.NewProtocol(c.Settings)
+	for part := range protocol.Parts() {
+		p, err := chain.Part(protocol, part)
+		if err != nil {
+			return nil, err
+		}
+		if err := addReliability(ctx, p, protocol.N, &given, &all); err != nil {
+			return nil, err
+		}
+	}
+	t := result.NewTable("from:%.1f", "to:%.1f", "tags", "mean p:%.3f", "true:%.3f", "-error")
+	t.Title = fmt.Sprintf("the %d tags of each image, on split=%s %s", protocol.N, protocol.Split, batchMark(chain))
+	t.Caption = fmt.Sprintf("Expected calibration error, in points: %.2f over these tags, and %.3f over every image and word.", given.Gap(), all.Gap())
+	for i, bin := range given {
+		t.Add(float64(i)/calibrate.Bins, float64(i+1)/calibrate.Bins, bin.Count, bin.Expected/float64(bin.Count), bin.Found/float64(bin.Count), given.Gap())
+	}
+	return result.Of(t), nil
+}
+
+func addReliability(ctx context.Context, p pipeline.Pipeline, n int, given, all *calibrate.Reliability) error {
+	model, err := p.Model(ctx)
+	if err != nil {
+		return err
+	}
+	calibration, err := model.Calibration(ctx)
+	if err != nil {
+		return err
+	}
+	scores, err := model.Score(ctx, tagger.Query{Batch: model.Input.Test})
+	if err != nil {
+		return err
+	}
+	for i, row := range p.Data.Test {
+		top := metric.Top(scores.Row(i), n)
+		for word, chance := range calibration.Probabilities(scores.Row(i)) {
+			happened := slices.Contains(p.Data.Tags[row], int32(word))
+			if all.Add(chance, happened); slices.Contains(top, int32(word)) {
+				given.Add(chance, happened)
+			}
+		}
+	}
+	return nil
+}
