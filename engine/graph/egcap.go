@@ -19,7 +19,7 @@ var Info = method.Info{
 	Name: "graph", Version: "1",
 	Summary: "images linked to their nearest images and their words, and words to their nearest words (EGCap, section 4-2)",
 	Settings: setting.Specs{
-		setting.Int("k", 10, 1, 10000, "links from each image to its nearest images").Tuned("5 10 20 40"),
+		setting.Int("k", 20, 1, 10000, "links from each image to its nearest images").Tuned("5 10 20 40"),
 		setting.Int("word_k", 0, 0, 10000, "links from each word to its nearest words").Tuned("0 3 10"),
 		setting.Float("alpha", 0.1, 1e-12, 1e12, "how slowly image links weaken with distance, in mean link lengths (equation 6)").Or("off").Tuned("0.05 0.1 0.15 0.2 0.3"),
 		setting.Float("beta", 1, 1e-12, 1e12, "the same for word links (equation 7)").Or("off").Tuned("0.3 1 off"),

@@ -18,7 +18,7 @@ func init() {
 		Info: method.Info{
 			Name: "rwr", Version: "1",
 			Summary:  "the random walk with restart on the graph (EGCap, equation 5)",
-			Settings: slices.Concat(walkSpecs(0.5), NormSpecs("none")),
+			Settings: slices.Concat(walkSpecs(0.7), NormSpecs("none")),
 		},
 		Needs: NeedsGraph,
 		Fit: func(ctx context.Context, in Input, s setting.Values) (Model, error) {
