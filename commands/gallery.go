@@ -70,7 +70,10 @@ func judgedTile(d *dataset.Dataset, s subject, given []int32, others result.Mark
 // neighbourStrip shows an image and then its neighbours, ticking the tags that they share with it.
 func neighbourStrip(d *dataset.Dataset, tags [][]int32, space string, s subject, list []neighbour.Neighbour) result.Strip {
 	truth, _ := s.truth(d)
-	strip := result.Strip{Label: s.ID + " and its neighbours in " + space, Tiles: []result.Tile{tileOf(d, s.Image, s.ID, truth, nil)}}
+	if space = "in " + space; space == "in none" {
+		space = "with no projection"
+	}
+	strip := result.Strip{Label: s.ID + " and its neighbours " + space, Tiles: []result.Tile{tileOf(d, s.Image, s.ID, truth, nil)}}
 	for _, n := range list {
 		image := d.Reference(int(n.Index))
 		strip.Tiles = append(strip.Tiles, tileOf(d, image, image.ID, tags[n.Index], truth))

@@ -20,6 +20,10 @@ type Console struct {
 	terminal render.Terminal
 	live     bool // standard error is a terminal
 
+	screen *render.Screen // nil until the first picture
+	asked  bool           // the terminal has been asked what it can show
+	keys   keyboard
+
 	mu    sync.Mutex
 	tasks []task // unfinished, the outermost first
 	bar   *progressbar.ProgressBar
@@ -40,6 +44,9 @@ func NewConsole(json bool) *Console {
 	if isTerminal(os.Stdout) {
 		c.terminal.Width = func() int { return widthOf(os.Stdout) }
 		c.terminal.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	}
+	if c.terminal.Colour {
+		c.terminal.Screen = c.lookAtScreen
 	}
 	return c
 }

@@ -44,6 +44,7 @@ func (sh *Shell) Prompt(console *Console) error {
 	editor, err := readline.NewEx(&readline.Config{
 		HistoryFile: historyFile(), HistoryLimit: 5000, HistorySearchFold: true, AutoComplete: completer,
 		InterruptPrompt: "^C", EOFPrompt: "quit", FuncFilterInputRune: completer.filter, Listener: completer,
+		Stdin: readline.NewCancelableStdin(&console.keys),
 	})
 	if err != nil {
 		return err

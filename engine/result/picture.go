@@ -1,6 +1,7 @@
 package result
 
 import (
+	"image/color"
 	"io"
 
 	"egsh/engine/dataset"
@@ -47,4 +48,17 @@ type Figure interface {
 	Title() string
 	// Write draws it as "png", "svg" or "pdf".
 	Write(w io.Writer, format string) error
+}
+
+// A Sketcher is a figure that can also be drawn in characters, for a terminal with no graphics.
+type Sketcher interface {
+	// Sketch returns rows of at most so many columns.
+	Sketch(columns int) [][]Cell
+}
+
+// A Cell is one character of a sketch. A wide character is followed by a cell
+// with no text, and a nil colour is the terminal's own.
+type Cell struct {
+	Text       string
+	Ink, Paper color.Color
 }

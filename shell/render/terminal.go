@@ -2,6 +2,7 @@
 package render
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -20,6 +21,8 @@ type Terminal struct {
 	// Width returns the columns to fit, or is nil for output that is not a screen.
 	Width  func() int
 	Colour bool
+	// Screen is called only when there is a picture to show, and is nil for output that takes none.
+	Screen func() Screen
 }
 
 const (
@@ -27,6 +30,8 @@ const (
 	// narrowest is the least that a column of text is wrapped to.
 	narrowest = 24
 	unlimited = 1 << 20
+	// plottedRows is how much of a plot's data is printed where the plot cannot be shown.
+	plottedRows = 10
 )
 
 // Render writes a result.
@@ -39,15 +44,23 @@ func (t Terminal) Render(r *result.Result) error {
 	if r.Text != "" {
 		blocks = append(blocks, ansi.Wrap(Printable(r.Text), width, "")+"\n")
 	}
+	pictures, failure := t.pictures(r, width)
 	for _, table := range r.Tables {
-		text, err := t.table(table.Visible(), width)
+		if table = table.Visible(); len(r.Figures) > 0 && len(pictures) > 0 {
+			pictures[len(pictures)-1] += t.faint(table.Caption, width)
+			continue
+		} else if len(r.Figures) > 0 && len(table.Rows) > plottedRows {
+			table.Caption = strings.TrimSpace(fmt.Sprintf("The first %d of %d rows. %s", plottedRows, len(table.Rows), table.Caption))
+			table.Rows = table.Rows[:plottedRows]
+		}
+		text, err := t.table(table, width)
 		if err != nil {
 			return err
 		}
 		blocks = append(blocks, text)
 	}
-	_, err := io.WriteString(t.Out, strings.Join(blocks, "\n"))
-	return err
+	_, err := io.WriteString(t.Out, strings.Join(append(blocks, pictures...), "\n"))
+	return errors.Join(failure, err)
 }
 
 // Printable replaces the control characters that a tag or file name could use to drive the terminal.
@@ -65,6 +78,14 @@ func (t Terminal) styled(style ansi.Style, text string) string {
 		return text
 	}
 	return style.Styled(text)
+}
+
+// faint returns a remark as wrapped lines, or nothing for an empty one.
+func (t Terminal) faint(text string, width int) string {
+	if text == "" {
+		return ""
+	}
+	return t.styled(ansi.Style{}.Faint(), ansi.Wrap(Printable(text), width, "")) + "\n"
 }
 
 // A column is ready to print: its heading, then its cells.
@@ -92,10 +113,7 @@ func (t Terminal) table(table *result.Table, width int) (string, error) {
 			return "", err
 		}
 	}
-	if caption != "" {
-		fmt.Fprintln(&out, t.styled(ansi.Style{}.Faint(), ansi.Wrap(Printable(caption), width, "")))
-	}
-	return out.String(), nil
+	return out.String() + t.faint(caption, width), nil
 }
 
 func (t Terminal) columns(table *result.Table) (columns []column) {
