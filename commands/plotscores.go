@@ -1,0 +1,177 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"egsh/engine/chart"
+	"egsh/engine/dataset"
+	"egsh/engine/pipeline"
+	"egsh/engine/result"
+	"egsh/engine/session"
+	"egsh/engine/tagger"
+	"egsh/engine/tune"
+	"egsh/engine/work"
+)
+
+// plotKept draws a named table, or else the last that a verb gave.
+func plotKept(verb string) func(context.Context, *Call) (*chart.Figure, *result.Table, error) {
+	return func(_ context.Context, c *Call) (*chart.Figure, *result.Table, error) {
+		name := verb
+		if len(c.Args) > 0 {
+			name = c.Args[0]
+		}
+		kept := c.Session.Table(name)
+		if kept == nil || kept.Verb != "sweep" && kept.Verb != "tune" {
+			return nil, nil, fmt.Errorf("%q has no scores to plot; run %s first, such as %[2]s m=2,4,8", name, verb)
+		}
+		figure, err := chart.Sweep(kept.Table, chart.SweepOptions{X: c.Settings.Text("x"), Y: c.Settings.Texts("y"), As: c.Settings.Text("as")})
+		table := *kept.Table
+		table.Shown = 0
+		return figure, &table, err
+	}
+}
+
+func plotNeighbourhood(ctx context.Context, c *Call) (*chart.Figure, *result.Table, error) {
+	usual, err := c.plottedViews(ctx, pipeline.Projection)
+	if err != nil {
+		return nil, nil, err
+	}
+	views, err := c.beforeAndAfter(ctx, usual[0].chain)
+	if err != nil {
+		return nil, nil, err
+	}
+	sizes, err := tune.ParseAxis("k", cmp.Or(c.Settings.Text("k"), "1,2,5,10,20,50,100,200"))
+	if err != nil {
+		return nil, nil, err
+	}
+	axes := []tune.Axis{{Key: "projection"}, {Key: "tagger", Values: c.Settings.Texts("taggers")}, sizes}
+	chains := map[string]session.Chain{}
+	for _, v := range views {
+		axes[0].Values, chains[v.name] = append(axes[0].Values, v.name), v.chain
+	}
+	points, err := tune.Grid(axes)
+	if err != nil {
+		return nil, nil, err
+	}
+	trials := make([]session.Chain, len(points))
+	for i, point := range points {
+		if trials[i], err = c.withNeighbourhood(chains[point[0]], point[1], point[2]); err != nil {
+			return nil, nil, err
+		}
+	}
+	rows, advance := make([]tune.Row, len(points)), work.Track(ctx, "neighbourhoods", len(points))
+	for i, point := range points {
+		r, err := c.Session.Evaluate(work.Quietly(ctx), trials[i], pipeline.NewProtocol(c.Settings))
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, nil, err
+		}
+		r.Tallies, rows[i].Point = nil, point
+		rows[i].Result = r
+		advance(1)
+	}
+	t, options := tune.Table(axes, rows), chart.SweepOptions{X: "k", Y: c.Settings.Texts("y"), As: "lines"}
+	if len(options.Y) == 0 {
+		options.Y = []string{"P", "R"}
+	}
+	figure, err := chart.Sweep(t, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	figure.Heading, figure.Remark = "Scores against the size of the neighbourhood", dataNames(views)+", "+figure.Remark+c.tagsRemark()
+	for i := range figure.Panels {
+		figure.Panels[i].X.Label = "nearest neighbours, k"
+	}
+	return figure, t, nil
+}
+
+func (c *Call) tagsRemark() string { return ", n=" + c.Settings.Text("n") }
+
+// withNeighbourhood ends a pipeline in a tagger of k neighbours, with its other settings as the user chose them.
+// One that has no k, such as 2PKNN, gives a level line.
+func (c *Call) withNeighbourhood(chain session.Chain, name, k string) (session.Chain, error) {
+	method, err := c.Session.Methods.Taggers.Find(name)
+	if err != nil {
+		return chain, err
+	}
+	for stage, name := range map[pipeline.Stage]string{pipeline.Graph: "graph", pipeline.Tagger: name} {
+		step := pipeline.Step{Method: name}
+		if chosen := c.Session.ByID(c.Session.Chosen[stage]); chosen != nil && chosen.Step.Method == name {
+			step = chosen.Step
+		}
+		if _, hasK := method.Settings.Find("k"); stage == pipeline.Tagger && hasK || stage == pipeline.Graph && method.Needs == tagger.NeedsGraph {
+			step.Settings = maps.Collect(maps.All(step.Settings))
+			step.Settings["k"] = k
+		}
+		if chain.Steps[stage], err = c.Session.Methods.Complete(stage, step, chain.Data); err != nil {
+			return chain, err
+		}
+	}
+	return chain, nil
+}
+
+func plotRecall(ctx context.Context, c *Call) (*chart.Figure, *result.Table, error) {
+	views, err := c.plottedViews(ctx, pipeline.Tagger)
+	if err != nil {
+		return nil, nil, err
+	}
+	protocol := pipeline.NewProtocol(c.Settings)
+	t := result.NewTable("of", "split", "-norm", "word", "training images", "images", "R:%.1f")
+	panel := chart.Panel{X: chart.Axis{Label: "training images with the word", Log: true}, Y: chart.Axis{Label: chart.MetricLabel("R"), Min: -3, Max: 103}}
+	var lines []chart.Series
+	for hue, v := range views {
+		r, err := c.Session.Evaluate(ctx, v.chain, protocol)
+		if err != nil {
+			return nil, nil, err
+		}
+		d, name := v.chain.Data, v.name
+		if v.name == v.chain.Objects[pipeline.Tagger].Name {
+			name += " on " + c.Session.ByID(v.chain.Objects[pipeline.Tagger].Input).Name
+		} else {
+			name += " with " + v.chain.Steps[pipeline.Tagger].Method
+		}
+		if mark := batchMark(v.chain); mark != "" {
+			name, t.Columns[2].Hidden = name+", "+mark, false
+		}
+		counts, words := dataset.WordCounts(d.ReferenceTags(), len(d.Words)), wordTable(r)
+		dots := chart.Series{Hue: hue, Markers: true, Faint: true}
+		for _, row := range words.Rows {
+			word, recall := row[words.Index("word")].(string), row[words.Index("R")].(float64)
+			count := counts[slices.Index(d.Words, word)]
+			if t.Add(v.name, protocol.Split, session.Native(r.Field("tagger.norm")), word, count, row[words.Index("images")], recall); count > 0 {
+				dots.X, dots.Y = append(dots.X, float64(count)), append(dots.Y, recall)
+			} else {
+				t.Caption = "Words that no training image has are not drawn."
+			}
+		}
+		if dots.X == nil {
+			return nil, nil, fmt.Errorf("%s scores no word that a training image has", v.name)
+		}
+		panel.Series, lines = append(panel.Series, dots), append(lines, meansByOctave(name, dots))
+	}
+	panel.Series = append(panel.Series, lines...)
+	return &chart.Figure{
+		Heading: "Recall against word frequency", Panels: []chart.Panel{panel},
+		Remark: fmt.Sprintf("%s, split=%s%s; a dot for each word, and means by doublings of frequency", dataNames(views), protocol.Split, c.tagsRemark()),
+	}, t, nil
+}
+
+// meansByOctave averages the points whose x lies between the same powers of two.
+func meansByOctave(name string, dots chart.Series) chart.Series {
+	xs, ys := map[int][]float64{}, map[int][]float64{}
+	for i, x := range dots.X {
+		octave := math.Ilogb(x)
+		xs[octave], ys[octave] = append(xs[octave], x), append(ys[octave], dots.Y[i])
+	}
+	means := chart.Series{Name: name, Hue: dots.Hue, Line: true, Markers: true}
+	for _, octave := range slices.Sorted(maps.Keys(xs)) {
+		means.X, means.Y = append(means.X, stat.GeometricMean(xs[octave], nil)), append(means.Y, stat.Mean(ys[octave], nil))
+	}
+	return means
+}
