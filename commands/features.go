@@ -17,7 +17,7 @@ import (
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("extract", "describe every photo by some features"), Group: Data,
+		Info: about("extract", "describe every photo by some features", viaSpecs...), Group: Data,
 		Usage: "FEATURE…", MinArgs: 1, MaxArgs: Any, Names: true,
 		Help: "Each photo is decoded once, however many features are named. all is the cross-media paper's 15. " +
 			"A dataset's own features, and imported ones, are picked by their names.",
@@ -66,6 +66,9 @@ func extract(ctx context.Context, c *Call) (*result.Result, error) {
 		if i := slices.IndexFunc(known, func(f pipeline.Imported) bool { return f.Name == name }); i >= 0 {
 			step.Imported = append(step.Imported, known[i])
 		}
+	}
+	if err := c.extractVia(ctx, step); err != nil {
+		return nil, err
 	}
 	return chooseAndDescribe(ctx, c, pipeline.Features, step)
 }

@@ -19,7 +19,7 @@ var studySpecs = slices.DeleteFunc(pipeline.ProtocolSpecs("val"), func(s setting
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("sweep", "score every combination of some settings", studySpecs...), Group: Experiments,
+		Info: about("sweep", "score every combination of some settings", slices.Concat(studySpecs, viaSpecs)...), Group: Experiments,
 		Usage: "SETTING=VALUES… [OBJECT]", MaxArgs: 1,
 		Help: "Values are 5,10,20 or FROM:TO:STEP, for any setting that set takes, for n, or for projection and tagger themselves. " +
 			"Several seeds vary the folds and every seed in the pipeline, and add the mean and standard deviation. Nothing is changed, and Ctrl-C keeps the rows so far.",
@@ -28,7 +28,7 @@ func init() {
 	})
 	Builtins.Add(Command{
 		Info: about("tune", "find the best settings on validation folds, and apply them",
-			append(slices.Clone(studySpecs[1:]), setting.Text("objective", "F1+iF1", "the metrics whose sum is maximised"))...), Group: Experiments,
+			slices.Concat(studySpecs[1:], setting.Specs{setting.Text("objective", "F1+iF1", "the metrics whose sum is maximised")}, viaSpecs)...), Group: Experiments,
 		Usage: "[SETTING=VALUES…]",
 		Help: "This is section 5-2 of the EGCap paper. With values it tries every combination. With none it searches the pipeline's usual settings, " +
 			"one at a time, until a pass gains nothing. It never sees the test split. Ctrl-C keeps the rows so far, and applies nothing.",
@@ -87,7 +87,11 @@ func sweep(ctx context.Context, c *Call) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := st.Score(ctx, points)
+	score, err := c.scorer(ctx, st)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := score(ctx, points)
 	if len(rows) == 0 {
 		return nil, err
 	}
@@ -110,7 +114,7 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, best, err := searchFor(ctx, &st, objective)
+	rows, best, err := c.searchFor(ctx, &st, objective)
 	if len(rows) == 0 {
 		return nil, err
 	}
@@ -138,17 +142,24 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 }
 
 // searchFor scores the study's grid, or with no axes gives it the usual ones and climbs.
-func searchFor(ctx context.Context, st *tune.Study, objective tune.Objective) (rows []tune.Row, best int, err error) {
-	if len(st.Axes) == 0 {
+func (c *Call) searchFor(ctx context.Context, st *tune.Study, objective tune.Objective) (rows []tune.Row, best int, err error) {
+	climbs := len(st.Axes) == 0
+	if climbs {
 		if st.Axes, err = tune.DefaultAxes(ctx, st.Session); err != nil {
 			return nil, 0, err
 		}
-		return tune.Climb(ctx, st.Axes, objective, st.Score)
+	}
+	score, err := c.scorer(ctx, *st)
+	if err != nil {
+		return nil, 0, err
+	}
+	if climbs {
+		return tune.Climb(ctx, st.Axes, objective, score)
 	}
 	points, err := tune.Grid(st.Axes)
 	if err != nil {
 		return nil, 0, err
 	}
-	rows, err = st.Score(ctx, points)
+	rows, err = score(ctx, points)
 	return rows, objective.Best(rows), err
 }

@@ -76,8 +76,25 @@ func (s *Set) Warm(ctx context.Context, part, parts int) error {
 	if part < 0 || part >= parts {
 		return fmt.Errorf("there is no such share: there are %d", parts)
 	}
-	_, err := s.stored(ctx, s.sources, share{part, parts})
+	_, err := s.stored(ctx, s.absent(ctx), share{part, parts})
 	return err
+}
+
+// absent returns the sources whose whole view is not in the cache.
+func (s *Set) absent(ctx context.Context) []source {
+	_, missing := wholeShare.find(ctx, s.sources)
+	return dataset.Pick(s.sources, missing)
+}
+
+// Cold lists the shares that Warm would have work to do for.
+func (s *Set) Cold(ctx context.Context, parts int) (cold []int) {
+	sources := s.absent(ctx)
+	for part := range parts {
+		if _, missing := (share{part, parts}).find(ctx, sources); len(missing) > 0 {
+			cold = append(cold, part)
+		}
+	}
+	return cold
 }
 
 // Join makes the shares that Warm computed into the records that All finds.
@@ -86,8 +103,7 @@ func (s *Set) Join(ctx context.Context, parts int) error {
 	if err := s.checkParts(parts); err != nil {
 		return err
 	}
-	_, missing := wholeShare.find(ctx, s.sources)
-	sources := dataset.Pick(s.sources, missing)
+	sources := s.absent(ctx)
 	pieces := make([][]*linalg.Matrix, len(sources))
 	var bytes int64
 	for part := range parts {
