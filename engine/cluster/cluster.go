@@ -101,7 +101,7 @@ func (c *Cluster) newJob(ctx context.Context, name string, s *session.Session) (
 		return nil, err
 	}
 	j, recipes := &job{Cluster: c, dir: dir}, s.Clone()
-	recipes.Results, recipes.Tables = nil, nil
+	recipes.Results, recipes.Tables, recipes.Code = nil, nil, s.Code[s.Unrun:]
 	if err := archive.Save(work.Observe(ctx, work.Observer{}), filepath.Join(dir, sessionFile), recipes, archive.Options{RecipesOnly: true}); err != nil {
 		j.close()
 		return nil, err
