@@ -71,6 +71,9 @@ type Host interface {
 	Commands() *method.Registry[Command]
 	// RunFile runs a script, with variables that win over its let commands.
 	RunFile(ctx context.Context, path string, variables []Option) error
+	// RunGo and RunGoFile return the tables that the Go showed.
+	RunGo(ctx context.Context, source session.Source) (*result.Result, error)
+	RunGoFile(ctx context.Context, path string) (*result.Result, error)
 	// Replay runs a session's Code again, to restore its methods. Ask the user first.
 	// It registers them in the shell's Session, whose Code it then sets.
 	Replay(ctx context.Context, code []session.Source) error
@@ -94,10 +97,11 @@ type Option struct{ Key, Value string }
 type Call struct {
 	Session *session.Session
 	Host    Host
-	Name    string   // from "NAME = …"
-	Words   []string // all that follows the verb, in order
-	Args    []string // the bare ones
-	Options []Option // the others
+	Name    string         // from "NAME = …"
+	Words   []string       // all that follows the verb, in order
+	Args    []string       // the bare ones
+	Options []Option       // the others
+	Code    session.Source // of go
 
 	// Run sorts the options into the command's own settings, checked and with their defaults, and the rest.
 	Settings setting.Values

@@ -13,12 +13,10 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("run", "run a script"), Group: Shell,
 		Usage: "FILE [NAME=VALUE…]", MinArgs: 1, MaxArgs: 1, TakesPaths: true, Compound: true,
-		Help:     "The values win over the script's own let commands. It stops at the first error, and keeps what came before.",
+		Help:     "The values win over the script's own let commands. It stops at the first error, and keeps what came before. A FILE.go is run as by go.",
 		Examples: []string{"run scripts/egcap.egsh data=demo"},
 		More:     noSpecs,
-		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
-			return nil, c.Host.RunFile(ctx, c.Args[0], c.Rest)
-		},
+		Run:      runFile,
 	})
 	Builtins.Add(Command{
 		Info: about("let", "give variables their values"), Group: Shell,

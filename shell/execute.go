@@ -9,6 +9,7 @@ import (
 
 	"egsh/commands"
 	"egsh/engine/result"
+	"egsh/engine/session"
 	"egsh/engine/source"
 	"egsh/shell/syntax"
 )
@@ -54,7 +55,7 @@ func (sh *Shell) run(ctx context.Context, statements []syntax.Statement, file st
 		case s.Body != nil:
 			err = sh.runBlock(ctx, s, file)
 		default:
-			err = sh.runCommand(ctx, s)
+			err = sh.runCommand(ctx, s, file)
 		}
 		if errors.Is(err, context.Canceled) {
 			err = errInterrupted
@@ -131,7 +132,7 @@ func (sh *Shell) call(s syntax.Statement) (verb string, c *commands.Call, err er
 	return verb, c, nil
 }
 
-func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement) error {
+func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement, file string) error {
 	verb, c, err := sh.call(s)
 	if err != nil {
 		return err
@@ -145,8 +146,10 @@ func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement) error {
 	}
 	var notes noteList
 	start := time.Now()
-	r, err := command.Execute(sh.engineContext(ctx, &notes), c)
-	if r == nil && err != nil {
+	ctx, c.Code = sh.engineContext(ctx, &notes), session.Source{File: file, Line: s.Line, Text: s.Code}
+	withPrinted := sh.scripts.Begin(ctx)
+	r, err := command.Execute(ctx, c)
+	if r = withPrinted(r); r == nil && err != nil {
 		return err
 	}
 	if r == nil {

@@ -2,17 +2,59 @@ package shell
 
 import (
 	"context"
+	"errors"
 
+	"egsh/engine/result"
 	"egsh/engine/session"
+	"egsh/shell/goeval"
+	"egsh/shell/syntax"
 )
+
+// RunGo implements commands.Host.
+func (sh *Shell) RunGo(ctx context.Context, source session.Source) (*result.Result, error) {
+	err := sh.scripts.Run(ctx, source)
+	// A fault within another command, or in a script that is over, is only a part of this error's text.
+	if fault, ok := errors.AsType[*goeval.Fault](err); ok && errors.Unwrap(err) == fault.Err && fault.File != "" { //nolint:errorlint // Only the outermost error counts.
+		err = &located{fault.File, fault.Line, fault.Err}
+	}
+	return sh.scripts.Tables(), err
+}
+
+// RunGoFile implements commands.Host.
+func (sh *Shell) RunGoFile(ctx context.Context, path string) (*result.Result, error) {
+	text, err := readScript(path)
+	if err != nil {
+		return nil, err
+	}
+	return sh.RunGo(ctx, session.Source{File: path, Line: 1, Text: text})
+}
 
 // Replay implements commands.Host.
 func (sh *Shell) Replay(ctx context.Context, code []session.Source) error {
-	for _, source := range code {
-		if err := sh.RunText(ctx, "go {"+source.Text+"\n}", source.File); err != nil {
-			return err
-		}
-	}
-	sh.Session.Code = code
+	return sh.scripts.Replay(ctx, code)
+}
+
+// captured is a frontend that keeps results to itself.
+type captured struct {
+	Frontend
+	results []*result.Result
+}
+
+func (c *captured) Show(e Entry) error {
+	c.results = append(c.results, e.Result)
 	return nil
+}
+
+// Capture implements egsh.Host.
+func (sh *Shell) Capture(ctx context.Context, text string) ([]*result.Result, error) {
+	statements, err := syntax.Parse(text, 1)
+	if err != nil {
+		return nil, errors.New(err.Error()) // Its line is not one of the script.
+	}
+	frontend, transcript := &captured{Frontend: sh.frontend}, sh.Transcript
+	sh.frontend = frontend
+	sh.depth++
+	defer func() { sh.frontend, sh.Transcript, sh.depth = frontend.Frontend, transcript, sh.depth-1 }()
+	err = sh.run(ctx, statements, "")
+	return frontend.results, err
 }

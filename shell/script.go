@@ -41,27 +41,35 @@ func asText(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// RunFile implements commands.Host.
-func (sh *Shell) RunFile(ctx context.Context, path string, variables []commands.Option) error {
-	if sh.depth == maxScriptDepth {
-		return fmt.Errorf("scripts are running scripts %d deep; does %s run itself?", maxScriptDepth, path)
-	}
+func readScript(path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(asText(file), maxScriptBytes+1))
+	if len(text) > maxScriptBytes {
+		return "", fmt.Errorf("%s is over the %d MiB that a script may be", path, maxScriptBytes>>20)
+	}
+	return string(text), err
+}
+
+// RunFile implements commands.Host.
+func (sh *Shell) RunFile(ctx context.Context, path string, variables []commands.Option) error {
+	if sh.depth >= maxScriptDepth {
+		return fmt.Errorf("scripts are running scripts %d deep; does %s run itself?", maxScriptDepth, path)
+	}
+	if commands.IsGoFile(path) {
+		return sh.RunText(ctx, "run "+syntax.Quote(path), "")
+	}
+	text, err := readScript(path)
 	if err != nil {
 		return err
-	}
-	if len(text) > maxScriptBytes {
-		return fmt.Errorf("%s is over the %d MiB that a script may be", path, maxScriptBytes>>20)
 	}
 	sh.depth++
 	defer func(outer map[string]bool) { sh.fixed, sh.depth = outer, sh.depth-1 }(sh.fixed)
 	sh.Fix(variables)
-	return sh.RunText(ctx, string(text), path)
+	return sh.RunText(ctx, text, path)
 }
 
 // Fix sets variables so that the script's own let commands leave them alone.

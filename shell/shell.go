@@ -13,6 +13,7 @@ import (
 	"egsh/engine/result"
 	"egsh/engine/session"
 	"egsh/engine/work"
+	"egsh/shell/egsh"
 )
 
 // A Frontend shows the user what the shell does: a terminal, JSON, or a notebook.
@@ -43,6 +44,7 @@ type Shell struct {
 	store    *cache.Store
 	version  string
 	commands method.Registry[commands.Command]
+	scripts  *egsh.Runner
 
 	variables map[string]string
 	fixed     map[string]bool // variables that the running script was started with
@@ -55,10 +57,12 @@ type Shell struct {
 
 // New returns a shell with an empty session.
 func New(frontend Frontend, store *cache.Store, version string) *Shell {
-	return &Shell{
+	sh := &Shell{
 		Session: session.New(), frontend: frontend, store: store, version: version,
 		commands: commands.Builtins, variables: map[string]string{},
 	}
+	sh.scripts = egsh.NewRunner(sh, sh.Session)
+	return sh
 }
 
 // engineContext returns the context that commands run in, which adds its notes to notes.

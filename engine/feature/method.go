@@ -32,6 +32,9 @@ type Method struct {
 	recipes func(s setting.Values) []recipe
 }
 
+// A Failure is what Extract panics with to report an error.
+type Failure struct{ Err error }
+
 // A recipe computes one view.
 type recipe struct {
 	name   string
@@ -110,7 +113,10 @@ func (m Method) extractChecked(w *workspace, s setting.Values) (row []float32, e
 		defer serial.Unlock()
 	}
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if failure, ok := cause.(Failure); ok {
+			err = failure.Err
+		} else if cause != nil {
 			err = fmt.Errorf("it panicked: %v", cause)
 		}
 	}()

@@ -1,0 +1,160 @@
+package egsh
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+
+	"egsh/engine/method"
+	"egsh/engine/session"
+	"egsh/engine/setting"
+	"egsh/engine/work"
+	"egsh/shell/goeval"
+)
+
+// A Setting is one that a method or command declares.
+type Setting struct{ spec setting.Spec }
+
+// Int declares a whole number from lo to hi.
+func (Functions) Int(name string, value, lo, hi int, help string) Setting {
+	return Setting{setting.Int(name, value, lo, hi, help)}
+}
+
+// Float declares a number from lo to hi.
+func (Functions) Float(name string, value, lo, hi float64, help string) Setting {
+	return Setting{setting.Float(name, value, lo, hi, help)}
+}
+
+// Bool declares a switch.
+func (Functions) Bool(name string, value bool, help string) Setting {
+	return Setting{setting.Bool(name, value, help)}
+}
+
+// Choice declares one of several words; the first is the default.
+func (Functions) Choice(name string, choices []string, help string) Setting {
+	return Setting{setting.Choice(name, slices.Clone(choices), help)}
+}
+
+// Text declares free text.
+func (Functions) Text(name, value, help string) Setting {
+	return Setting{setting.Text(name, value, help)}
+}
+
+// Tuned gives the values, separated by spaces, that tune tries when given none.
+func (s Setting) Tuned(values string) Setting { return Setting{s.spec.Tuned(values)} }
+
+// Settings are the values that a method or command is run with.
+type Settings struct{ values setting.Values }
+
+// Text returns a setting as it is written.
+func (s Settings) Text(name string) string { return s.values.Text(name) }
+
+// Float returns a number, or 0 where a word such as "off" stands for it.
+func (s Settings) Float(name string) float64 { return s.values.Float(name) }
+
+// Int returns a whole number.
+func (s Settings) Int(name string) int { return s.values.Int(name) }
+
+// Bool returns a switch.
+func (s Settings) Bool(name string) bool { return s.values.Bool(name) }
+
+// A registration is one method or command of a script.
+type registration struct {
+	kind     string
+	info     method.Info
+	callback *goeval.Callback
+	add      func(method.Info)
+	unknown  string // why its values cannot be kept, as the user was last told
+}
+
+// A family is what a new member of a registry must not clash with.
+type family struct {
+	kind     string
+	builtins []string
+	reserved setting.Specs // the settings beside which a member's own are given
+	shares   bool          // all members' settings are given together
+}
+
+var validName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+
+// register adds a method, in place of any of the same kind and name that a script added.
+func (f Functions) register(fam family, name, summary string, settings []Setting, add func(method.Info)) {
+	r := f.r
+	reg := &registration{kind: fam.kind, info: method.Info{Name: name, Summary: summary}, callback: r.in.Claim(), add: add}
+	f.shell(func(context.Context, *session.Session) error {
+		if !validName.MatchString(name) {
+			return fmt.Errorf("%q cannot name a %s: use a letter, then letters, digits and _", name, fam.kind)
+		}
+		if slices.Contains(fam.builtins, name) {
+			return fmt.Errorf("the %s %s is built in; pick another name", fam.kind, name)
+		}
+		others := slices.DeleteFunc(slices.Clone(r.methods), func(old *registration) bool { return old.kind == fam.kind && old.info.Name == name })
+		for _, s := range settings {
+			spec, err := fam.admit(s.spec, reg.info.Settings, others)
+			if err != nil {
+				return err
+			}
+			reg.info.Settings = append(reg.info.Settings, spec)
+		}
+		r.methods = append(others, reg)
+		return nil
+	})
+}
+
+// admit checks a setting, and returns it with a canonical default.
+func (fam family) admit(spec setting.Spec, earlier setting.Specs, others []*registration) (_ setting.Spec, err error) {
+	if !validName.MatchString(spec.Name) {
+		return spec, fmt.Errorf("%q cannot name a setting: use a letter, then letters, digits and _", spec.Name)
+	}
+	if _, taken := slices.Concat(fam.reserved, earlier).Find(spec.Name); taken {
+		return spec, fmt.Errorf("this %s already has a setting %s; pick another name", fam.kind, spec.Name)
+	}
+	if spec.Default, err = spec.Parse(spec.Default); err != nil {
+		return spec, fmt.Errorf("the default of %w", err)
+	}
+	for _, other := range others {
+		if theirs, ok := other.info.Settings.Find(spec.Name); ok && fam.shares && other.kind == fam.kind && !reflect.DeepEqual(theirs, spec) {
+			return spec, fmt.Errorf("the %s %s declares %s otherwise; declare it alike, or pick another name", fam.kind, other.info.Name, spec.Name)
+		}
+	}
+	return spec, nil
+}
+
+// install puts the scripts' methods in the session, each with the version of what it now depends on.
+func (r *Runner) install(ctx context.Context) {
+	if len(r.methods) == 0 {
+		return
+	}
+	var scripts []*goeval.Script
+	for _, reg := range r.methods {
+		info, unknown := reg.info, ""
+		if reg.kind != "command" && reg.kind != "metric" { // Their values are never kept.
+			info.Version, unknown = r.in.Version(reg.callback)
+		}
+		if unknown != "" && unknown != reg.unknown {
+			work.Note(ctx, "the %s %s is computed afresh for each command, since %s", reg.kind, info.Name, unknown)
+		}
+		reg.unknown, scripts = unknown, append(scripts, reg.callback.Script())
+		reg.add(info)
+	}
+	if needed, ok := r.in.Needed(scripts); ok {
+		// Code that came with a saved session, and has not been run, stays with it.
+		unrun := slices.DeleteFunc(slices.Clone(r.session.Code), func(s session.Source) bool { return r.ran[s] })
+		r.session.Code = slices.Concat(unrun, needed)
+	}
+}
+
+// call runs a method's callback, and whatever reads what it returns, in one turn.
+func (r *Runner) call(ctx context.Context, kind, name string, do func() error) error {
+	var failure error
+	err := r.in.Call(context.WithValue(ctx, inMethod{}, true), func() { failure = do() })
+	if err == nil {
+		err = failure
+	}
+	if err != nil && kind != "" {
+		return fmt.Errorf("%s %s: %w", kind, name, err)
+	}
+	return err
+}
