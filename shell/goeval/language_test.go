@@ -10,7 +10,12 @@ import (
 )
 
 func TestRunsAsTheCompilerDoes(t *testing.T) {
-	const path = "testdata/language/main.go"
+	for _, name := range []string{"statements", "values"} {
+		t.Run(name, func(t *testing.T) { compareWithCompiler(t, "testdata/"+name+"/main.go") })
+	}
+}
+
+func compareWithCompiler(t *testing.T, path string) {
 	compiled, err := exec.CommandContext(t.Context(), "go", "run", path).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, compiled)
