@@ -163,6 +163,41 @@ func TestSlurmInterruptCancelsTheArray(t *testing.T) {
 	}
 }
 
+const scriptedTagger = `go egsh.Tagger("nearest", "", func(q egsh.Query, s egsh.Settings) []float64 {
+	scores := make([]float64, q.Words)
+	for _, neighbour := range q.Nearest(s.Int("k")) {
+		for _, word := range neighbour.Tags {
+			scores[word] += bonus
+		}
+	}
+	return scores
+}, egsh.Int("k", 3, 1, 20, ""))
+`
+
+func TestSlurmRunsScriptedMethods(t *testing.T) {
+	s := onSlurm(t)
+	script := smallDemo + "go bonus := 1.0\n" + scriptedTagger + "tagger nearest; sweep k=2,5 split=test VIA\ngo bonus = -1\nsweep k=2,5 split=test VIA"
+	s.expect(s.matchesLocal(script, "tasks=1"), `(?s)submitted.*submitted`)
+
+	// Go that gives another method when it is run again must not give other numbers.
+	_, notes, _ := s.run(s.command(smallDemo+"go bonus := float64(os.Getpid())\n"+scriptedTagger+"sweep tagger=nearest,vote via=slurm tasks=1"), nil)
+	s.expect(notes, "the tagger nearest is not here what it was")
+
+	_, notes, _ = s.run(s.command(smallDemo+"go {\nbonus := 1.0\n"+scriptedTagger[3:]+`egsh.Run("sweep tagger=nearest,vote via=slurm tasks=1") }`), nil)
+	s.expect(notes, "would submit another job")
+}
+
+func TestSlurmLeavesOutDeclinedGo(t *testing.T) {
+	s := onSlurm(t)
+	mark := filepath.Join(s.dir, "mark")
+	s.run(s.command(smallDemo+"go {\nbonus := 1.0\n"+scriptedTagger[3:]+`os.WriteFile("mark", nil, 0o600) }; save with-go.egz`), nil)
+	s.check(os.Remove(mark))
+	s.matchesLocal("open with-go.egz go=skip; sweep m=1,2 split=test VIA", "tasks=1")
+	if _, err := os.Stat(mark); err == nil {
+		t.Error("a task ran Go that the user had declined")
+	}
+}
+
 func TestSlurmRefusesOptions(t *testing.T) {
 	s := onSlurm(t)
 	_, notes, _ := s.run(s.command(smallDemo+`sweep m=1,2 via=slurm sbatch="-p nowhere"`), nil)

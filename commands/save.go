@@ -75,7 +75,7 @@ func open(ctx context.Context, c *Call) (*result.Result, error) {
 		}
 		c.Session.Code = code
 	} else if len(code) > 0 {
-		c.Session.Unrun = len(code)
+		c.Session.Declined = code
 		work.Note(ctx, "the Go in %s was not run, so its methods are missing; if you trust it, open it with go=run", path)
 	}
 	if ctx.Err() != nil {

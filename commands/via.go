@@ -21,7 +21,7 @@ var viaSpecs = setting.Specs{
 // cluster returns where the call's work is to go, or nil for this machine.
 func (c *Call) cluster(ctx context.Context) (*cluster.Cluster, error) {
 	if c.Settings.Text("via") == "slurm" {
-		return cluster.New(c.Host.Store(), c.Settings.Int("tasks"), strings.Fields(c.Settings.Text("sbatch")))
+		return cluster.New(ctx, c.Host.Store(), c.Settings.Int("tasks"), strings.Fields(c.Settings.Text("sbatch")))
 	}
 	if !c.Given("via") && (c.Given("tasks") || c.Given("sbatch")) {
 		work.Note(ctx, "tasks and sbatch go with via=slurm; this runs here")

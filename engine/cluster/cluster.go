@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 	"egsh/engine/cache"
 	"egsh/engine/session"
 	"egsh/engine/slurm"
+	"egsh/engine/tune"
 	"egsh/engine/work"
 )
 
@@ -44,7 +46,10 @@ const (
 )
 
 // New returns a cluster that runs arrays of at most so many tasks, with some options for sbatch.
-func New(store *cache.Store, tasks int, options []string) (*Cluster, error) {
+func New(ctx context.Context, store *cache.Store, tasks int, options []string) (*Cluster, error) {
+	if ctx.Value(replaying{}) != nil {
+		return nil, errors.New("each task runs again the Go that registered a method, and this Go would submit another job; register in one script, and use via=slurm outside it")
+	}
 	c := &Cluster{tasks: tasks, options: options}
 	var err error
 	if c.cache, err = store.Share(); err != nil {
@@ -90,18 +95,20 @@ func (c *Cluster) prune() {
 // A job is the folder of one array.
 type job struct {
 	*Cluster
-	dir    string
-	failed bool
+	dir      string
+	versions map[string]string // of the methods that the work may use
+	failed   bool
 }
 
 // newJob makes a folder that holds a session's recipes. Close it afterwards.
-func (c *Cluster) newJob(ctx context.Context, name string, s *session.Session) (*job, error) {
+func (c *Cluster) newJob(ctx context.Context, name string, s *session.Session, axes []tune.Axis) (*job, error) {
 	dir, err := os.MkdirTemp(filepath.Join(c.cache, jobsFolder), ownPrefix+name+"-")
 	if err != nil {
 		return nil, err
 	}
-	j, recipes := &job{Cluster: c, dir: dir}, s.Clone()
-	recipes.Results, recipes.Tables, recipes.Code = nil, nil, s.Code[s.Unrun:]
+	j, recipes := &job{Cluster: c, dir: dir, versions: versionsInUse(s, axes)}, s.Clone()
+	recipes.Results, recipes.Tables = nil, nil
+	recipes.Code = slices.DeleteFunc(recipes.Code, func(code session.Source) bool { return slices.Contains(s.Declined, code) })
 	if err := archive.Save(work.Observe(ctx, work.Observer{}), filepath.Join(dir, sessionFile), recipes, archive.Options{RecipesOnly: true}); err != nil {
 		j.close()
 		return nil, err
@@ -120,7 +127,7 @@ func (j *job) close() {
 
 // run has a task do each of some assignments.
 func (j *job) run(ctx context.Context, assignments []assignment) error {
-	if err := writeGob(filepath.Join(j.dir, planFile), plan{j.checksum, assignments}); err != nil {
+	if err := writeGob(filepath.Join(j.dir, planFile), plan{j.checksum, j.versions, assignments}); err != nil {
 		return err
 	}
 	err := slurm.Array{

@@ -51,7 +51,7 @@ func (c *Cluster) Extract(ctx context.Context, s *session.Session) error {
 }
 
 func (c *Cluster) send(ctx context.Context, name string, s *session.Session, assignments []assignment) error {
-	j, err := c.newJob(ctx, name, s)
+	j, err := c.newJob(ctx, name, s, nil)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (c *Cluster) Scorer(st tune.Study) tune.Scorer {
 		if len(points) == 0 {
 			return nil, nil
 		}
-		j, err := c.newJob(ctx, "sweep", st.Session)
+		j, err := c.newJob(ctx, "sweep", st.Session, st.Axes)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +80,7 @@ func (j *job) rowFiles(st tune.Study, points []tune.Point) (dir string, files []
 	}
 	dir = filepath.Join(j.cache, jobsFolder, ownPrefix+"rows-"+string(cache.NewKey(j.checksum, recipes, st.Protocol)))
 	for _, point := range points {
-		files = append(files, filepath.Join(dir, string(cache.NewKey(spell(st.Axes, point)))+".gob"))
+		files = append(files, filepath.Join(dir, string(cache.NewKey(spell(st.Axes, point), j.versions))+".gob"))
 	}
 	return dir, files, errors.Join(os.MkdirAll(dir, 0o700), os.Chtimes(dir, time.Time{}, time.Now()))
 }

@@ -15,6 +15,7 @@ import (
 // A plan is the work of an array.
 type plan struct {
 	Checksum    string // of the program that submitted it
+	Versions    map[string]string
 	Assignments []assignment
 }
 
@@ -23,6 +24,9 @@ type assignment struct {
 	Points *somePoints
 	Photos *somePhotos
 }
+
+// replaying marks the context in which a task runs the session's Go.
+type replaying struct{}
 
 // RunTask does the share of a job that Slurm has given this process. It makes s
 // the job's session, and has replay run that session's Go, which is the user's own.
@@ -40,7 +44,10 @@ func RunTask(ctx context.Context, dir string, s *session.Session, replay func(co
 		return err
 	}
 	*s = *file.Session
-	if err := replay(ctx, file.Session.Code); err != nil {
+	if err := replay(context.WithValue(ctx, replaying{}, true), file.Session.Code); err != nil {
+		return err
+	}
+	if err := checkVersions(s, p.Versions); err != nil {
 		return err
 	}
 	mine := p.Assignments[task-1]

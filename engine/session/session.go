@@ -51,8 +51,8 @@ type Session struct {
 	Tables  []Kept // the latest last
 	// Code is the Go that must be run again, in order, to restore the methods that scripts registered.
 	Code []Source
-	// Unrun counts the first pieces of Code, which came with an opened file and which the user did not agree to run.
-	Unrun int
+	// Declined is the Code that came with an opened file, and that the user did not agree to run.
+	Declined []Source
 
 	// Chosen has the ID of each stage's object, or 0 where it is left to its default.
 	Chosen [pipeline.Stages]int
