@@ -50,7 +50,13 @@ func (o *output) emit(kind string, content object) {
 func (o *output) Show(e shell.Entry) error {
 	o.endProgress()
 	rest := *e.Result
-	rest.Figures = nil
+	if len(rest.Figures) > 0 {
+		// A plot stands for its rows, but not for what is said of them.
+		for _, table := range rest.Tables {
+			rest.Text = strings.TrimSpace(rest.Text + "\n" + table.Caption)
+		}
+		rest.Tables, rest.Figures = nil, nil
+	}
 	if len(rest.Tables)+len(rest.Galleries) > 0 {
 		// An interrupted sweep still shows the rows that it finished.
 		ctx := o.ctx

@@ -32,7 +32,9 @@ var (
 
 const (
 	// maxRows is about what a browser sorts without a pause.
-	maxRows        = 5000
+	maxRows = 5000
+	// unscrolledRows fit in a table's box. Some browsers give no sign that there are more.
+	unscrolledRows = 16
 	thumbnailSize  = 256
 	thumbnailGrade = 85
 )
@@ -46,6 +48,7 @@ type resultView struct {
 
 type tableView struct {
 	Title, Caption string
+	Folded         bool // a figure shows its rows
 	Head           []cellView
 	Rows           [][]cellView
 }
@@ -85,7 +88,7 @@ func Fragment(ctx context.Context, r *result.Result) (string, error) {
 func viewOf(ctx context.Context, r *result.Result) (*resultView, error) {
 	view := &resultView{Text: strings.TrimRight(r.Text, "\n")}
 	for _, table := range r.Tables {
-		view.Tables = append(view.Tables, tableOf(table.Visible()))
+		view.Tables = append(view.Tables, tableOf(table.Visible(), len(r.Figures) > 0))
 	}
 	for _, gallery := range r.Galleries {
 		view.Galleries = append(view.Galleries, galleryOf(ctx, gallery))
@@ -105,10 +108,12 @@ func dataURL(kind string, data []byte) template.URL {
 	return template.URL("data:" + kind + ";base64," + base64.StdEncoding.EncodeToString(data))
 }
 
-func tableOf(table *result.Table) tableView {
-	view := tableView{Title: table.Title, Caption: table.Caption}
+func tableOf(table *result.Table, folded bool) tableView {
+	view := tableView{Title: table.Title, Caption: table.Caption, Folded: folded}
 	if len(table.Rows) > maxRows {
 		view.Caption = fmt.Sprintf("The first %d of %d rows; export writes them all. %s", maxRows, len(table.Rows), table.Caption)
+	} else if len(table.Rows) > unscrolledRows && !folded {
+		view.Caption = fmt.Sprintf("%d rows. %s", len(table.Rows), table.Caption)
 	}
 	for j, column := range table.Columns {
 		view.Head = append(view.Head, cellView{Text: column.Name})
