@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -51,6 +52,9 @@ func plotNeighbourhood(ctx context.Context, c *Call) (*chart.Figure, *result.Tab
 	if err != nil {
 		return nil, nil, err
 	}
+	if len(slices.Compact(slices.Clone(sizes.Values))) < 2 {
+		return nil, nil, errors.New("k needs several values to plot, such as k=2,5,10")
+	}
 	axes := []tune.Axis{{Key: "projection"}, {Key: "tagger", Values: c.Settings.Texts("taggers")}, sizes}
 	chains := map[string]session.Chain{}
 	for _, v := range views {
@@ -72,8 +76,8 @@ func plotNeighbourhood(ctx context.Context, c *Call) (*chart.Figure, *result.Tab
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, nil, err
 		}
-		r.Tallies, rows[i].Point = nil, point
-		rows[i].Result = r
+		r.Tallies = nil // They hold every score.
+		rows[i] = tune.Row{Point: point, Result: r}
 		advance(1)
 	}
 	t, options := tune.Table(axes, rows), chart.SweepOptions{X: "k", Y: c.Settings.Texts("y"), As: "lines"}

@@ -175,7 +175,9 @@ func (panel Panel) draw(pen pen, c draw.Canvas) {
 	p.Draw(c)
 }
 
-// fit leaves a little room around the data.
+// padding is the share of the data's range that is left clear at each end.
+const padding = 0.04
+
 func (a Axis) fit(axis *plot.Axis) {
 	switch span := axis.Max - axis.Min; {
 	case a.Max > a.Min:
@@ -183,9 +185,9 @@ func (a Axis) fit(axis *plot.Axis) {
 	case a.Names != nil:
 		axis.Min, axis.Max = -0.5, float64(len(a.Names))-0.5
 	case a.Log:
-		room := math.Pow(max(axis.Max/axis.Min, 2), 0.04)
+		room := math.Pow(max(axis.Max/axis.Min, 2), padding)
 		axis.Min, axis.Max = axis.Min/room, axis.Max*room
 	case span > 0:
-		axis.Min, axis.Max = axis.Min-0.04*span, axis.Max+0.04*span
+		axis.Min, axis.Max = axis.Min-padding*span, axis.Max+padding*span
 	}
 }

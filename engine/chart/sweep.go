@@ -53,9 +53,7 @@ func Sweep(t *result.Table, o SweepOptions) (*Figure, error) {
 			}
 			f.Panels = append(f.Panels, s.heat(metric))
 		default:
-			for _, x := range s.factors {
-				f.Panels = append(f.Panels, s.lines(metric, x, nil))
-			}
+			f.Panels = append(f.Panels, s.profiles(metric)...)
 		}
 	}
 	if len(f.Panels) > mostPanels {
@@ -97,7 +95,7 @@ func (s sweep) suited() string {
 }
 
 func (s sweep) linesFit() bool {
-	_, hued := splitDash(s.factors[1:])
+	_, hued := splitDash(s.factors[0], s.factors[1:])
 	count := 1
 	for _, f := range hued {
 		count = min(count*len(f.levels), math.MaxInt32)
@@ -106,10 +104,14 @@ func (s sweep) linesFit() bool {
 }
 
 // splitDash picks a setting with few values for dashes to show, if there are several settings or it is the projection.
-func splitDash(factors []factor) (dashed *factor, hued []factor) {
-	at := slices.IndexFunc(factors, func(f factor) bool { return f.name == "projection" && len(f.levels) <= Dashes })
+func splitDash(x factor, factors []factor) (dashed *factor, hued []factor) {
+	most := Dashes
+	if !x.ordered() {
+		most = 2 // With no lines there are only solid and hollow markers.
+	}
+	at := slices.IndexFunc(factors, func(f factor) bool { return f.name == "projection" && len(f.levels) <= most })
 	if at < 0 && len(factors) > 1 {
-		at = slices.IndexFunc(factors, func(f factor) bool { return len(f.levels) <= Dashes })
+		at = slices.IndexFunc(factors, func(f factor) bool { return len(f.levels) <= most })
 	}
 	if at < 0 {
 		return nil, factors
@@ -119,7 +121,7 @@ func splitDash(factors []factor) (dashed *factor, hued []factor) {
 
 // lines draws a metric against x, with a line for each combination of others.
 func (s sweep) lines(metric string, x factor, others []factor) Panel {
-	dashed, hued := splitDash(others)
+	dashed, hued := splitDash(x, others)
 	axis, places := x.axis()
 	groups := map[int][]trial{}
 	for _, t := range s.trials {
@@ -148,6 +150,20 @@ func (s sweep) lines(metric string, x factor, others []factor) Panel {
 		panel.Series = append(panel.Series, series)
 	}
 	return panel
+}
+
+// profiles gives each setting a panel, all on one scale, so that a setting that hardly matters looks flat.
+func (s sweep) profiles(metric string) (panels []Panel) {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, x := range s.factors {
+		panel := s.lines(metric, x, nil)
+		_, _, least, most := drawnSeries{Series: panel.Series[0]}.DataRange()
+		panels, low, high = append(panels, panel), min(low, least), max(high, most)
+	}
+	for i := range panels {
+		panels[i].Y.Min, panels[i].Y.Max = low-padding*(high-low), high+padding*(high-low)
+	}
+	return panels
 }
 
 func (s sweep) heat(metric string) Panel {

@@ -54,6 +54,18 @@ func TestSeedsAreAveragedBeforeTheBestIsTaken(t *testing.T) {
 	}
 }
 
+func TestPointsWithNoLinesDifferByMoreThanDashes(t *testing.T) {
+	table := result.NewTable("tagger", "projection", "split", "F1")
+	for _, projection := range []string{"none", "cca", "kcca"} {
+		table.Add("vote", projection, "val", 1.0).Add("jec", projection, "val", 2.0)
+	}
+	for i, series := range mustSweep(t, table, SweepOptions{X: "tagger"}).Panels[0].Series {
+		if series.Line || series.Hue != i {
+			t.Errorf("got %+v", series)
+		}
+	}
+}
+
 func TestSweepRefusals(t *testing.T) {
 	table := result.NewTable("k", "split", "F1").Add(1, "val", 1.0).Add(2, "val", 2.0)
 	for want, o := range map[string]SweepOptions{"two settings": {As: "heat"}, "varies (k)": {X: "m"}, "metric": {Y: []string{"split"}}} {
