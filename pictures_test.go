@@ -80,7 +80,7 @@ func TestPicturesSuitTheTerminal(t *testing.T) {
 }
 
 func TestKeysTypedDuringTheQuestionAreKept(t *testing.T) {
-	shown := onTerminal(t, "", map[string]string{"egsh> ": "load demo images=40; show 0\r", render.Question: "show train:3; \x1b[?62cquit\r"})
+	shown := onTerminal(t, "", map[string]string{"egsh>": "load demo images=40; show 0\r", render.Question: "show train:3; \x1b[?62cquit\r"})
 	if strings.Count(shown, "▀") == 0 || !strings.Contains(shown[strings.LastIndex(shown, "quit"):], "train:3") {
 		t.Errorf("got %q", shown)
 	}

@@ -47,7 +47,8 @@ func init() {
 			setting.Int("images", 1, 1, 600, "isomap, graph: the most images of a word").Or("auto").WithDefault("auto"),
 		}, pipeline.ProtocolSpecs("test")...)...), Group: Questions,
 		Usage: "KIND [ARGUMENT…] [FILE]", MinArgs: 1, MaxArgs: Any, TakesPaths: true,
-		Help: "spectrum [OBJECT…]: the correlation of each direction.\n" +
+		Help: "The kinds are:\n" +
+			"spectrum [OBJECT…]: the correlation of each direction.\n" +
 			"sweep, tune, or a table's NAME: its scores against its settings.\n" +
 			"neighbourhood [OBJECT]: precision and recall against k (Figure 3 of the cross-media paper).\n" +
 			"recall [OBJECT…]: each word's recall against its frequency.\n" +

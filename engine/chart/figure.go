@@ -82,7 +82,7 @@ func (f *Figure) Write(w io.Writer, format string) (err error) {
 	}
 	page := draw.NewCanvas(canvas, width, height)
 	page.SetColor(white)
-	page.Fill(page.Rectangle.Path())
+	page.Fill(page.Path())
 	f.draw(pen, page)
 	_, err = canvas.WriteTo(w)
 	return err
