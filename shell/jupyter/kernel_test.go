@@ -40,7 +40,7 @@ func TestCells(t *testing.T) {
 	c := connect(t)
 	reply, outputs := c.run("load demo images=60\nextract rgb; fit none; annotate 0")
 	c.expect(reply, "status:ok", "execution_count:1")
-	c.expect(outputs, "display_data", "text/html:", "<table>", "data:image/jpeg", "text/plain:", "name:stderr")
+	c.expect(outputs, "display_data", "text/html:", "<table>", "data:image/jpeg", "text/plain:", "text:by default")
 
 	reply, outputs = c.run("echo before; anotate 0; echo after")
 	c.expect(reply, "status:error", "execution_count:2", "annotate")

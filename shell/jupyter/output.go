@@ -31,8 +31,8 @@ type output struct {
 // barPause keeps quick work from showing a bar, and slow work from flooding the notebook.
 const barPause = 500 * time.Millisecond
 
-// plotWidth is the most, in CSS pixels, that a plot drawn for print takes up.
-const plotWidth = 720
+// plotHeight, in CSS pixels, brings a plot drawn for print down to the size of the text around it.
+const plotHeight = 420
 
 func (o *output) begin(ctx context.Context, cell message) {
 	o.mu.Lock()
@@ -69,7 +69,7 @@ func (o *output) Show(e shell.Entry) error {
 		}
 		o.emit("display_data", object{"data": data, "metadata": object{}})
 	} else if rest.Text != "" {
-		o.stream("stdout", strings.TrimSuffix(rest.Text, "\n")+"\n")
+		o.print(rest.Text)
 	}
 	for _, figure := range e.Result.Figures {
 		var picture bytes.Buffer
@@ -82,7 +82,7 @@ func (o *output) Show(e shell.Entry) error {
 		}
 		o.emit("display_data", object{
 			"data":     object{"image/png": picture.Bytes(), "text/plain": render.Printable(figure.Title())},
-			"metadata": object{"image/png": object{"width": min(size.Width/2, plotWidth)}},
+			"metadata": object{"image/png": object{"width": size.Width * plotHeight / size.Height}},
 		})
 	}
 	return nil
@@ -98,12 +98,12 @@ func bundle(ctx context.Context, r *result.Result) (object, error) {
 	return object{"text/plain": strings.TrimSuffix(text.String(), "\n"), "text/html": markup}, err
 }
 
-func (o *output) stream(name, text string) {
-	o.emit("stream", object{"name": name, "text": render.Printable(text)})
+func (o *output) print(text string) {
+	o.emit("stream", object{"name": "stdout", "text": render.Printable(strings.TrimSuffix(text, "\n")) + "\n"})
 }
 
-// Note implements shell.Frontend.
-func (o *output) Note(text string) { o.stream("stderr", text+"\n") }
+// Note implements shell.Frontend. Notebooks paint standard error red, and a note is no error.
+func (o *output) Note(text string) { o.print(text) }
 
 // Progress implements shell.Frontend.
 func (o *output) Progress(task string, done, total int) {
