@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // A translator writes one segment as the Go that yaegi runs.
@@ -31,6 +32,9 @@ func (t *translator) fail(n ast.Node, format string, args ...any) string {
 // compile declares a segment's types and variables in yaegi, and returns the function that does the rest.
 func (in *Interpreter) compile(s *segment) (run func(), err error) {
 	t := &translator{Interpreter: in, segment: s, rt: in.packages.alias(runtimePath)}
+	for n := range ast.Preorder(s.file) {
+		t.refuseBoxing(n)
+	}
 	var declared, body string
 	if s.kind == statements {
 		t.hasDefers = hasDefers(s.body())
@@ -101,7 +105,7 @@ func (t *translator) declarations() (declared, body string) {
 			function := t.signatureAndBody(decl.Type, decl.Body)
 			switch name := t.write(decl.Name); {
 			case decl.Recv != nil:
-				declared += "\nfunc " + t.write(decl.Recv) + name + function
+				declared += "\nfunc " + t.parameters(decl.Recv) + name + function
 				receiver := t.info.Defs[decl.Name].(*types.Func).Signature().Recv().Type()
 				if pointer, ok := receiver.(*types.Pointer); ok {
 					receiver = pointer.Elem()
@@ -161,7 +165,7 @@ func (t *translator) signatureAndBody(signature *ast.FuncType, body *ast.BlockSt
 	outer, outerDefers := t.function, t.hasDefers
 	defer func() { t.function, t.hasDefers = outer, outerDefers }()
 	t.function, t.hasDefers = signature, outerDefers || hasDefers(body)
-	text, zeroes := t.write(signature.Params), ""
+	text, zeroes := t.parameters(signature.Params), ""
 	if signature.Results != nil {
 		text += " " + t.write(signature.Results)
 		// In yaegi a named result starts as whatever the caller last had there.
@@ -172,6 +176,21 @@ func (t *translator) signatureAndBody(signature *ast.FuncType, body *ast.BlockSt
 		}
 	}
 	return text + " {" + t.prologue() + zeroes + t.statements(body.List) + "}"
+}
+
+// parameters names each one, since yaegi puts an unnamed one in another variable's place.
+func (t *translator) parameters(list *ast.FieldList) string {
+	var all []string
+	for _, field := range list.List {
+		for i := range max(len(field.Names), 1) {
+			name := t.fresh()
+			if field.Names != nil && field.Names[i].Name != "_" {
+				name = t.write(field.Names[i])
+			}
+			all = append(all, name+" "+t.write(field.Type))
+		}
+	}
+	return "(" + strings.Join(all, ", ") + ")"
 }
 
 func hasDefers(root ast.Node) bool {

@@ -30,6 +30,9 @@ func (t *translator) write(n ast.Node) string {
 			}
 			return t.rt + "." + name
 		}
+		if t.copiesReceiver(n) {
+			return fmt.Sprintf("func() %s { _copy := %s; return _copy.%s }()", t.typeName(t.info.TypeOf(n)), t.write(n.X), n.Sel.Name)
+		}
 	case *ast.IndexExpr:
 		if _, instantiates := t.info.TypeOf(n.X).(*types.Signature); instantiates {
 			return t.write(n.X)
@@ -41,6 +44,8 @@ func (t *translator) write(n ast.Node) string {
 			return fmt.Sprintf("func() %s { return %s }()", t.typeName(t.info.TypeOf(n)), literal)
 		}
 		return literal
+	case *ast.CompositeLit:
+		t.plainIndices(n)
 	case *ast.CallExpr:
 		return t.call(n, t.each(n.Args))
 	case *ast.UnaryExpr:
@@ -53,6 +58,31 @@ func (t *translator) write(n ast.Node) string {
 		}
 	}
 	return t.splice(n)
+}
+
+// copiesReceiver reports whether x.Method, as a value, must keep x as it is now. Yaegi reads x at each call.
+func (t *translator) copiesReceiver(n *ast.SelectorExpr) bool {
+	method, ok := t.info.Uses[n.Sel].(*types.Func)
+	if !ok || t.segments[method.Pkg()] == nil || !t.info.Types[n.X].IsValue() {
+		return false
+	}
+	_, wantsPointer := method.Signature().Recv().Type().(*types.Pointer)
+	_, isPointer := t.info.TypeOf(n.X).(*types.Pointer)
+	return isPointer || !wantsPointer
+}
+
+// plainIndices makes an int of each index in an array or slice literal, as yaegi needs.
+func (t *translator) plainIndices(literal *ast.CompositeLit) {
+	if _, isMap := t.info.TypeOf(literal).Underlying().(*types.Map); isMap {
+		return
+	}
+	for _, element := range literal.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok && t.info.Types[pair.Key].Value != nil {
+			index := t.info.Types[pair.Key]
+			index.Type = types.Typ[types.Int]
+			t.info.Types[pair.Key] = index
+		}
+	}
 }
 
 func (t *translator) between(from, to token.Pos) string {
@@ -184,11 +214,19 @@ func (t *translator) call(n *ast.CallExpr, args []string) string {
 		return t.extreme(name, t.info.TypeOf(n), args)
 	case "clear":
 		return t.rt + ".Clear(" + args[0] + ")"
+	case "append":
+		// Yaegi would spread a slice that is meant as one element.
+		if slice := t.info.TypeOf(n); !n.Ellipsis.IsValid() && types.IsInterface(slice.Underlying().(*types.Slice).Elem()) {
+			return fmt.Sprintf("append(%s, %s{%s}...)", args[0], t.typeName(slice), strings.Join(args[1:], ", "))
+		}
 	case "make":
 		if slice, ok := t.info.TypeOf(n).Underlying().(*types.Slice); ok {
 			size := types.SizesFor("gc", runtime.GOARCH).Sizeof(slice.Elem())
 			args[len(args)-1] = fmt.Sprintf("%s.Room(int(%s), %d)", t.rt, args[len(args)-1], size)
 		}
+	}
+	if method, ok := n.Fun.(*ast.SelectorExpr); ok && t.copiesReceiver(method) {
+		return t.splice(method) + arguments(n, args)
 	}
 	return t.write(n.Fun) + arguments(n, args)
 }

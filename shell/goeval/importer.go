@@ -34,10 +34,11 @@ func newImporter(yaegi *interp.Interpreter, offered, more map[string]Symbols) *i
 		im.use(path, table)
 	}
 	// Yaegi shows a script's Error and String methods only to the functions that are said to look for them.
+	methods := []reflect.Type{reflect.TypeFor[error](), reflect.TypeFor[fmt.Stringer]()}
 	printers := map[reflect.Value][]reflect.Type{}
 	for name, function := range offered["fmt"] {
 		if strings.Contains(strings.ToLower(name), "print") || name == "Errorf" {
-			printers[function] = []reflect.Type{reflect.TypeFor[error](), reflect.TypeFor[fmt.Stringer]()}
+			printers[function] = methods
 		}
 	}
 	_ = yaegi.Use(interp.Exports{".": {"MapTypes": reflect.ValueOf(printers)}}) // Only a malformed key fails.

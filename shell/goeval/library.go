@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,6 +22,27 @@ const runtimePath = "egsh/internal/runtime"
 type console struct{ io.Writer }
 
 func (c console) WriteString(text string) (int, error) { return io.WriteString(c.Writer, text) }
+
+// A wrapped value is yaegi's stand-in for a script's value that has a String or Error method.
+type wrapped struct{ wrapper, value any }
+
+// Format gives verbs such as %d the value itself.
+func (w wrapped) Format(state fmt.State, verb rune) {
+	if strings.ContainsRune("vsqxX", verb) {
+		w.value = w.wrapper
+	}
+	fmt.Fprintf(state, fmt.FormatString(state, verb), w.value)
+}
+
+func byVerb(args []any) []any {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if v := reflect.ValueOf(arg); v.Kind() == reflect.Struct && v.FieldByName("IValue").IsValid() {
+			args[i] = wrapped{arg, v.Field(0).Interface()}
+		}
+	}
+	return args
+}
 
 func functions(all map[string]any) Symbols {
 	table := Symbols{}
@@ -44,7 +66,9 @@ func (in *Interpreter) library(out io.Writer) map[string]Symbols {
 		"Fatalln": func(a ...any) { fatal(fmt.Sprintln(a...)) },
 	})
 	all["fmt"]["Print"] = reflect.ValueOf(func(a ...any) (int, error) { return fmt.Fprint(out, a...) })
-	all["fmt"]["Printf"] = reflect.ValueOf(func(format string, a ...any) (int, error) { return fmt.Fprintf(out, format, a...) })
+	all["fmt"]["Printf"] = reflect.ValueOf(func(format string, a ...any) (int, error) { return fmt.Fprintf(out, format, byVerb(a)...) })
+	all["fmt"]["Fprintf"] = reflect.ValueOf(func(w io.Writer, format string, a ...any) (int, error) { return fmt.Fprintf(w, format, byVerb(a)...) })
+	all["fmt"]["Sprintf"] = reflect.ValueOf(func(format string, a ...any) string { return fmt.Sprintf(format, byVerb(a)...) })
 	all["fmt"]["Println"] = reflect.ValueOf(func(a ...any) (int, error) { return fmt.Fprintln(out, a...) })
 	all["os"]["Stdout"] = reflect.ValueOf(&console{out}).Elem()
 	all["os"]["Exit"] = reflect.ValueOf(func(status int) { in.Halt(fmt.Errorf("the script called os.Exit(%d)", status)) })
@@ -93,7 +117,7 @@ func (in *Interpreter) runtime() Symbols {
 }
 
 // showResults shows an expression's values. A last one of type error is not shown, and halts unless it is nil.
-func (in *Interpreter) showResults(endsInError bool, values []any) {
+func (in *Interpreter) showResults(endsInError bool, values ...any) {
 	if last := len(values) - 1; endsInError {
 		if err, failed := values[last].(error); failed {
 			in.Halt(err)

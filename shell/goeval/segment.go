@@ -113,6 +113,8 @@ func (s *segment) shown() *ast.ExprStmt {
 
 // placeOf converts a line of the segment's text, which may have gained one at its end.
 func (s *segment) placeOf(line int) place {
-	lines := strings.Count(strings.TrimSuffix(s.text, "\n}"), "\n")
-	return place{s.start.file, s.start.line + min(line-1, lines)}
+	if s.kind == statements {
+		line = min(line, strings.Count(s.text, "\n"))
+	}
+	return place{s.start.file, s.start.line + line - 1}
 }

@@ -49,14 +49,15 @@ func (t *translator) statement(s ast.Stmt, label string) string {
 	case *ast.TypeSwitchStmt:
 		return t.typeSwitch(s, label)
 	case *ast.LabeledStmt:
-		return t.statement(s.Stmt, label+s.Label.Name+":")
+		// A loop's own label ends up inside a block, where goto cannot reach.
+		return label + "_goto_" + s.Label.Name + ":" + t.mark(s) + t.statement(s.Stmt, s.Label.Name+":")
 	case *ast.ForStmt:
 		return t.forLoop(s, label)
 	case *ast.RangeStmt:
 		return t.rangeLoop(s, label)
 	case *ast.BranchStmt:
 		if s.Tok == token.GOTO {
-			return label + t.tick() + t.source(s)
+			return label + t.tick() + "goto _goto_" + s.Label.Name
 		}
 		return label + t.source(s)
 	case *ast.DeclStmt:
@@ -92,6 +93,11 @@ func (t *translator) deferred(call *ast.CallExpr) string {
 		return "{" + text + "defer func" + t.signatureAndBody(literal.Type, literal.Body) + arguments(call, args) + "}"
 	}
 	text, args := t.temporaries(call.Args)
+	method, _ := call.Fun.(*ast.SelectorExpr)
+	if _, isVariable := t.callee(call).(*types.Var); isVariable || method != nil && t.copiesReceiver(method) {
+		first, function := t.temporaries([]ast.Expr{call.Fun})
+		return "{" + first + text + "defer " + function[0] + arguments(call, args) + "}"
+	}
 	return "{" + text + "defer " + t.call(call, args) + "}"
 }
 
@@ -114,5 +120,5 @@ func (t *translator) expressionStatement(s *ast.ExprStmt) string {
 	}
 	_, isCall := s.X.(*ast.CallExpr)
 	text, values := t.temporaries([]ast.Expr{s.X})
-	return fmt.Sprintf("%s%s.Show(%t, []interface{}{%s})", text, t.rt, isCall && last == types.Universe.Lookup("error").Type(), strings.Join(values, ", "))
+	return fmt.Sprintf("%s%s.Show(%t, %s)", text, t.rt, isCall && last == types.Universe.Lookup("error").Type(), strings.Join(values, ", "))
 }

@@ -36,7 +36,7 @@ const (
 	green
 )
 
-func (c colour) String() string { return [...]string{"red", "green"}[c] }
+func (c colour) String() string { return [...]string{red: "red", green: "green"}[c] }
 
 type failure struct{ Code int }
 
@@ -137,6 +137,7 @@ func freshInLoops() {
 
 func loops() {
 	n := 0
+	goto outer
 outer:
 	for i := range 5 {
 		for j := 0; ; j++ {
@@ -332,7 +333,7 @@ func check(code int) error {
 
 func interfaces() {
 	fmt.Println(green, check(0) == nil, check(2), errors.Is(fmt.Errorf("%w", errors.ErrUnsupported), errors.ErrUnsupported))
-	fmt.Printf("%v %d %s\n", red, 3, failure{3})
+	fmt.Printf("%v %d %s\n", red, green, failure{3})
 	q := &queue{5, 2, 8}
 	heap.Init(q)
 	heap.Push(q, 1)

@@ -113,8 +113,15 @@ func closures() {
 	m := model{apply: table["half"]}
 	before := m.apply(4)
 	m.apply = table["sqrt"]
-	sum := vector{1, 2}.sum
+	v := vector{1, 2}
+	sum := v.sum
+	v = nil
+	last := func() { fmt.Println("first", v) }
+	defer last()
+	last = func() { fmt.Println("second") }
 	var none func()
+	second := func(_ string, n int, _ bool) int { return n }
+	fmt.Println(second("", 2, true), func(int) bool { return none == nil }(3))
 	fmt.Println(walk(4), before, m.apply(9), sum(), none == nil, doubled(), func(x int) int { return x + 1 }(1))
 }
 
@@ -260,6 +267,7 @@ func interfaces() {
 		}
 	}
 	values := map[string]any{"n": 1.5, "list": []int{1}}
+	fmt.Println(len(append([]any{}, []any{1, 2})))
 	n, isNumber := values["n"].(float64)
 	_, isText := values["n"].(string)
 	fmt.Println(n, isNumber, isText, values["none"] == nil, values["n"] == 1.5, values)
