@@ -136,7 +136,7 @@ func (c *completer) OnChange(line []rune, cursor int, _ rune) ([]rune, int, bool
 	return nil, 0, false
 }
 
-var goStatement = regexp.MustCompile(`(?m)(^|[;{])\s*go[\s{]`)
+var goStatement = regexp.MustCompile(`(?m)(^|[;{=])\s*go[\s{]`)
 
 // filter makes a tab a space where it indents or stands in Go, since a pasted tab would otherwise complete.
 func (c *completer) filter(r rune) (rune, bool) {

@@ -33,7 +33,6 @@ type Runner struct {
 
 	ctx     context.Context // of the running command, for callbacks that are given none
 	methods []*registration
-	ran     map[session.Source]bool
 	depth   int      // of scripts that run commands that run scripts
 	columns []string // of the last rows that a script got
 }
@@ -45,7 +44,7 @@ const maxDepth = 32
 
 // NewRunner returns a runner for a shell and its session.
 func NewRunner(host Host, s *session.Session) *Runner {
-	return &Runner{host: host, session: s, ran: map[session.Source]bool{}}
+	return &Runner{host: host, session: s}
 }
 
 func (r *Runner) symbols() goeval.Symbols {
@@ -79,10 +78,7 @@ func (r *Runner) Run(ctx context.Context, source session.Source) error {
 	if r.in == nil {
 		r.in = goeval.New(&r.out, r.show, map[string]goeval.Symbols{goeval.HostPath: r.symbols()})
 	}
-	return r.atomically(ctx, func() error {
-		r.ran[source] = true
-		return r.in.Run(ctx, source)
-	})
+	return r.atomically(ctx, func() error { return r.in.Run(ctx, source) })
 }
 
 // Replay runs scripts only for the methods that they register.

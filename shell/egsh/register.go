@@ -3,8 +3,8 @@ package egsh
 import (
 	"context"
 	"fmt"
+	"go/token"
 	"reflect"
-	"regexp"
 	"slices"
 
 	"egsh/engine/method"
@@ -77,14 +77,14 @@ type family struct {
 	shares   bool          // all members' settings are given together
 }
 
-var validName = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+func validName(name string) bool { return token.IsIdentifier(name) || token.IsKeyword(name) }
 
 // register adds a method, in place of any of the same kind and name that a script added.
 func (f Functions) register(fam family, name, summary string, settings []Setting, add func(method.Info)) {
 	r := f.r
 	reg := &registration{kind: fam.kind, info: method.Info{Name: name, Summary: summary}, callback: r.in.Claim(), add: add}
 	f.shell(func(context.Context, *session.Session) error {
-		if !validName.MatchString(name) {
+		if !validName(name) {
 			return fmt.Errorf("%q cannot name a %s: use a letter, then letters, digits and _", name, fam.kind)
 		}
 		if slices.Contains(fam.builtins, name) {
@@ -98,14 +98,14 @@ func (f Functions) register(fam family, name, summary string, settings []Setting
 			}
 			reg.info.Settings = append(reg.info.Settings, spec)
 		}
-		r.methods = append(others, reg)
+		r.methods = slices.Concat(others, []*registration{reg})
 		return nil
 	})
 }
 
 // admit checks a setting, and returns it with a canonical default.
 func (fam family) admit(spec setting.Spec, earlier setting.Specs, others []*registration) (_ setting.Spec, err error) {
-	if !validName.MatchString(spec.Name) {
+	if !validName(spec.Name) {
 		return spec, fmt.Errorf("%q cannot name a setting: use a letter, then letters, digits and _", spec.Name)
 	}
 	if _, taken := slices.Concat(fam.reserved, earlier).Find(spec.Name); taken {
@@ -141,8 +141,9 @@ func (r *Runner) install(ctx context.Context) {
 	}
 	if needed, ok := r.in.Needed(scripts); ok {
 		// Code that came with a saved session, and has not been run, stays with it.
-		unrun := slices.DeleteFunc(slices.Clone(r.session.Code), func(s session.Source) bool { return r.ran[s] })
-		r.session.Code = slices.Concat(unrun, needed)
+		// Go that the user declined stays with the session that it came in, unless they have since run it.
+		r.session.Declined = slices.DeleteFunc(slices.Clone(r.session.Declined), func(s session.Source) bool { return slices.Contains(needed, s) })
+		r.session.Code = slices.Concat(r.session.Declined, needed)
 	}
 }
 

@@ -34,14 +34,14 @@ func (w wrapped) Format(state fmt.State, verb rune) {
 	fmt.Fprintf(state, fmt.FormatString(state, verb), w.value)
 }
 
-func byVerb(args []any) []any {
+func sprintf(format string, args ...any) string {
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if v := reflect.ValueOf(arg); v.Kind() == reflect.Struct && v.FieldByName("IValue").IsValid() {
 			args[i] = wrapped{arg, v.Field(0).Interface()}
 		}
 	}
-	return args
+	return fmt.Sprintf(format, args...)
 }
 
 func functions(all map[string]any) Symbols {
@@ -66,9 +66,9 @@ func (in *Interpreter) library(out io.Writer) map[string]Symbols {
 		"Fatalln": func(a ...any) { fatal(fmt.Sprintln(a...)) },
 	})
 	all["fmt"]["Print"] = reflect.ValueOf(func(a ...any) (int, error) { return fmt.Fprint(out, a...) })
-	all["fmt"]["Printf"] = reflect.ValueOf(func(format string, a ...any) (int, error) { return fmt.Fprintf(out, format, byVerb(a)...) })
-	all["fmt"]["Fprintf"] = reflect.ValueOf(func(w io.Writer, format string, a ...any) (int, error) { return fmt.Fprintf(w, format, byVerb(a)...) })
-	all["fmt"]["Sprintf"] = reflect.ValueOf(func(format string, a ...any) string { return fmt.Sprintf(format, byVerb(a)...) })
+	all["fmt"]["Printf"] = reflect.ValueOf(func(format string, a ...any) (int, error) { return io.WriteString(out, sprintf(format, a...)) })
+	all["fmt"]["Fprintf"] = reflect.ValueOf(func(w io.Writer, format string, a ...any) (int, error) { return io.WriteString(w, sprintf(format, a...)) })
+	all["fmt"]["Sprintf"] = reflect.ValueOf(sprintf)
 	all["fmt"]["Println"] = reflect.ValueOf(func(a ...any) (int, error) { return fmt.Fprintln(out, a...) })
 	all["os"]["Stdout"] = reflect.ValueOf(&console{out}).Elem()
 	all["os"]["Exit"] = reflect.ValueOf(func(status int) { in.Halt(fmt.Errorf("the script called os.Exit(%d)", status)) })

@@ -4,6 +4,7 @@ package syntax
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -118,7 +119,11 @@ func (p *parser) statement(depth int) (s Statement, err error) {
 		if err != nil {
 			return s, err
 		}
-		if s.Words = append(s.Words, word); len(s.Words) == 1 && word.Bare() == "go" {
+		if s.Words = append(s.Words, word); word.Bare() != "go" {
+			continue
+		}
+		if name, words := splitName(joinEquals(slices.Clone(s.Words))); len(words) == 1 && words[0].Bare() == "go" {
+			s.Name, s.Words = name, words
 			s.Code, err = p.goCode()
 			return s, err
 		}
