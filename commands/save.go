@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 
@@ -38,6 +39,9 @@ func init() {
 
 func save(ctx context.Context, c *Call) (*result.Result, error) {
 	path := c.Args[0]
+	if err := checkFolder(path); err != nil {
+		return nil, err
+	}
 	if old, err := os.Stat(path); err == nil && old.Mode().IsRegular() && old.Size() > 0 && !archive.Recognise(path) {
 		return nil, fmt.Errorf("%s is there already, and is not a saved session; pick another name, or remove it first", path)
 	}
@@ -46,6 +50,14 @@ func save(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	c.Session.Saved = c.Session.Fingerprint()
 	return wrote(path, "session")
+}
+
+// checkFolder refuses a file that has no folder to go in, before any long work is done for it.
+func checkFolder(path string) error {
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+	}
+	return nil
 }
 
 // wrote describes a file that a command has written.

@@ -148,7 +148,9 @@ func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement, file string
 	start := time.Now()
 	ctx, c.Code = sh.engineContext(ctx, &notes), session.Source{File: file, Line: s.Line, Text: s.Code}
 	withPrinted := sh.scripts.Begin(ctx)
+	ended := sh.record(command.Name, s, c)
 	r, err := command.Execute(ctx, c)
+	ended(err)
 	if r = withPrinted(r); r == nil && err != nil {
 		return err
 	}

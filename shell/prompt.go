@@ -65,9 +65,11 @@ func (sh *Shell) Prompt(console *Console) error {
 	// A Ctrl-C that lands just after its command has ended must not end the shell.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	console.Note("egsh " + sh.version + ". Try load demo; fit kcca; annotate 42, or help.")
+	defer sh.startJournal(console)()
 	for !sh.quitting {
 		statements, err := sh.readStatements(editor, completer)
 		if errors.Is(err, io.EOF) {
+			sh.quitting = isTerminal(os.Stdin) // Otherwise the connection dropped, and the journal stays.
 			return nil
 		}
 		if err == nil {

@@ -14,6 +14,7 @@ import (
 	"egsh/engine/session"
 	"egsh/engine/work"
 	"egsh/shell/egsh"
+	"egsh/shell/journal"
 )
 
 // A Frontend shows the user what the shell does: a terminal, JSON, or a notebook.
@@ -51,6 +52,7 @@ type Shell struct {
 	depth     int             // of scripts running scripts
 	history   []string
 	confirm   func(question string) bool
+	journal   *journal.Journal // nil unless commands are being recorded
 	quitting  bool
 	failure   string // of the script that a report is of
 }

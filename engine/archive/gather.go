@@ -37,8 +37,17 @@ type gatherer struct {
 	mu      sync.Mutex
 }
 
-// newPhoto is a question that needs no file, and touches all that annotating a new photo does.
-var newPhoto = dataset.Batch{Photos: []dataset.Image{{ID: "a new photo", Scene: 1}}}
+// questions touch all that is needed to annotate a new photo, a training image and a test image.
+func questions(d *dataset.Dataset) []tagger.Query {
+	all := []tagger.Query{newPhoto, {LeftOut: []int{0}}}
+	if len(d.Test) > 0 {
+		all = append(all, tagger.Query{Batch: dataset.Rows(d.Test[:1])})
+	}
+	return all
+}
+
+// newPhoto is drawn, so that it needs no file.
+var newPhoto = tagger.Query{Batch: dataset.Batch{Photos: []dataset.Image{{ID: "a new photo", Scene: 1}}}}
 
 // gather computes the current pipeline, and takes of the other objects only what is computed already.
 func gather(ctx context.Context, s *session.Session) (values, error) {
@@ -80,11 +89,12 @@ func (g *gatherer) computeCurrent(ctx context.Context) error {
 		return err
 	}
 	// Some pipelines cannot answer one of these, and then have no need of what it would find.
-	for _, q := range []tagger.Query{{Batch: newPhoto}, {Batch: dataset.Rows(chain.Data.Test[:min(1, len(chain.Data.Test))])}} {
-		if q.Len() > 0 {
+	for _, q := range questions(chain.Data) {
+		if q.LeftOut == nil { // The calibration leaves images out, many at once.
 			_, _ = model.Score(ctx, q)
 		}
 	}
+	_, _ = model.Calibration(ctx)
 	return g.takeFeatures(ctx, chain)
 }
 
@@ -98,11 +108,11 @@ func (g *gatherer) recall(ctx context.Context, o session.Object) error {
 	try := func(ask func(context.Context) error) { _ = cache.Recall(ctx, ask) }
 	switch {
 	case o.Stage == pipeline.Projection:
-		for _, b := range []dataset.Batch{newPhoto, dataset.Rows(chain.Data.Test[:min(1, len(chain.Data.Test))])} {
+		for _, q := range questions(chain.Data) {
 			try(func(ctx context.Context) error {
 				space, err := chain.Space(ctx)
-				if err == nil && b.Len() > 0 {
-					_, err = space.Place(ctx, b)
+				if err == nil {
+					_, err = tagger.Input{Space: space}.Place(ctx, q)
 				}
 				return err
 			})
@@ -110,7 +120,10 @@ func (g *gatherer) recall(ctx context.Context, o session.Object) error {
 	case o.Stage == pipeline.Tagger && chain.Objects[pipeline.Projection].ID == chain.Objects[pipeline.Tagger].Input:
 		// A walk is left out: it is never a record, so asking for one would solve it.
 		try(func(ctx context.Context) error {
-			_, err := chain.Model(ctx)
+			model, err := chain.Model(ctx)
+			if err == nil {
+				_, err = model.Calibration(ctx)
+			}
 			return err
 		})
 	}
@@ -145,6 +158,11 @@ func (g *gatherer) takeFeatures(ctx context.Context, chain session.Chain) error 
 	}
 	g.planned[key] = true
 	f := features{chain.Objects[pipeline.Dataset].ID, step, set.Versions(), set.Extracted(ctx)}
+	if cache.Pinned(ctx)[outdatedKey(set)] != nil {
+		for name := range f.versions {
+			f.versions[name] = "outdated"
+		}
+	}
 	if len(f.arrays) > 0 {
 		g.features = append(g.features, f)
 	} else if len(f.versions) > 0 {

@@ -10,6 +10,7 @@ import (
 
 	"egsh/engine/cache"
 	"egsh/engine/dataset"
+	"egsh/engine/feature"
 	"egsh/engine/pipeline"
 	"egsh/engine/session"
 	"egsh/engine/setting"
@@ -20,18 +21,22 @@ import (
 // store. s is f.Session or a copy of it. ranCode says that s has the methods of
 // its Code, so that a setting which none of them takes is truly gone.
 func (f *File) Restore(ctx context.Context, s *session.Session, store *cache.Store, ranCode bool) {
-	u := upgrader{ranCode || len(s.Code) == 0}
+	u := &upgrader{knowsAll: ranCode || len(s.Code) == 0, records: map[cache.Key]cache.Record{}}
 	for i, o := range s.Objects {
 		if specs, err := s.SpecsOf(o); err == nil {
 			s.Objects[i].Step.Settings = u.settings(ctx, o.Name, specs, o.Step.Settings)
 		}
 	}
 	f.keepDefaults(s)
-	records, outdated := maps.Clone(f.records), false
 	for _, saved := range f.features {
-		outdated = u.refile(ctx, s, saved, records) || outdated
+		u.refile(ctx, s, saved)
 	}
-	store.Pin(records, outdated)
+	records := map[cache.Key]cache.Record{}
+	if !u.extractsAgain { // Otherwise the saved fits belong to other features.
+		maps.Copy(records, f.records)
+	}
+	maps.Copy(records, u.records)
+	store.Pin(records, u.outdated)
 	s.Saved = s.Fingerprint()
 }
 
@@ -43,16 +48,24 @@ func (f *File) keepDefaults(s *session.Session) {
 		if was == nil || s.Chosen[stage] != 0 {
 			continue
 		}
-		if today, err := s.Clone().Current(context.Background(), stage); err != nil || !today.Steps[stage].Equal(was.Step) {
+		if today, err := s.Clone().Current(context.Background(), stage); err == nil && !today.Steps[stage].Equal(was.Step) {
 			s.Chosen[stage] = was.ID
 		}
 	}
 }
 
-type upgrader struct{ knowsAll bool }
+type upgrader struct {
+	knowsAll bool // the session has every method that it uses
+	records  map[cache.Key]cache.Record
+	// A feature whose method has changed is either extracted again, or kept and outdated.
+	extractsAgain, outdated bool
+}
+
+// outdatedKey marks a set that holds an earlier release's values, so that a later save says so too.
+func outdatedKey(set *feature.Set) cache.Key { return set.Key.With("outdated") }
 
 // settings returns saved settings as this release declares them.
-func (u upgrader) settings(ctx context.Context, owner string, specs setting.Specs, saved setting.Values) setting.Values {
+func (u *upgrader) settings(ctx context.Context, owner string, specs setting.Specs, saved setting.Values) setting.Values {
 	values := setting.Values{}
 	for _, spec := range specs {
 		values[spec.Name] = cmp.Or(spec.Former, spec.Default)
@@ -72,16 +85,16 @@ func (u upgrader) settings(ctx context.Context, owner string, specs setting.Spec
 	return values
 }
 
-// refile puts saved features under today's keys, and reports whether a method has changed since it gave them.
-func (u upgrader) refile(ctx context.Context, s *session.Session, saved features, records map[cache.Key]cache.Record) (outdated bool) {
+// refile puts saved features under today's keys.
+func (u *upgrader) refile(ctx context.Context, s *session.Session, saved features) {
 	d, step := s.ByID(saved.dataset).Data, saved.step
 	if specs, err := s.Methods.SpecsOf(pipeline.Features, step, d); err == nil {
 		step.Settings = u.settings(work.Observe(ctx, work.Observer{}), "", specs, step.Settings)
 	}
 	set, err := s.Methods.Plan(step, d)
 	if err != nil {
-		records[unplannedKey(d, step)] = saved.arrays
-		return false
+		u.records[unplannedKey(d, step)] = saved.arrays
+		return
 	}
 	var changed []string
 	for name, version := range set.Versions() {
@@ -94,12 +107,13 @@ func (u upgrader) refile(ctx context.Context, s *session.Session, saved features
 	case changed == nil:
 	case photosAreHere(d):
 		work.Note(ctx, "the definition of %s has changed since the file was saved, so it will be extracted again", names)
-		return false
+		u.extractsAgain = true
+		return
 	default:
+		u.outdated, u.records[outdatedKey(set)] = true, cache.Record{}
 		work.Note(ctx, "the definition of %s has changed since the file was saved, so new photos may be tagged less well; open it beside its photos to extract them again", names)
 	}
-	maps.Copy(records, set.Records(saved.arrays))
-	return changed != nil
+	maps.Copy(u.records, set.Records(saved.arrays))
 }
 
 func photosAreHere(d *dataset.Dataset) bool {

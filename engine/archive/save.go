@@ -27,20 +27,19 @@ type Options struct {
 }
 
 // Save writes a session to path, or leaves that file as it was.
-func Save(ctx context.Context, path string, s *session.Session, o Options) error {
+func Save(ctx context.Context, path string, s *session.Session, o Options) (err error) {
 	// The defaults in use become objects, so that a release with other defaults still has these.
 	s = s.Clone()
 	current, _ := s.Current(ctx, pipeline.Tagger) // A session with no working pipeline is saved all the same.
-	return atomicfile.Write(path, func(w io.Writer) (err error) {
-		var v values
-		if !o.RecipesOnly {
-			if v, err = gather(ctx, s); err != nil {
-				return err
-			}
+	var v values
+	if !o.RecipesOnly {
+		if v, err = gather(ctx, s); err != nil {
+			return err
 		}
-		e := &encoder{session: s, names: map[*linalg.Matrix]arrayName{}}
-		return e.write(ctx, w, e.index(o.Release, current, v))
-	})
+	}
+	e := &encoder{session: s, names: map[*linalg.Matrix]arrayName{}}
+	in := e.index(o.Release, current, v)
+	return atomicfile.Write(path, func(w io.Writer) error { return e.write(ctx, w, in) })
 }
 
 // memberTime is the same for every member, so that the same session gives the same bytes.

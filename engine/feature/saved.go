@@ -80,11 +80,14 @@ func (s *Set) Extracted(ctx context.Context) Extracted {
 	return all
 }
 
-// Versions gives the version of the method behind each extracted view.
+// Versions gives the version of the method and codebooks behind each extracted view.
 func (s *Set) Versions() map[string]string {
 	versions := map[string]string{}
 	for _, src := range s.sources {
 		versions[src.name] = src.version
+		for _, book := range src.books {
+			versions[src.name] += "." + book.version
+		}
 	}
 	return versions
 }

@@ -55,7 +55,7 @@ func delimited(text string, delimiter rune) iter.Seq2[row, error] {
 				}
 			}
 			for i := range cells {
-				cells[i] = strings.TrimSpace(cells[i])
+				cells[i] = unguarded(strings.TrimSpace(cells[i]))
 			}
 			for len(cells) > 0 && cells[len(cells)-1] == "" {
 				cells = cells[:len(cells)-1]
@@ -65,6 +65,14 @@ func delimited(text string, delimiter rune) iter.Seq2[row, error] {
 			}
 		}
 	}
+}
+
+// unguarded drops the apostrophe that keeps a spreadsheet from running a cell as a formula.
+func unguarded(cell string) string {
+	if len(cell) > 1 && cell[0] == '\'' && strings.IndexByte("=+-@", cell[1]) >= 0 && !strings.HasSuffix(cell, "'") {
+		return cell[1:]
+	}
+	return cell
 }
 
 func csvReader(text string, delimiter rune) *csv.Reader {

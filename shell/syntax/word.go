@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"egsh/engine/setting"
 )
 
 // A Word is a run of text, parts of which may have been quoted.
@@ -65,12 +67,5 @@ func (w Word) Expand(variables map[string]string) (text string, err error) {
 	return text, err
 }
 
-var plain = regexp.MustCompile(`^(?:[\pL\pN_.:/+@%-]+|\[[\pL\pN_.,+-]*\])$`)
-
 // Quote writes text as one word that expands back to it.
-func Quote(text string) string {
-	if plain.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'"'"'`) + "'"
-}
+func Quote(text string) string { return setting.Quote(text) }
