@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/x448/float16"
@@ -102,5 +105,21 @@ func TestDefaultsSuitEmbeddings(t *testing.T) {
 		if centred, shifted := mAP("centred.npy", projection), mAP("shifted.npy", projection); shifted < centred-3 || shifted < raw || shifted < 4*guess {
 			t.Errorf("fit %s suffers from a common mean, or does no better than no fit", projection)
 		}
+	}
+}
+
+func TestEmbeddingsPageRuns(t *testing.T) {
+	page := string(readOrFail(t, filepath.Join("docs", "embeddings.md")))
+	t.Chdir(t.TempDir())
+	drawPhotos(t, "photos", 60, 1)
+	newWorkbench(t).do("load photos tags=tags.csv; extract hsv; export projection dino.npz; export scores zeroshot.npz; fit cca; export projection clip.npz")
+	var commands []string
+	for line := range strings.Lines(regexp.MustCompile("(?s)```.*?```").ReplaceAllString(page, "")) {
+		if strings.HasPrefix(line, "    ") {
+			commands = append(commands, line)
+		}
+	}
+	if w := newWorkbench(t).do(strings.Join(commands, "")); w.Session.Result("kernel") == nil || w.Session.Unsaved() {
+		t.Errorf("the page's commands did not score and save: %q", commands)
 	}
 }
