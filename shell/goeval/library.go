@@ -67,7 +67,9 @@ func (in *Interpreter) library(out io.Writer) map[string]Symbols {
 	})
 	all["fmt"]["Print"] = reflect.ValueOf(func(a ...any) (int, error) { return fmt.Fprint(out, a...) })
 	all["fmt"]["Printf"] = reflect.ValueOf(func(format string, a ...any) (int, error) { return io.WriteString(out, sprintf(format, a...)) })
-	all["fmt"]["Fprintf"] = reflect.ValueOf(func(w io.Writer, format string, a ...any) (int, error) { return io.WriteString(w, sprintf(format, a...)) })
+	all["fmt"]["Fprintf"] = reflect.ValueOf(func(w io.Writer, format string, a ...any) (int, error) {
+		return io.WriteString(w, sprintf(format, a...))
+	})
 	all["fmt"]["Sprintf"] = reflect.ValueOf(sprintf)
 	all["fmt"]["Println"] = reflect.ValueOf(func(a ...any) (int, error) { return fmt.Fprintln(out, a...) })
 	all["os"]["Stdout"] = reflect.ValueOf(&console{out}).Elem()
