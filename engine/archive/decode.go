@@ -48,6 +48,7 @@ func (d *decoder) record(names map[string]arrayName) cache.Record {
 func (d *decoder) index(in index) (v values) {
 	s := d.session
 	s.Objects, s.Results, s.Tables = convert(in.Objects, d.object), convert(in.Results, d.result), convert(in.Tables, d.table)
+	s.Versions = in.Versions
 	s.Code = convert(in.Code, func(c code) session.Source { return session.Source{File: c.File, Line: c.Line, Text: c.Text} })
 	s.DefaultProjection = in.DefaultProjection
 	for i, o := range s.Objects {

@@ -35,13 +35,14 @@ type index struct {
 	header
 	Objects []object `json:"objects"`
 	// Chosen and Current give, by kind, the objects that the user chose, and those in use, defaults included.
-	Chosen            map[string]int `json:"chosen"`
-	Current           map[string]int `json:"current"`
-	DefaultProjection string         `json:"default_projection"`
-	Results           []outcome      `json:"results"`
-	Tables            []table        `json:"tables"`
-	Code              []code         `json:"go"`
-	Features          []extracted    `json:"features"`
+	Chosen            map[string]int    `json:"chosen"`
+	Current           map[string]int    `json:"current"`
+	DefaultProjection string            `json:"default_projection"`
+	Results           []outcome         `json:"results"`
+	Tables            []table           `json:"tables"`
+	Code              []code            `json:"go"`
+	Versions          map[string]string `json:"go_versions,omitempty"`
+	Features          []extracted       `json:"features"`
 	// Cache only saves time. A record whose key a release no longer asks for is computed again from Features.
 	Cache map[string]map[string]arrayName `json:"cache"`
 }

@@ -53,6 +53,8 @@ type Session struct {
 	Code []Source
 	// Declined is the Code that came with an opened file, and that the user did not agree to run.
 	Declined []Source
+	// Versions has that of each scripted method, by kind and name, to tell whether Code restores it. It is treated as immutable.
+	Versions map[string]string
 
 	// Chosen has the ID of each stage's object, or 0 where it is left to its default.
 	Chosen [pipeline.Stages]int

@@ -8,12 +8,14 @@ package egsh
 import (
 	"context"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
 	"egsh/commands"
 	"egsh/engine/result"
 	"egsh/engine/session"
+	"egsh/engine/work"
 	"egsh/shell/goeval"
 )
 
@@ -84,7 +86,8 @@ func (r *Runner) Run(ctx context.Context, source session.Source) error {
 // Replay runs scripts only for the methods that they register.
 func (r *Runner) Replay(ctx context.Context, code []session.Source) error {
 	defer r.out.divert()(nil)
-	return r.atomically(ctx, func() error {
+	saved := r.session.Versions
+	err := r.atomically(ctx, func() error {
 		before := r.session.Clone()
 		defer func() { *r.session = *before }()
 		for _, source := range code {
@@ -94,6 +97,12 @@ func (r *Runner) Replay(ctx context.Context, code []session.Source) error {
 		}
 		return nil
 	})
+	for _, title := range slices.Sorted(maps.Keys(saved)) {
+		if r.session.Versions[title] != saved[title] {
+			work.Note(ctx, "the %s is not as it was saved, since a variable that it uses now has another value; its results may differ", title)
+		}
+	}
+	return err
 }
 
 func (r *Runner) atomically(ctx context.Context, do func() error) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"go/token"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -83,14 +84,15 @@ func validName(name string) bool { return token.IsIdentifier(name) || token.IsKe
 func (f Functions) register(fam family, name, summary string, settings []Setting, add func(method.Info)) {
 	r := f.r
 	reg := &registration{kind: fam.kind, info: method.Info{Name: name, Summary: summary}, callback: r.in.Claim(), add: add}
-	f.shell(func(context.Context, *session.Session) error {
+	f.shell(func(ctx context.Context, _ *session.Session) error {
 		if !validName(name) {
 			return fmt.Errorf("%q cannot name a %s: use a letter, then letters, digits and _", name, fam.kind)
 		}
 		if slices.Contains(fam.builtins, name) {
 			return fmt.Errorf("the %s %s is built in; pick another name", fam.kind, name)
 		}
-		others := slices.DeleteFunc(slices.Clone(r.methods), func(old *registration) bool { return old.kind == fam.kind && old.info.Name == name })
+		isOld := func(old *registration) bool { return old.kind == fam.kind && old.info.Name == name }
+		earlier, others := r.methods, slices.DeleteFunc(slices.Clone(r.methods), isOld)
 		for _, s := range settings {
 			spec, err := fam.admit(s.spec, reg.info.Settings, others)
 			if err != nil {
@@ -99,6 +101,9 @@ func (f Functions) register(fam family, name, summary string, settings []Setting
 			reg.info.Settings = append(reg.info.Settings, spec)
 		}
 		r.methods = slices.Concat(others, []*registration{reg})
+		if i := slices.IndexFunc(earlier, isOld); i >= 0 {
+			r.followEdit(ctx, earlier[i], reg)
+		}
 		return nil
 	})
 }
@@ -128,17 +133,23 @@ func (r *Runner) install(ctx context.Context) {
 		return
 	}
 	var scripts []*goeval.Script
+	versions := map[string]string{}
+	maps.Copy(versions, r.session.Versions)
 	for _, reg := range r.methods {
-		info, unknown := reg.info, ""
-		if reg.kind != "command" && reg.kind != "metric" { // Their values are never kept.
+		info, title, unknown := reg.info, reg.kind+" "+reg.info.Name, ""
+		if reg.kind != "command" {
 			info.Version, unknown = r.in.Version(reg.callback)
 		}
-		if unknown != "" && unknown != reg.unknown {
-			work.Note(ctx, "the %s %s is computed afresh for each command, since %s", reg.kind, info.Name, unknown)
+		if versions[title] = info.Version; unknown != "" {
+			delete(versions, title)
+		}
+		if unknown != "" && unknown != reg.unknown && unknown != goeval.Busy && reg.kind != "metric" { // No metric's value is kept.
+			work.Note(ctx, "the %s is computed afresh for each command, since %s", title, unknown)
 		}
 		reg.unknown, scripts = unknown, append(scripts, reg.callback.Script())
 		reg.add(info)
 	}
+	r.session.Versions = versions
 	if needed, ok := r.in.Needed(scripts); ok {
 		// Code that came with a saved session, and has not been run, stays with it.
 		// Go that the user declined stays with the session that it came in, unless they have since run it.

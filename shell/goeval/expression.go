@@ -139,11 +139,18 @@ func (t *translator) ident(n *ast.Ident) string {
 	if g := t.globals[object]; g != nil {
 		return g.name
 	}
-	// A local named len or int must not hide what translated code means by it.
-	if variable, ok := object.(*types.Var); (object == nil || ok && !variable.IsField()) && types.Universe.Lookup(n.Name) != nil {
-		return "_" + n.Name
+	if variable, ok := object.(*types.Var); object == nil || ok && !variable.IsField() {
+		return localName(n.Name)
 	}
 	return n.Name
+}
+
+// localName stops a variable named len or int from hiding what translated code means by it.
+func localName(name string) string {
+	if types.Universe.Lookup(name) != nil {
+		return "_" + name
+	}
+	return name
 }
 
 var qualified = regexp.MustCompile(`(Script\d+_)\.`)

@@ -1,7 +1,6 @@
 package goeval
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -125,8 +124,6 @@ func (im *importer) typeOf(t reflect.Type) types.Type {
 	switch {
 	case im.named[t] != nil:
 		return im.named[t]
-	case t.Kind() == reflect.UnsafePointer:
-		return types.Typ[types.UnsafePointer]
 	case t.Name() == "" || strings.Contains(t.Name(), "["):
 		return im.underlying(t)
 	case t.PkgPath() == "":
@@ -150,6 +147,8 @@ func (im *importer) typeOf(t reflect.Type) types.Type {
 
 func (im *importer) underlying(t reflect.Type) types.Type {
 	switch t.Kind() {
+	case reflect.UnsafePointer:
+		return types.Typ[types.UnsafePointer]
 	case reflect.Pointer:
 		return types.NewPointer(im.typeOf(t.Elem()))
 	case reflect.Slice:
@@ -181,7 +180,7 @@ func (im *importer) underlying(t reflect.Type) types.Type {
 		}
 		return types.NewInterfaceType(methods, nil)
 	}
-	return cmp.Or(types.Universe.Lookup(t.Kind().String()), types.Universe.Lookup("uintptr")).Type()
+	return types.Universe.Lookup(t.Kind().String()).Type()
 }
 
 func (im *importer) signature(receiver *types.Var, t reflect.Type, skip int) *types.Signature {

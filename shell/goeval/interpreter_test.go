@@ -94,6 +94,16 @@ func TestCommandsBuildOnEachOther(t *testing.T) {
 	}
 }
 
+func TestEveryPackageImports(t *testing.T) {
+	b := newBench(t)
+	for _, path := range b.packages.paths() {
+		b.must(fmt.Sprintf("import %q", path))
+		if pkg, err := b.packages.Import(path); err != nil || pkg.Scope().Len() == 0 {
+			t.Errorf("%s is empty: %v", path, err)
+		}
+	}
+}
+
 func TestFaultsNameTheirLine(t *testing.T) {
 	b := newBench(t)
 	b.must("kept := 1", "func at(i int) int {\n\trow := []int{1}\n\treturn row[i]\n}")
@@ -123,10 +133,11 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"c := make(chan int); <-c":                       "no goroutines or channels",
 		"func id[T any](x T) T { return x }":             "generic functions",
 		"type V []int; func (V) M() {}; x := []any{V{}}": "an any cannot hold a V",
-		"slices.Reverse([]bool{})":                       "use sort.Slice or a loop",
-		"for range strings.Lines(``) {}":                 "scripts are go1.22",
-		"import `net/http`":                              "scripts have bufio",
-		"defer println()\nvar x int":                     "after the last declaration",
+		"func d(n int) int {\nif n == 0 { panic(0) }\nreturn d(n-1) }; d(9000)": "s:2: panic, in calls nested",
+		"slices.Reverse([]bool{})":       "use sort.Slice or a loop",
+		"for range strings.Lines(``) {}": "scripts are go1.22",
+		"import `net/http`":              "scripts have bufio",
+		"defer println()\nvar x int":     "after the last declaration",
 	} {
 		if _, err := b.try(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -17,6 +17,8 @@ import (
 const (
 	// maxDepth keeps endless recursion far from the stack limit, which would end the process.
 	maxDepth = 10000
+	// maxUnwound bounds the calls that a panic passes up through, since each takes yaegi longer than the last.
+	maxUnwound = 200
 	// patience is how long Ctrl-C waits for compiled code that a script has called.
 	patience = 300 * time.Millisecond
 )
@@ -66,10 +68,10 @@ type turn struct {
 
 	callers []int // the statement that made each call in progress
 	left    int   // the last statement of the last function to end
-	// blamed is the statement that began a panic, which has since unwound to blamedDepth.
-	blamed, blamedDepth int
-	callback            *Callback // about to be passed to compiled code
-	script              *Script   // being run, unless this is a callback
+	// blamed is the statement that began a panic, which has since unwound some calls, to blamedDepth.
+	blamed, unwound, blamedDepth int
+	callback                     *Callback // about to be passed to compiled code
+	script                       *Script   // being run, unless this is a callback
 }
 
 // newMachine declares in yaegi the variables that translated code shares with it. They are far quicker than calls.
@@ -220,9 +222,13 @@ type unwinding struct{ *machine }
 func (u unwinding) Write(line []byte) (int, error) {
 	t := u.turn
 	if t.blamed == 0 || len(t.callers) > t.blamedDepth {
-		t.blamed = t.left
+		t.blamed, t.unwound = t.left, 0
 	}
 	t.blamedDepth = len(t.callers)
+	if t.unwound++; t.unwound > maxUnwound {
+		*u.at = t.blamed
+		u.Halt(fmt.Errorf("panic, in calls nested %d deep", t.blamedDepth+t.unwound))
+	}
 	return len(line), nil
 }
 

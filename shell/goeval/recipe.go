@@ -101,9 +101,7 @@ func (t *translator) passCallback(call *ast.CallExpr) (text string, ok bool) {
 	}
 	var captured []string
 	for _, variable := range r.captured {
-		if captured = append(captured, "&"+variable.Name()); types.Universe.Lookup(variable.Name()) != nil {
-			captured[len(captured)-1] = "&_" + variable.Name()
-		}
+		captured = append(captured, "&"+localName(variable.Name()))
 	}
 	t.recipes = append(t.recipes, r)
 	return fmt.Sprintf("%s.Pass(%d, func() []interface{} { return []interface{}{%s} }); %s",

@@ -37,11 +37,14 @@ func (in *Interpreter) Claim() *Callback {
 // Script returns the script that passed the callback.
 func (c *Callback) Script() *Script { return c.script }
 
+// Busy is why no version is known while interrupted code is still running.
+const Busy = "busy"
+
 // Version hashes a callback's source, the source of what it calls, and the present value of every variable
 // that they use. Where that is not all it depends on, the version is new each time, and unknown says why.
 func (in *Interpreter) Version(c *Callback) (version, unknown string) {
 	if !in.tryLock() {
-		return rand.Text(), "interrupted code is still running"
+		return rand.Text(), Busy
 	}
 	defer in.unlock()
 	h := hasher{Hasher: xxh3.New(), globals: map[*global]int{}, pointers: map[pointer]int{}}
