@@ -34,6 +34,7 @@ const usage = `usage: egsh [flags]                          open the prompt, or 
   --version           print the version
 
 EGSH_DATA is where load looks first, and EGSH_CACHE moves the cache.
+EGSH_PICTURES is auto, kitty, iterm2, sixel, blocks or off.
 `
 
 const diskCacheLimit = 10 << 30

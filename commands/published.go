@@ -68,7 +68,12 @@ func showPublished(ctx context.Context, c *Call) (*result.Result, error) {
 			continue
 		}
 		t.Add(append([]any{row.Label, label("ours", *r)}, r.MetricCells(t.Columns[2:])...)...)
-		t.Caption = fmt.Sprintf("Ours: %s, %d tags for each image.", r.Field("data"), r.Protocol.N)
+		tally := r.Tallies[0]
+		judged := len(slices.DeleteFunc(slices.Clone(tally.True), func(images int) bool { return images == 0 }))
+		t.Caption = fmt.Sprintf("Ours: %s, with %d test images, %d words judged, and %d tags for each image.", r.Field("data"), len(tally.IDs), judged, r.Protocol.N)
+		if len(tally.IDs) < table.TestImages*9/10 {
+			t.Caption += fmt.Sprintf(" The paper had %d test images, so the rows cannot be compared.", table.TestImages)
+		}
 	}
 	return result.Of(t), nil
 }

@@ -11,9 +11,10 @@ import (
 type Table struct {
 	Name, Title string
 	// Data is how the name of the paper's dataset starts, or empty if any dataset may stand in for it.
-	Data    string
-	Metrics []string
-	Rows    []Row
+	Data       string
+	TestImages int
+	Metrics    []string
+	Rows       []Row
 	// Words stands in for Metrics and Rows in a table of word neighbours: each query, then its neighbours.
 	Words [][]string
 }

@@ -20,7 +20,7 @@ type Result struct {
 // Of returns a result of some tables.
 func Of(tables ...*Table) *Result { return &Result{Tables: tables} }
 
-// A Table's cells are nil, strings, bools, ints, float64s, or slices of strings or float64s.
+// A Table has cells that are nil, strings, bools, ints, float64s, or slices of strings or float64s.
 type Table struct {
 	Title   string `json:",omitempty"`
 	Caption string `json:",omitempty"`
