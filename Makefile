@@ -1,0 +1,56 @@
+PYTHON ?= python3
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+.PHONY: egsh demo test test-paths test-arm lint docs pictures bench bench-scale dist clean
+
+egsh:
+	go build -o egsh .
+
+demo: egsh
+	./egsh -c 'load demo; fit kcca; annotate 42; eval'
+
+# Tests of real data also run if EGSH_DATA names a folder that has it.
+test:
+	EGSH_DATA="$(abspath $(EGSH_DATA))" go test -timeout 30m ./...
+
+# The kernels' own tests compare every path. This runs the code above them on the slower ones.
+test-paths:
+	for path in avx2 portable; do EGSH_DATA= EGSH_SIMD=$$path go test -count=1 -timeout 30m ./engine/... || exit; done
+
+test-arm:
+	EGSH_DATA= GOARCH=arm64 go test -exec qemu-aarch64 -timeout 30m ./engine/simd ./engine/linalg ./engine/projection
+
+lint:
+	test -z "$$(gofmt -l . | tee /dev/stderr)"
+	go vet ./...
+	GOARCH=arm64 go vet ./engine/simd
+	golangci-lint run
+	ruff check .
+	mypy $$(git ls-files '*.py')
+
+docs:
+	go test ./shell -run TestReferenceIsCurrent -update-docs
+
+pictures: egsh
+	scripts/pictures.sh ./egsh
+
+bench: egsh
+	go run ./scripts/bench -python $(PYTHON)
+
+bench-scale: egsh
+	go run ./scripts/bench scale
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=egsh-$$os-$$arch; \
+		mkdir -p dist/$$name/scripts; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags=-s -o dist/$$name/ .; \
+		cp -R README.md CHANGELOG.md LICENSE docs dist/$$name; \
+		cp scripts/*.egsh scripts/*.go scripts/*.ipynb dist/$$name/scripts; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		rm -r dist/$$name; \
+	done
+
+clean:
+	rm -rf egsh dist

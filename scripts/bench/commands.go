@@ -1,0 +1,91 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/creack/pty"
+
+	"egsh/engine/result"
+)
+
+// tour uses every command that does work, in an order in which each has what it needs. DATA and DIR are filled in.
+var tour = []string{
+	"load DATA", "extract lbp rgb", "fit kcca", "tagger 2pknn", "annotate 42", "annotate 43", "neighbours 42", "explain 42", "search sky",
+	"show 42", "first = eval", "set m=2", "second = eval", "compare first second", "results", "audit", "eval split=val", "info projection",
+	"lin = fit cca", "graph", "rwr", "link sky clouds 0.5", "sweep gamma=0:1:0.25 split=test", "tune c=0.5,0.7", "plot sweep DIR/sweep.png",
+	"published egcap2", "export results DIR/results.tex", "export features DIR/features.npy", "import DIR/features.npy", "extract lbp",
+	"report DIR/report.html", "ls", "use kcca1", "rm lin", "save DIR/work.zip", "open DIR/work.zip", "split", "help",
+}
+
+// everyCommand times the tour through each interface, in milliseconds, on the demo and on Corel5k.
+func everyCommand() *result.Table {
+	needs("corel5k")
+	dir := must(os.MkdirTemp("", "egsh-bench"))
+	defer os.RemoveAll(dir)
+	t := result.NewTable("command")
+	var columns [][]float64
+	for _, dataset := range []string{"demo", "corel5k"} {
+		commands := strings.Split(strings.NewReplacer("DATA", dataset, "DIR", dir).Replace(strings.Join(tour, "\n")), "\n")
+		columns = append(columns, atPrompt(commands, dir), fromScript(commands), fromGo(commands))
+		for _, way := range []string{"prompt", "script", "Go"} {
+			t.Columns = append(t.Columns, result.Column{Name: dataset + " " + way, Format: "%.1f"})
+		}
+	}
+	for i, command := range tour {
+		row := []any{strings.ReplaceAll(command, "DIR/", "")}
+		for _, column := range columns {
+			row = append(row, 1000*column[i])
+		}
+		t.Add(row...)
+	}
+	return t
+}
+
+func fromScript(commands []string) (seconds []float64) {
+	_, lines := runEgsh(strings.Join(commands, "\n"))
+	for _, l := range lines {
+		seconds = append(seconds, l.Seconds)
+	}
+	return seconds
+}
+
+func fromGo(commands []string) []float64 {
+	calls := []string{"go 0"} // The interpreter starts here.
+	for _, command := range commands {
+		calls = append(calls, fmt.Sprintf("go _ = egsh.Run(%s)", strconv.Quote(command)))
+	}
+	return fromScript(calls)[1:]
+}
+
+// atPrompt times from Enter to the next prompt on a pseudo-terminal, pictures included.
+func atPrompt(commands []string, home string) (seconds []float64) {
+	shell := exec.Command(*egsh, "--no-cache")
+	shell.Env = append(os.Environ(), "HOME="+home, "XDG_DATA_HOME="+home, "TERM=xterm", "EGSH_PICTURES=blocks")
+	terminal := must(pty.StartWithSize(shell, &pty.Winsize{Cols: 80, Rows: 50}))
+	defer terminal.Close()
+	piece := make([]byte, 1<<16)
+	awaitPrompt := func() {
+		// The editor redraws its prompt for each key, so only one after a new line counts.
+		for shown := []byte{}; !bytes.Contains(shown, []byte("\n")) || !bytes.Contains(shown[bytes.LastIndexByte(shown, '\n'):], []byte("egsh> ")); {
+			shown = append(shown, piece[:must(terminal.Read(piece))]...)
+		}
+	}
+	awaitPrompt()
+	for _, command := range commands {
+		start := time.Now()
+		must(terminal.WriteString(command + "\r"))
+		awaitPrompt()
+		seconds = append(seconds, time.Since(start).Seconds())
+	}
+	must(terminal.WriteString("quit\r"))
+	must(0, shell.Wait())
+	return seconds
+}

@@ -1,0 +1,68 @@
+//go:build unix
+
+// Bench times egsh beside the Python baseline, and prints tables of medians. make bench runs it.
+//
+//	go run ./scripts/bench [flags] [pipelines|blas|live|commands|scale]…
+package main
+
+import (
+	"flag"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"egsh/engine/result"
+	"egsh/shell/render"
+)
+
+var (
+	egsh   = flag.String("egsh", "./egsh", "the binary to time")
+	python = flag.String("python", "python3", "a Python with numpy, scipy, numba and pillow")
+	runs   = flag.Int("runs", 7, "runs of each pipeline")
+	data   = os.Getenv("EGSH_DATA")
+)
+
+var parts = map[string]func() *result.Table{"pipelines": pipelines, "blas": blas, "live": live, "commands": everyCommand, "scale": scale}
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	*egsh = must(filepath.Abs(*egsh))
+	names := flag.Args()
+	if len(names) == 0 {
+		names = []string{"pipelines", "blas", "live", "commands"}
+	}
+	for _, name := range names {
+		if parts[name] == nil {
+			log.Fatalf("there is no benchmark named %s", name)
+		}
+		if err := (render.Terminal{Out: os.Stdout}).Render(&result.Result{Text: "\n# " + name, Tables: []*result.Table{parts[name]()}}); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+func median[T any](items []T, value func(T) float64) float64 {
+	values := make([]float64, len(items))
+	for i, item := range items {
+		values[i] = value(item)
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func needs(dataset string) string {
+	path := filepath.Join(data, dataset)
+	if _, err := os.Stat(path); data == "" || err != nil {
+		log.Fatalf("this benchmark needs %s in the folder that EGSH_DATA names", dataset)
+	}
+	return path
+}
