@@ -75,6 +75,12 @@ func projectionTable(ctx context.Context, chain session.Chain) (*result.Table, e
 		t.Columns[2].Hidden, t.Columns[3].Hidden, t.Caption = true, true, "No projection: the distance is 1 − K."
 		return t.Add(row...), nil
 	}
+	// Placing the test split now leaves the first question nothing to wait for.
+	if test := chain.Data.Test; len(test) > 0 {
+		if _, err := fitted.Points(ctx, dataset.Rows(test)); err != nil {
+			return nil, err
+		}
+	}
 	row[2], row[3] = fitted.Dims, fitted.Correlations[:fitted.Dims]
 	specs, _ := chain.Methods.SpecsOf(pipeline.Projection, o.Step, chain.Data)
 	for _, name := range []string{"dims", "text_dims"} {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"context"
+	"runtime"
 
 	"egsh/engine/cache"
 	"egsh/engine/dataset"
@@ -44,10 +45,15 @@ func (k *Kernel) pool(ctx context.Context) (*linalg.Symmetric, error) {
 					m.add(sum.Row(i), distances.Row(i), t.weight, width)
 				}
 			})
+			if !worthKeeping(n) {
+				runtime.GC() // The next feature's distances then take the place of these.
+			}
 		}
 		return sum, nil
 	})
 }
+
+func worthKeeping(images int) bool { return images*images/2 <= keptDistances }
 
 // pairs returns one feature's distances among some rows.
 func (k *Kernel) pairs(ctx context.Context, t term, rows []int, advance func(int)) (Method, *linalg.Symmetric, error) {
@@ -56,7 +62,7 @@ func (k *Kernel) pairs(ctx context.Context, t term, rows []int, advance func(int
 		return m, nil, err
 	}
 	key := t.key.With("pairs", cache.ListsKey(rows))
-	if len(rows)*len(rows)/2 > keptDistances {
+	if !worthKeeping(len(rows)) {
 		key = ""
 	}
 	remaining := len(rows)

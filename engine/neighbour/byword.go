@@ -1,8 +1,8 @@
 package neighbour
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"egsh/engine/cache"
@@ -76,7 +76,18 @@ func (w *wordLists) see(left int, distances []float32) {
 }
 
 func (w *wordLists) finish() {
-	union := slices.Concat(w.best...)
-	slices.SortFunc(union, func(a, b Neighbour) int { return cmp.Compare(a.Index, b.Index) })
-	*w.out = clamp(slices.Clone(slices.Compact(union)))
+	// Plain integers sort several times faster than structs.
+	keys := make([]uint64, 0, w.total)
+	for _, best := range w.best {
+		for _, n := range best {
+			keys = append(keys, uint64(n.Index)<<32|uint64(math.Float32bits(n.Distance)))
+		}
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	union := make([]Neighbour, len(keys))
+	for i, key := range keys {
+		union[i] = Neighbour{int32(key >> 32), math.Float32frombits(uint32(key))}
+	}
+	*w.out = clamp(union)
 }

@@ -19,7 +19,7 @@ import (
 const kccaVersion = "2"
 
 // quickSet is the features that a kernel gets unless the user chooses.
-var quickSet = FeatureChoice{Names: []string{"fisher", "lbp", "hsv"}, Settings: map[string]string{"every": "5"}}
+var quickSet = FeatureChoice{Names: []string{"fisher", "lbp", "hsv"}, Settings: map[string]string{"every": "3"}}
 
 func init() {
 	Builtins.Add(Method{

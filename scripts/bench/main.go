@@ -2,7 +2,7 @@
 
 // Bench times egsh beside the Python baseline, and prints tables of medians. make bench runs it.
 //
-//	go run ./scripts/bench [flags] [pipelines|blas|live|commands|scale]…
+//	go run ./scripts/bench [flags] [pipelines|live|commands|scale|blas]…
 package main
 
 import (
@@ -31,7 +31,8 @@ func main() {
 	*egsh = must(filepath.Abs(*egsh))
 	names := flag.Args()
 	if len(names) == 0 {
-		names = []string{"pipelines", "blas", "live", "commands"}
+		// blas is last because it makes this process large, and a child's peak memory starts from its parent's.
+		names = []string{"pipelines", "live", "commands", "blas"}
 	}
 	for _, name := range names {
 		if parts[name] == nil {
