@@ -16,7 +16,7 @@ func ResultsTable(results []Result) *result.Table {
 	for _, name := range fieldNames(results) {
 		values := distinctValues(results, name)
 		_, bare, isSetting := strings.Cut(name, ".")
-		column := result.Column{Name: name, Hidden: len(values) < 2 && !(bare == "norm" && values[0] == "batch")}
+		column := result.Column{Name: name, Hidden: len(values) < 2 && (bare != "norm" || values[0] != "batch")}
 		if !isSetting && column.Hidden && values[0] != "" {
 			shared = append(shared, values[0])
 		}
