@@ -136,6 +136,6 @@ func timeBLAS[T linalg.Float](name string, add func(name string, flops, seconds 
 		must(0, linalg.Cholesky(ctx, copied))
 		factor = min(factor, time.Since(start).Seconds())
 	}
-	add("GEMM "+name, 2*math.Pow(productSize, 3), product)
-	add("Cholesky "+name, math.Pow(choleskySize, 3)/3, factor)
+	add("GEMM "+name, 2*productSize*productSize*productSize, product)
+	add("Cholesky "+name, choleskySize*choleskySize*choleskySize/3, factor)
 }
