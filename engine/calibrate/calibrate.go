@@ -19,7 +19,7 @@ import (
 )
 
 // Version changes whenever Fit's output does.
-const Version = "2"
+const Version = "3"
 
 const (
 	// leaders is how many of an image's words are told apart by rank, and always learned from.
@@ -28,7 +28,9 @@ const (
 	sampledPairs = 50000
 	// knotStep is the fall in the log of the tail's share from one knot to the next.
 	knotStep = 0.25
-	inputs   = 9
+	// priorOffset is how far the log odds of the lowest score are presumed to lie below those of any pair.
+	priorOffset = 1.7
+	inputs      = 9
 )
 
 // A Model gives probabilities for one tagger's scores.
@@ -69,9 +71,15 @@ func Fit(ctx context.Context, scores *linalg.Matrix, tags [][]int32, counts []in
 		}
 	}
 	prior := make([]float64, inputs)
-	prior[0], prior[1] = -6, 1
+	prior[0], prior[1] = baseOdds(tags, scores.Cols)-priorOffset, 1
 	coefficients := linalg.Convert[float32](linalg.Vector(logistic.Fit(ctx, examples, prior, 1)))
 	return cache.Record{"knots": linalg.Vector(m.knots), "commonness": linalg.Vector(m.commonness), "coefficients": coefficients}
+}
+
+// baseOdds returns the log odds that an image has a word. A few images can teach little more.
+func baseOdds(tags [][]int32, words int) float64 {
+	present := float64(len(slices.Concat(tags...)))
+	return math.Log((present + 0.5) / (float64(len(tags)*words) - present + 0.5))
 }
 
 func findKnots(scores *linalg.Matrix) (knots []float32) {
