@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+
+	"egsh/engine/cache"
 )
 
 // MaxFolds is how many disjoint validation sets there are, each a tenth of the training split.
@@ -31,7 +33,21 @@ func (d *Dataset) Fold(index, seed int) (*Dataset, error) {
 	fold := *d
 	fold.Test = slices.Sorted(slices.Values(order[from:to]))
 	fold.Train = slices.Sorted(slices.Values(slices.Concat(order[:from], order[to:])))
+	fold.dropAddedCopies()
 	return &fold, nil
+}
+
+// dropAddedCopies leaves out added photos that are copies of test photos, which they would give away.
+func (d *Dataset) dropAddedCopies() {
+	if len(d.Added) == 0 {
+		return
+	}
+	tested := map[cache.Key]bool{}
+	for _, row := range d.Test {
+		tested[d.Images[row].Hash] = true
+	}
+	kept := slices.DeleteFunc(Sequence(len(d.Added)), func(i int) bool { return tested[d.Added[i].Hash] })
+	d.Added, d.AddedTags = Pick(d.Added, kept), Pick(d.AddedTags, kept)
 }
 
 // Sample returns at most limit training rows to learn a codebook from. They
