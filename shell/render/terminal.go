@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -32,6 +34,8 @@ const (
 	unlimited = 1 << 20
 	// plottedRows is how much of a plot's data is printed where the plot cannot be shown.
 	plottedRows = 10
+	// A screen gets the first screenRows of a table that has more than floodRows.
+	screenRows, floodRows = 50, 500
 )
 
 // Render writes a result.
@@ -50,8 +54,7 @@ func (t Terminal) Render(r *result.Result) error {
 			pictures[len(pictures)-1] += t.faint(table.Caption, width)
 			continue
 		} else if len(r.Figures) > 0 && len(table.Rows) > plottedRows {
-			table.Caption = strings.TrimSpace(fmt.Sprintf("The first %d of %d rows. %s", plottedRows, len(table.Rows), table.Caption))
-			table.Rows = table.Rows[:plottedRows]
+			keepRows(table, plottedRows, fmt.Sprintf("The first %d of %d rows.", plottedRows, len(table.Rows)))
 		}
 		text, err := t.table(table, width)
 		if err != nil {
@@ -93,14 +96,15 @@ type column struct {
 	cells   []string
 	width   int
 	numeric bool
+	figure  bool
 }
 
 func (t Terminal) table(table *result.Table, width int) (string, error) {
 	var out strings.Builder
-	caption := table.Caption
-	if table.Shown > 0 && len(table.Rows) > table.Shown {
-		caption = strings.TrimSpace(fmt.Sprintf("The best %d of %d rows. %s", table.Shown, len(table.Rows), caption))
-		table.Rows = table.Rows[:table.Shown]
+	if n := len(table.Rows); table.Shown > 0 && n > table.Shown {
+		table = best(table)
+	} else if t.Width != nil && n > floodRows {
+		keepRows(table, screenRows, fmt.Sprintf("The first %d of %d rows; export writes them all.", screenRows, n))
 	}
 	if table.Title != "" {
 		fmt.Fprintln(&out, t.styled(ansi.Style{}.Faint(), ansi.Wrap(Printable(strings.TrimSpace(table.Title)), width, "+")))
@@ -113,15 +117,34 @@ func (t Terminal) table(table *result.Table, width int) (string, error) {
 			return "", err
 		}
 	}
-	return out.String() + t.faint(caption, width), nil
+	return out.String() + t.faint(table.Caption, width), nil
 }
+
+func keepRows(table *result.Table, rows int, remark string) {
+	table.Rows, table.Caption = table.Rows[:rows], strings.TrimSpace(remark+" "+table.Caption)
+}
+
+// best keeps the rows shown of a ranked table, and moves the settings that they share to its title.
+func best(table *result.Table) *result.Table {
+	keepRows(table, table.Shown, fmt.Sprintf("The best %d of %d rows.", table.Shown, len(table.Rows)))
+	for j, format := range table.Columns {
+		value := format.Text(table.Rows[0][j])
+		if !isFigure(format) && !slices.ContainsFunc(table.Rows, func(row []any) bool { return format.Text(row[j]) != value }) {
+			table.Columns[j].Hidden, table.Title = true, table.Title+" "+format.Name+"="+value
+		}
+	}
+	return table.Visible()
+}
+
+// isFigure tells a measurement, which is rounded, from a setting or a name.
+func isFigure(format result.Column) bool { return strings.HasSuffix(format.Format, "f") }
 
 func (t Terminal) columns(table *result.Table) (columns []column) {
 	if len(table.Rows) == 0 {
 		return nil
 	}
 	for j, format := range table.Columns {
-		c := column{cells: []string{t.styled(ansi.Style{}.Bold(), Printable(format.Name))}, numeric: table.Numeric(j)}
+		c := column{cells: []string{t.styled(ansi.Style{}.Bold(), Printable(format.Name))}, numeric: table.Numeric(j), figure: isFigure(format)}
 		for _, row := range table.Rows {
 			text := strings.ReplaceAll(Printable(format.Text(row[j])), "\t", " ")
 			if hit, ok := row[j].(bool); ok {
@@ -137,6 +160,18 @@ func (t Terminal) columns(table *result.Table) (columns []column) {
 	return columns
 }
 
+func (c column) distinct() bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(c.cells)))) == len(c.cells)
+}
+
+func rowNumbers(n int) column {
+	c := column{cells: []string{"#"}, width: len(strconv.Itoa(n)), numeric: true}
+	for i := range n {
+		c.cells = append(c.cells, strconv.Itoa(i+1))
+	}
+	return c
+}
+
 func span(columns []column) int {
 	total := -gap
 	for _, c := range columns {
@@ -146,7 +181,7 @@ func span(columns []column) int {
 }
 
 // fit wraps long text, and then, if need be, cuts the table into panels that
-// each repeat its first column. The figures stay together where they can.
+// each repeat its first column, or number the rows if that does not name them. The figures stay together where they can.
 func fit(columns []column, width int) (panels [][]column) {
 	for excess := span(columns) - width; excess > 0; excess-- {
 		widest := &columns[0]
@@ -160,6 +195,9 @@ func fit(columns []column, width int) (panels [][]column) {
 		}
 		widest.width--
 	}
+	if span(columns) > width && len(columns) > 2 && !columns[0].distinct() {
+		columns = slices.Insert(columns, 0, rowNumbers(len(columns[0].cells)-1))
+	}
 	for len(columns) > 0 {
 		from := min(1, len(columns)-1)
 		for from < len(columns)-1 && columns[0].width+gap+span(columns[from:]) > width {
@@ -167,6 +205,9 @@ func fit(columns []column, width int) (panels [][]column) {
 		}
 		if from <= 1 {
 			return append([][]column{columns}, panels...)
+		}
+		if at := slices.IndexFunc(columns, func(c column) bool { return c.figure }); at > from && span(columns[:at]) <= width {
+			from = at
 		}
 		panels = append([][]column{append([]column{columns[0]}, columns[from:]...)}, panels...)
 		columns = columns[:from]

@@ -1,0 +1,40 @@
+package render
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"egsh/engine/result"
+)
+
+func printed(t *testing.T, width func() int, table *result.Table) string {
+	t.Helper()
+	var out strings.Builder
+	if err := (Terminal{Out: &out, Width: width}).Render(result.Of(table)); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestOnlyAScreenIsSparedAFlood(t *testing.T) {
+	table := result.NewTable("row")
+	for i := range 2000 {
+		table.Add(i)
+	}
+	if text := printed(t, func() int { return 80 }, table); strings.Count(text, "\n") != screenRows+2 || !strings.Contains(text, "of 2000 rows") {
+		t.Errorf("the screen got:\n%s", text)
+	}
+	if lines := strings.Count(printed(t, nil, table), "\n"); lines != 2001 {
+		t.Errorf("a pipe got %d lines", lines)
+	}
+}
+
+func TestPanelsNumberTheirRowsAndKeepFiguresTogether(t *testing.T) {
+	table := result.NewTable("bandwidth", "projection", "m", "precision:%.1f", "recall:%.1f")
+	table.Add(1, "kcca", 2, 30.0, 40.0).Add(1, "kcca", 3, 31.0, 41.0)
+	text := printed(t, func() int { return 30 }, table)
+	if !regexp.MustCompile(`(?s)^# +bandwidth +projection +m\n.*\n# +precision +recall\n1 +30.0 +40.0\n`).MatchString(text) {
+		t.Errorf("got:\n%s", text)
+	}
+}
