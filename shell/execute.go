@@ -104,7 +104,7 @@ func (sh *Shell) runBlock(ctx context.Context, s syntax.Statement, file string) 
 func condition(words []string) (bool, error) {
 	switch {
 	case len(words) == 2 && words[0] == "present":
-		return source.Present(words[1]), nil
+		return source.Present(words[1])
 	case len(words) == 3 && (words[1] == "==" || words[1] == "!="):
 		return (words[0] == words[2]) == (words[1] == "=="), nil
 	}

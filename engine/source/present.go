@@ -2,11 +2,18 @@ package source
 
 import (
 	"context"
+	"errors"
 	"slices"
 )
 
-// Present reports whether Load would find a dataset of this name.
-func Present(name string) bool {
+// Present reports whether Load would find a dataset of this name. A name that could mean several is an error.
+func Present(name string) (bool, error) {
+	if slices.Contains([]string{"demo", "synthetic"}, name) {
+		return true, nil
+	}
 	_, err := find(context.Background(), name)
-	return err == nil || slices.Contains([]string{"demo", "synthetic"}, name)
+	if _, absent := errors.AsType[*NotFoundError](err); absent {
+		return false, nil
+	}
+	return err == nil, err
 }
