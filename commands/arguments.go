@@ -157,8 +157,11 @@ func (c *Call) pipelineAndArgs(ctx context.Context, last pipeline.Stage, expects
 			name = arg
 		}
 	}
-	if len(args) == 0 && len(c.Args) > 0 {
-		return session.Chain{}, nil, fmt.Errorf("%s is an object; also say what to ask it about", name)
+	if len(args) == 0 && name != "" {
+		if _, err := os.Stat(name); err != nil {
+			return session.Chain{}, nil, fmt.Errorf("%s is an object; also say what to ask it about", name)
+		}
+		name, args = "", []string{name} // A dataset is named after its folder.
 	}
 	chain, err := c.Session.Through(ctx, name, last)
 	return chain, args, err
