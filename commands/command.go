@@ -12,6 +12,7 @@ import (
 
 	"egsh/engine/cache"
 	"egsh/engine/method"
+	"egsh/engine/pipeline"
 	"egsh/engine/result"
 	"egsh/engine/session"
 	"egsh/engine/setting"
@@ -188,14 +189,31 @@ func (command Command) check(c *Call) (err error) {
 		if slices.ContainsFunc(c.Options[:i], func(earlier Option) bool { return earlier.Key == o.Key }) {
 			return fmt.Errorf("%s is given twice", o.Key)
 		}
-		if _, declared := command.Settings.Find(o.Key); declared || command.More == nil {
+		_, declared := command.Settings.Find(o.Key)
+		switch {
+		case declared:
 			own[o.Key] = o.Value
-		} else {
+		case command.More != nil:
 			c.Rest = append(c.Rest, o)
+		case command.Group != Data && slices.Contains(modelSettings(c), o.Key):
+			return fmt.Errorf("%s belongs to the pipeline, not to %s; say set %[1]s=%[3]s first", o.Key, command.Name, o.Value)
+		default:
+			own[o.Key] = o.Value // for Parse to refuse
 		}
 	}
 	c.Settings, err = command.Settings.Parse(own)
 	return err
+}
+
+// modelSettings names the current settings after the dataset's.
+func modelSettings(c *Call) (names []string) {
+	places, _ := c.Session.Clone().Places(context.Background())
+	for _, place := range places {
+		if place.Object.Stage != pipeline.Dataset {
+			names = append(names, place.Spec.Name, place.Key(), place.Object.Stage.String()+"."+place.Spec.Name)
+		}
+	}
+	return names
 }
 
 func about(name, summary string, settings ...setting.Spec) method.Info {

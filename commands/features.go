@@ -3,7 +3,6 @@ package commands
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"egsh/engine/cache"
 	"egsh/engine/dataset"
@@ -22,16 +21,9 @@ func init() {
 		Help: "Each photo is decoded once, however many features are named. all is the cross-media paper's 15. " +
 			"A dataset's own features, and imported ones, are picked by their names.",
 		Examples: []string{"extract lbp hsv radius=[1,2,4]", "extract rgb lab3"},
-		Takes: func(c *Call) []string {
-			d, _ := c.Session.Data()
-			all := c.Session.Methods.FeatureNames(d)
-			for _, f := range importedFeatures(c) {
-				all = append(all, f.Name)
-			}
-			return all
-		},
-		More: func(c *Call) setting.Specs { return feature.Specs(c.Session.Methods.Features.All()) },
-		Run:  extract,
+		Takes:    func(c *Call) []string { return c.Session.FeatureNames() },
+		More:     func(c *Call) setting.Specs { return feature.Specs(c.Session.Methods.Features.All()) },
+		Run:      extract,
 	})
 	Builtins.Add(Command{
 		Info: about("import", "bring in features, or another method's scores, from a file", append(setting.Specs{
@@ -44,29 +36,9 @@ func init() {
 	})
 }
 
-// importedFeatures lists what has been imported for the current dataset's images, the latest first.
-func importedFeatures(c *Call) (all []pipeline.Imported) {
-	d, err := c.Session.Data()
-	if err != nil {
-		return nil
-	}
-	for _, o := range slices.Backward(c.Session.Objects) {
-		for _, f := range o.Step.Imported {
-			if o.Stage == pipeline.Features && f.Images == pipeline.ImagesKey(d) {
-				all = append(all, f)
-			}
-		}
-	}
-	return all
-}
-
 func extract(ctx context.Context, c *Call) (*result.Result, error) {
-	step, known := pipeline.Step{Method: "extract", Args: c.Args, Settings: c.rest()}, importedFeatures(c)
-	for _, name := range c.Args {
-		if i := slices.IndexFunc(known, func(f pipeline.Imported) bool { return f.Name == name }); i >= 0 {
-			step.Imported = append(step.Imported, known[i])
-		}
-	}
+	step := c.Session.Extraction(c.Args...)
+	step.Settings = c.rest()
 	if err := c.extractVia(ctx, step); err != nil {
 		return nil, err
 	}

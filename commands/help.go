@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -122,13 +123,24 @@ func sentence(summary string) string {
 	return strings.ToUpper(string(letters[:1])) + string(letters[1:])
 }
 
+// usualOrder is the order of work, in which help lists a group's commands.
+var usualOrder = strings.Fields(`load fetch add split extract import export  fit graph link tagger rwr set
+	annotate neighbours search explain show plot  eval results sweep tune compare audit published assert report
+	ls info use rm save open run go let for if echo history help quit`)
+
+// members returns a group's commands in the usual order, and then any others.
+func (g Group) members(registry *method.Registry[Command]) []Command {
+	members := slices.DeleteFunc(registry.All(), func(c Command) bool { return c.Group != g })
+	place := func(c Command) uint { return uint(slices.Index(usualOrder, c.Name)) }
+	slices.SortStableFunc(members, func(a, b Command) int { return cmp.Compare(place(a), place(b)) })
+	return members
+}
+
 func overview(registry *method.Registry[Command]) *result.Result {
 	t := result.NewTable("group", "command", "summary")
 	for _, group := range Groups {
-		for _, command := range registry.All() {
-			if command.Group == group {
-				t.Add(string(group), command.Name, command.Summary)
-			}
+		for _, command := range group.members(registry) {
+			t.Add(string(group), command.Name, command.Summary)
 		}
 	}
 	t.Caption = "help COMMAND gives settings and examples. To start: load demo; fit kcca; annotate 42"

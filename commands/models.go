@@ -13,6 +13,7 @@ import (
 	"egsh/engine/result"
 	"egsh/engine/session"
 	"egsh/engine/setting"
+	"egsh/engine/work"
 )
 
 func init() {
@@ -191,6 +192,9 @@ func set(ctx context.Context, c *Call) (*result.Result, error) {
 		}
 		if err := c.Session.Set(ctx, p, o.Value); err != nil {
 			return nil, err
+		}
+		if !c.Session.InUse(p.Object.ID) {
+			work.Note(ctx, "%s is not in the current pipeline; use %[1]s brings it in", p.Object.Name)
 		}
 		table.Add(p.Object.Name, p.Spec.Name, session.Native(p.Object.Step.Settings[p.Spec.Name]), session.Native(c.Session.ByID(p.Object.ID).Step.Settings[p.Spec.Name]))
 	}

@@ -13,6 +13,7 @@ import (
 	"egsh/engine/session"
 	"egsh/engine/setting"
 	"egsh/engine/simd"
+	"egsh/engine/source"
 )
 
 func init() {
@@ -64,9 +65,15 @@ func list(_ context.Context, c *Call) (*result.Result, error) {
 	// A copy shows the objects as the next question would find them, without making its defaults.
 	view := c.Session.Clone()
 	chain, _ := view.Current(context.Background(), pipeline.Tagger)
+	listed := map[int]bool{}
+	for _, o := range c.Session.Objects {
+		for _, input := range view.Lineage(o.ID) {
+			listed[input.ID] = true
+		}
+	}
 	t := result.NewTable("name", "kind", "current", "on", "recipe")
 	for _, o := range view.Objects {
-		if c.Session.ByID(o.ID) == nil {
+		if !listed[o.ID] {
 			continue
 		}
 		var current, input any
@@ -102,7 +109,8 @@ func info(ctx context.Context, c *Call) (*result.Result, error) {
 	if r := c.Session.Result(name); r != nil {
 		setup := result.NewTable("setting", "value")
 		for _, f := range r.Setup {
-			if f.Value != "" && f.Value != "auto" {
+			name, ofLoad := strings.CutPrefix(f.Name, "load.")
+			if spec, _ := source.Settings.Find(name); f.Value != "" && !(ofLoad && f.Value == spec.Default) {
 				setup.Add(f.Name, f.Value)
 			}
 		}

@@ -17,10 +17,7 @@ func CommandReference(registry *method.Registry[Command]) string {
 	page.WriteString(generatedBy + "# Commands\n\n[The language](language.md) says how they are written, and [Methods](methods.md) lists the settings of each projection and tagger.\n")
 	for _, group := range Groups {
 		heading := "\n## " + string(group) + "\n"
-		for _, command := range registry.All() {
-			if command.Group != group {
-				continue
-			}
+		for _, command := range group.members(registry) {
 			fmt.Fprintf(&page, "%s\n### %s\n\n`%s`\n\n%s\n", heading, command.Name, strings.TrimSpace(command.Name+" "+command.Usage),
 				strings.TrimSpace(sentence(command.Summary)+" "+command.Help))
 			if heading = ""; command.Alias != "" {

@@ -21,9 +21,9 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("sweep", "score every combination of some settings", slices.Concat(studySpecs, viaSpecs)...), Group: Experiments,
 		Usage: "SETTING=VALUES… [OBJECT]", MaxArgs: 1,
-		Help: "Values are 5,10,20 or FROM:TO:STEP, for any setting that set takes, for n, or for projection and tagger themselves. " +
+		Help: "Values are 5,10,20 or FROM:TO:STEP, for any setting that set takes, for n, or for features, projection and tagger themselves, which take methods or objects. " +
 			"Several seeds vary the folds and every seed in the pipeline, and add the mean and standard deviation. Nothing is changed, and Ctrl-C keeps the rows so far.",
-		Examples: []string{"sweep m=2,4 w=4:12:4", "rwr; sweep gamma=0:1:0.5 k=5,10 split=test", "sweep tagger=vote,tagrel"},
+		Examples: []string{"sweep m=2,4 w=4:12:4", "rwr; sweep gamma=0:1:0.5 k=5,10 split=test", "sweep tagger=vote,tagrel", "sweep features=lbp,lbp+hsv"},
 		Takes:    names, More: currentSpecs, Run: sweep,
 	})
 	Builtins.Add(Command{
@@ -109,6 +109,9 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 	st, err := c.study(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(st.Axes, func(a tune.Axis) bool { return a.Key == "n" || a.Key == "seed" }) {
+		return nil, errors.New("n and seed change what is scored, so tune takes one value of each; sweep compares several")
 	}
 	objective, err := tune.ParseObjective(c.Settings.Text("objective"), c.Session.Methods.Metrics.Names())
 	if err != nil {

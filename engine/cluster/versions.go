@@ -34,7 +34,7 @@ func versionsInUse(s *session.Session, axes []tune.Axis) map[string]string {
 	for _, axis := range axes {
 		texts = append(texts, axis.Values...)
 	}
-	named := strings.FieldsFunc(strings.Join(texts, ","), func(r rune) bool { return strings.ContainsRune("[], ", r) })
+	named := strings.FieldsFunc(strings.Join(texts, ","), func(r rune) bool { return strings.ContainsRune("[],+ ", r) })
 	used, builtIn := versions(s), versions(session.New())
 	maps.DeleteFunc(used, func(key, _ string) bool {
 		_, name, _ := strings.Cut(key, " ")

@@ -23,7 +23,7 @@ var Info = method.Info{
 		setting.Int("word_k", 0, 0, 10000, "links from each word to its nearest words").Tuned("0 3 10"),
 		setting.Float("alpha", 0.1, 1e-12, 1e12, "how slowly image links weaken with distance, in mean link lengths (equation 6)").Or("off").Tuned("0.05 0.1 0.15 0.2 0.3"),
 		setting.Float("beta", 1, 1e-12, 1e12, "the same for word links (equation 7)").Or("off").Tuned("0.3 1 off"),
-		setting.Float("gamma", 0.3, 0, 1, "how much less a link to a common word weighs (equation 8); 0 is off").Tuned("0 0.15 0.3 0.45 0.6 0.75"),
+		setting.Float("gamma", 0.3, 0, 1, "how much less a link to a common word weighs (equation 8); off is 0").Or("off").Tuned("0 0.15 0.3 0.45 0.6 0.75"),
 		setting.Choice("image_weight", []string{"distance"}, "the link weight between images").Registered("link weight"),
 		setting.Choice("word_weight", []string{"distance"}, "the link weight between words").Registered("link weight"),
 		setting.Choice("tag_weight", []string{"rarity"}, "the link weight between an image and its words").Registered("link weight"),

@@ -6,6 +6,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -133,8 +134,17 @@ func (s *Session) Names() (names []string) {
 	return names
 }
 
-// Unknown is the error for a name that nothing has.
+// Unknown is the error for a name that no object has.
 func (s *Session) Unknown(name string) error {
+	if _, isStage := pipeline.ParseStage(name); isStage {
+		return fmt.Errorf("%s is a kind of object; give the name of one, as ls lists them", name)
+	}
+	if s.Result(name) != nil {
+		return fmt.Errorf("%s is a result, which keeps scores and no pipeline; info %[1]s gives its settings, and ls the objects", name)
+	}
+	if slices.Contains(s.Names(), name) {
+		return fmt.Errorf("%s is a table, not an object; ls lists the objects", name)
+	}
 	return setting.Unknown("object or result", name, s.Names())
 }
 
@@ -225,12 +235,18 @@ func (s *Session) Remove(name string) ([]string, error) {
 	if !slices.Contains(s.Names(), name) {
 		return nil, s.Unknown(name)
 	}
+	if s.Object(name) != nil {
+		s.settle()
+	}
 	before := s.Names()
 	if o := s.Object(name); o != nil {
-		whole, id := s.Clone(), o.ID
+		whole, id, input := s.Clone(), o.ID, o.Input
 		s.Objects = slices.DeleteFunc(s.Objects, func(o Object) bool {
 			return slices.ContainsFunc(whole.Lineage(o.ID), func(input Object) bool { return input.ID == id })
 		})
+		if whole.Chosen[pipeline.Dataset] != 0 && s.ByID(s.Chosen[pipeline.Dataset]) == nil {
+			s.Chosen[pipeline.Dataset] = input // A split or an addition gives way to what it was made from.
+		}
 		for stage := range pipeline.Stages {
 			if s.ByID(s.Chosen[stage]) == nil {
 				s.Chosen[stage] = 0
@@ -242,6 +258,15 @@ func (s *Session) Remove(name string) ([]string, error) {
 	s.Tables = slices.DeleteFunc(s.Tables, func(k Kept) bool { return k.Name == name })
 	after := s.Names()
 	return slices.DeleteFunc(before, func(name string) bool { return slices.Contains(after, name) }), nil
+}
+
+// settle lets every chosen object follow its inputs now, and not at the next question.
+func (s *Session) settle() {
+	for stage := pipeline.Features; stage < pipeline.Stages; stage++ {
+		if s.Chosen[stage] != 0 {
+			_, _ = s.Current(context.Background(), stage) // One that cannot follow stays where it is.
+		}
+	}
 }
 
 // ErrNoDataset is the error of any command that comes before load.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"egsh/engine/graph"
+	"egsh/engine/method"
 	"egsh/engine/pipeline"
 	"egsh/engine/setting"
 )
@@ -63,22 +65,37 @@ func (s *Session) Locate(ctx context.Context, key string) (Place, error) {
 	return Place{}, fmt.Errorf("%s is ambiguous; say %s", key, strings.Join(choices, " or "))
 }
 
-// hint suggests the command that would bring a setting into play, or else the nearest name.
+// hint suggests the commands that would bring a setting into play, or else the nearest name.
 func (s *Session) hint(key string, names []string) string {
-	if specs, _ := s.Methods.SpecsOf(pipeline.Graph, pipeline.Step{}, nil); slices.Contains(specs.Names(), key) {
-		return "; it comes with graph"
+	if verb, ok := map[string]string{"features": "extract", "projection": "fit", "tagger": "tagger"}[key]; ok {
+		return "; the command " + verb + " chooses that"
 	}
-	for _, m := range s.Methods.Projections.Infos() {
-		if slices.Contains(m.Settings.Names(), key) {
-			return "; it comes with fit " + m.Name
+	if _, ok := pipeline.ProtocolSpecs("").Find(key); ok {
+		return "; give it to eval, sweep or tune"
+	}
+	var commands []string
+	offer := func(verb string, methods ...method.Info) {
+		for _, m := range methods {
+			if _, ok := s.Methods.Specs(m).Find(key); ok {
+				commands = append(commands, strings.TrimSpace(verb+" "+m.Name))
+			}
 		}
 	}
-	for _, m := range s.Methods.Taggers.Infos() {
-		if slices.Contains(m.Settings.Names(), key) {
-			return "; it comes with tagger " + m.Name
-		}
+	offer("fit", s.Methods.Projections.Infos()...)
+	offer("", graph.Info)
+	offer("tagger", s.Methods.Taggers.Infos()...)
+	offer("extract", s.Methods.Features.Infos()...)
+	if commands == nil {
+		return setting.Suggest(key, names)
 	}
-	return setting.Suggest(key, names)
+	return "; it comes with " + strings.Join(commands, ", or ")
+}
+
+// InUse reports whether an object is part of the current pipeline. It is true if that cannot be made.
+func (s *Session) InUse(id int) bool {
+	view := s.Clone()
+	chain, err := view.Current(context.Background(), pipeline.Tagger)
+	return err != nil || slices.ContainsFunc(view.Lineage(chain.Objects[pipeline.Tagger].ID), func(o Object) bool { return o.ID == id })
 }
 
 func (s *Session) locateIn(ctx context.Context, owner, name string) (Place, error) {

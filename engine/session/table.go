@@ -23,12 +23,22 @@ func ResultsTable(results []Result) *result.Table {
 		if isSetting && column.Hidden && bare != "norm" {
 			continue
 		}
-		if isSetting && t.Index(bare) < 0 {
-			column.Name = bare
-		}
 		t.Columns, fields = append(t.Columns, column), append(fields, name)
 	}
+	for i, name := range fields {
+		t.Columns[2+i].Name = shortName(name, fields)
+	}
 	t.Title = strings.Join(shared, " · ")
+	folds, seeds := map[int]bool{}, map[int]bool{}
+	for _, r := range results {
+		if r.Protocol.Split == "val" {
+			folds[r.Protocol.Folds], seeds[r.Protocol.Seed] = true, true
+		}
+	}
+	drawn := len(folds) > 1 || len(seeds) > 1
+	if drawn {
+		t.Columns = append(t.Columns, result.Column{Name: "folds", Hidden: len(folds) < 2}, result.Column{Name: "seed", Hidden: len(seeds) < 2})
+	}
 	t.Columns = append(t.Columns, result.Column{Name: "n", Hidden: !slices.ContainsFunc(results, func(r Result) bool { return r.Protocol.N != 5 })})
 	metrics := MetricColumns(results...)
 	t.Columns = append(t.Columns, metrics...)
@@ -38,6 +48,11 @@ func ResultsTable(results []Result) *result.Table {
 		for _, name := range fields {
 			row = append(row, Native(r.Field(name)))
 		}
+		if drawn && r.Protocol.Split == "val" {
+			row = append(row, r.Protocol.Folds, r.Protocol.Seed)
+		} else if drawn {
+			row = append(row, nil, nil)
+		}
 		row = append(append(row, r.Protocol.N), r.MetricCells(metrics)...)
 		if r.Millis > 0 {
 			row = append(row, r.Millis)
@@ -45,6 +60,17 @@ func ResultsTable(results []Result) *result.Table {
 		t.Add(row...)
 	}
 	return t
+}
+
+// shortName drops a setting's owner, unless another column could then be taken for it.
+func shortName(name string, fields []string) string {
+	_, bare, isSetting := strings.Cut(name, ".")
+	if !isSetting || bare == "seed" || bare == "split" || slices.ContainsFunc(fields, func(other string) bool {
+		return other != name && (other == bare || strings.HasSuffix(other, "."+bare))
+	}) {
+		return name
+	}
+	return bare
 }
 
 func fieldNames(results []Result) (names []string) {

@@ -16,7 +16,7 @@ const MaxPoints = 100000
 
 // An Axis is a setting and the values to try.
 type Axis struct {
-	// Key is a setting as set takes it, "projection" or "tagger" for the method, or the protocol's "n" or "seed".
+	// Key is a setting as set takes it, "features", "projection" or "tagger" for the method, or the protocol's "n" or "seed".
 	Key    string
 	Values []string
 }

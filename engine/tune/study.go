@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"egsh/engine/dataset"
 	"egsh/engine/pipeline"
@@ -34,15 +35,15 @@ func (st Study) Apply(ctx context.Context, s *session.Session, point Point) (pip
 	protocol := st.Protocol
 	// Methods come first, since they decide which settings there are.
 	for i, axis := range st.Axes {
-		if stage, ok := methodStage(axis.Key); ok {
-			if _, err := s.Choose(ctx, "", stage, pipeline.Step{Method: point[i]}); err != nil {
+		if stage, _ := pipeline.ParseStage(axis.Key); axis.picksMethod() {
+			if err := choose(ctx, s, stage, point[i]); err != nil {
 				return protocol, err
 			}
 		}
 	}
 	for i, axis := range st.Axes {
 		var err error
-		if _, isMethod := methodStage(axis.Key); isMethod {
+		if axis.picksMethod() {
 			continue
 		} else if spec, ok := pipeline.ProtocolSpecs("").Find(axis.Key); !ok {
 			err = set(ctx, s, axis.Key, point[i])
@@ -59,9 +60,20 @@ func (st Study) Apply(ctx context.Context, s *session.Session, point Point) (pip
 	return protocol, nil
 }
 
-func methodStage(key string) (pipeline.Stage, bool) {
-	stage, _ := pipeline.ParseStage(key)
-	return stage, stage == pipeline.Projection || stage == pipeline.Tagger
+func (a Axis) picksMethod() bool {
+	return a.Key == "features" || a.Key == "projection" || a.Key == "tagger"
+}
+
+// choose gives a stage a method with its default settings, or the recipe of a named object.
+func choose(ctx context.Context, s *session.Session, stage pipeline.Stage, name string) error {
+	step := pipeline.Step{Method: name}
+	if o := s.Object(name); o != nil && o.Stage == stage {
+		step = o.Step
+	} else if stage == pipeline.Features {
+		step = s.Extraction(name)
+	}
+	_, err := s.Choose(ctx, "", stage, step)
+	return err
 }
 
 func set(ctx context.Context, s *session.Session, key, value string) error {
@@ -69,14 +81,16 @@ func set(ctx context.Context, s *session.Session, key, value string) error {
 	if err != nil {
 		return err
 	}
+	if strings.HasPrefix(value, "[") && !place.Spec.IsList {
+		return fmt.Errorf("brackets make one value, and %s takes no list; write %[1]s=%s", key, strings.Trim(value, "[]"))
+	}
 	if err := s.Set(ctx, place, value); err != nil {
 		return err
 	}
-	chain, err := s.Current(ctx, pipeline.Tagger)
-	if err == nil && !slices.ContainsFunc(s.Lineage(chain.Objects[pipeline.Tagger].ID), func(o session.Object) bool { return o.ID == place.Object.ID }) {
-		err = fmt.Errorf("%s is not in the current pipeline, so %s would change nothing; use it first", place.Object.Name, key)
+	if !s.InUse(place.Object.ID) {
+		return fmt.Errorf("%s is not in the current pipeline, so %s would change nothing; use it first", place.Object.Name, key)
 	}
-	return err
+	return nil
 }
 
 // setSeeds gives a seed to everything in the pipeline that is random.

@@ -10,16 +10,23 @@ import (
 	"egsh/engine/session"
 )
 
-// Table has a column for each axis, then "split", then the metrics.
+// Table has a column for each axis, then "split", then the metrics. A default
+// that changes with an axis gets a column too, and so does norm=batch.
 func Table(axes []Axis, rows []Row) *result.Table {
 	t := &result.Table{}
 	for _, axis := range axes {
 		t.Columns = append(t.Columns, result.Column{Name: axis.Key, Format: "%g"})
 	}
 	t.Columns = append(t.Columns, result.Column{Name: "split"})
-	marked := t.Index("norm") < 0 && slices.ContainsFunc(rows, func(r Row) bool { return r.Field("tagger.norm") == "batch" })
-	if marked {
-		t.Columns = append(t.Columns, result.Column{Name: "norm"})
+	var fields []string
+	for _, field := range []string{"features", "projection", "tagger", "tagger.norm"} {
+		name := strings.TrimPrefix(field, "tagger.")
+		shown := slices.ContainsFunc(rows, func(r Row) bool {
+			return name == field && r.Field(field) != rows[0].Field(field) || name == "norm" && r.Field(field) == "batch"
+		})
+		if shown && t.Index(name) < 0 && t.Index(field) < 0 {
+			t.Columns, fields = append(t.Columns, result.Column{Name: name}), append(fields, field)
+		}
 	}
 	var metrics []result.Column
 	if len(rows) > 0 {
@@ -31,8 +38,9 @@ func Table(axes []Axis, rows []Row) *result.Table {
 		for _, value := range row.Point {
 			cells = append(cells, session.Native(value))
 		}
-		if cells = append(cells, row.Protocol.Split); marked {
-			cells = append(cells, row.Field("tagger.norm"))
+		cells = append(cells, row.Protocol.Split)
+		for _, field := range fields {
+			cells = append(cells, session.Native(row.Field(field)))
 		}
 		t.Add(append(cells, row.MetricCells(metrics)...)...)
 	}
