@@ -77,10 +77,14 @@ func (r *Runner) Begin(ctx context.Context) (end func(*result.Result) *result.Re
 
 // Run runs a script. If it fails, the session and its methods are as they were.
 func (r *Runner) Run(ctx context.Context, source session.Source) error {
+	return r.atomically(ctx, func() error { return r.interpreter().Run(ctx, source) })
+}
+
+func (r *Runner) interpreter() *goeval.Interpreter {
 	if r.in == nil {
 		r.in = goeval.New(&r.out, r.show, map[string]goeval.Symbols{goeval.HostPath: r.symbols()})
 	}
-	return r.atomically(ctx, func() error { return r.in.Run(ctx, source) })
+	return r.in
 }
 
 // Replay runs scripts only for the methods that they register.
@@ -91,7 +95,7 @@ func (r *Runner) Replay(ctx context.Context, code []session.Source) error {
 		before := r.session.Clone()
 		defer func() { *r.session = *before }()
 		for _, source := range code {
-			if err := r.Run(ctx, source); err != nil {
+			if err := r.atomically(ctx, func() error { return r.interpreter().Replay(ctx, source) }); err != nil {
 				return err
 			}
 		}

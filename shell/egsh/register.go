@@ -84,7 +84,7 @@ func validName(name string) bool { return token.IsIdentifier(name) || token.IsKe
 func (f Functions) register(fam family, name, summary string, settings []Setting, add func(method.Info)) {
 	r := f.r
 	reg := &registration{kind: fam.kind, info: method.Info{Name: name, Summary: summary}, callback: r.in.Claim(), add: add}
-	f.shell(func(ctx context.Context, _ *session.Session) error {
+	f.outside(func(ctx context.Context, _ *session.Session) error {
 		if !validName(name) {
 			return fmt.Errorf("%q cannot name a %s: use a letter, then letters, digits and _", name, fam.kind)
 		}

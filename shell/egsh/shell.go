@@ -39,8 +39,13 @@ func (r Row) Text(key string) string { return fmt.Sprint(r.cell(key)) }
 // inMethod marks the context of a callback, which runs in the middle of a command.
 type inMethod struct{}
 
-// shell runs do with the use of the session.
+// shell runs do with the use of the session, as the script's commands have left it.
 func (f Functions) shell(do func(ctx context.Context, s *session.Session) error) {
+	f.r.in.NeedExperiments()
+	f.outside(do)
+}
+
+func (f Functions) outside(do func(ctx context.Context, s *session.Session) error) {
 	if f.r.in.Context().Value(inMethod{}) != nil {
 		f.r.in.Halt(errors.New("a method cannot use the shell while it runs; get what it needs beforehand, into a variable"))
 	}

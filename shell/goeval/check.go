@@ -89,6 +89,10 @@ func (in *Interpreter) refuse(s *segment) error {
 		switch n := n.(type) {
 		case *ast.GoStmt, *ast.SelectStmt, *ast.ChanType:
 			message = "scripts have no goroutines or channels; call the function directly"
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				message = "scripts have no goroutines or channels"
+			}
 		case *ast.FuncType:
 			if n.TypeParams != nil {
 				message = "scripts cannot declare generic functions; write it for one type"

@@ -24,11 +24,7 @@ func (t *translator) write(n ast.Node) string {
 		return t.ident(n)
 	case *ast.SelectorExpr:
 		if instance, generic := t.info.Instances[n.Sel]; generic {
-			name := instanceName(n.Sel.Name, instance.TypeArgs.At(0))
-			if !t.packages.offered[runtimePath][name].IsValid() {
-				return t.fail(n, "in scripts, %s takes only int, int32, float32, float64 and string; use sort.Slice or a loop", t.source(n))
-			}
-			return t.rt + "." + name
+			return t.instance(n, instance.TypeArgs)
 		}
 		if t.copiesReceiver(n) {
 			return fmt.Sprintf("func() %s { _copy := %s; return _copy.%s }()", t.typeName(t.info.TypeOf(n)), t.write(n.X), n.Sel.Name)

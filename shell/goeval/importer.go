@@ -1,6 +1,7 @@
 package goeval
 
 import (
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -77,6 +78,9 @@ func (im *importer) find(path string) *types.Package {
 // Import implements types.Importer.
 func (im *importer) Import(path string) (*types.Package, error) {
 	if !slices.Contains(im.paths(), path) {
+		if strings.HasPrefix(path, "sync") {
+			return nil, errors.New("scripts have no goroutines, so they need no locks")
+		}
 		return nil, fmt.Errorf("scripts have %s", strings.Join(im.paths(), ", "))
 	}
 	pkg := im.find(path)

@@ -78,6 +78,10 @@ type Script struct {
 // Run checks a script and runs it. If it fails, every global has the meaning
 // and the value that it had, though the elements of slices and maps may not.
 func (in *Interpreter) Run(ctx context.Context, source session.Source) error {
+	return in.runScript(ctx, source, nil)
+}
+
+func (in *Interpreter) runScript(ctx context.Context, source session.Source, lean *leanRun) error {
 	script := &Script{source, map[*global]bool{}}
 	var failure error
 	err := in.Call(ctx, func() {
@@ -87,7 +91,7 @@ func (in *Interpreter) Run(ctx context.Context, source session.Source) error {
 				undo()
 			}
 		}()
-		in.history, in.turn.script = append(in.history, script), script
+		in.history, in.turn.script, in.turn.lean = append(in.history, script), script, lean
 		failure = in.run(script)
 		finished = failure == nil && ctx.Err() == nil
 	})

@@ -136,7 +136,9 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"func d(n int) int {\nif n == 0 { panic(0) }\nreturn d(n-1) }; d(9000)": "s:2: panic, in calls nested",
 		"slices.Reverse([]bool{})":       "use sort.Slice or a loop",
 		"for range strings.Lines(``) {}": "scripts are go1.22",
-		"import `net/http`":              "scripts have bufio",
+		"import `unsafe`":                "scripts have archive/tar",
+		"import `sync`":                  "need no locks",
+		"<-context.Background().Done()":  "no goroutines or channels",
 		"defer println()\nvar x int":     "after the last declaration",
 	} {
 		if _, err := b.try(text); err == nil || !strings.Contains(err.Error(), want) {
@@ -246,6 +248,11 @@ func TestVersionIgnoresWhatIsUnrelated(t *testing.T) {
 func TestVersionIsNewWhereUnknown(t *testing.T) {
 	for _, text := range []string{
 		"egsh.Keep(func(n int) int { return rand.Intn(n) })",
+		"egsh.Keep(func(int) int { text, _ := exec.Command(`date`).Output(); return len(text) })",
+		"egsh.Keep(func(int) int { r, _ := new(http.Client).Get(``); return r.StatusCode })",
+		"egsh.Keep(func(int) int { z, _ := zip.OpenReader(`f`); return len(z.File) })",
+		"egsh.Keep(func(int) int { text, _ := ioutil.ReadFile(`f`); return len(text) })",
+		"egsh.Keep(func(int) int { t, _ := template.New(``).ParseGlob(`*`); return len(t.Templates()) })",
 		"func size() int { text, _ := os.ReadFile(`f`); return len(text) }; egsh.Keep(func(int) int { return size() })",
 		"func adder(k int) func(int) int { return func(n int) int { return n + k } }; egsh.Keep(adder(1))",
 		"all := []func() int{func() int { return 1 }}; egsh.Keep(func(int) int { return all[0]() })",

@@ -85,6 +85,9 @@ func (in *Interpreter) library(out io.Writer) map[string]Symbols {
 		in.reserve(8 * float64(rows) * float64(cols))
 		return mat.NewDense(rows, cols, data)
 	})
+	// The rest of reflect would describe yaegi's stand-ins for a script's types.
+	all["reflect"] = functions(map[string]any{"DeepEqual": reflect.DeepEqual})
+	in.tieToInterrupts(all)
 	all[runtimePath] = in.runtime()
 	return all
 }
@@ -101,7 +104,7 @@ func (in *Interpreter) reserve(bytes float64) {
 
 func (in *Interpreter) runtime() Symbols {
 	table := functions(map[string]any{
-		"Enter": in.enter, "Leave": in.leave, "Poll": in.poll, "Show": in.showResults,
+		"Enter": in.enter, "Leave": in.leave, "Poll": in.poll, "Show": in.showResults, "Skip": in.skip,
 		"Forgive": func() { in.turn.blamed = 0 },
 		"Clear":   func(container any) { reflect.ValueOf(container).Clear() },
 		"Room":    func(n, size int) int { in.reserve(float64(n) * float64(size)); return n },

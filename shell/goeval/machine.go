@@ -58,6 +58,7 @@ type machine struct {
 	turn   *turn
 	places []place
 	at     *int // the running statement, in places
+	span   *atomic.Pointer[span]
 }
 
 // A turn is one call from compiled code into a script.
@@ -72,11 +73,13 @@ type turn struct {
 	blamed, unwound, blamedDepth int
 	callback                     *Callback // about to be passed to compiled code
 	script                       *Script   // being run, unless this is a callback
+	lean                         *leanRun  // nil unless experiments are passed over
 }
 
 // newMachine declares in yaegi the variables that translated code shares with it. They are far quicker than calls.
 func newMachine(yaegi *interp.Interpreter) machine {
-	m := machine{lock: make(chan struct{}, 1), stop: make(chan struct{}, 1), places: []place{{}}}
+	m := machine{lock: make(chan struct{}, 1), stop: make(chan struct{}, 1), places: []place{{}}, span: new(atomic.Pointer[span])}
+	m.span.Store(newSpan())
 	declare(yaegi, "var _at int; var _stop chan struct{}; func _share(stop chan struct{}) *int { _stop = stop; return &_at }")
 	m.at = declare(yaegi, "_share").Interface().(func(chan struct{}) *int)(m.stop)
 	return m
@@ -139,6 +142,8 @@ func (m *machine) Call(ctx context.Context, do func()) error {
 
 // interrupt waits for a turn to end, or leaves it behind, with the lock, if it is deep in compiled code.
 func (m *machine) interrupt(t *turn, done <-chan struct{}) {
+	offer(m.stop)
+	m.span.Swap(newSpan()).end()
 	for {
 		offer(m.stop)
 		select {

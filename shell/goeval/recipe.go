@@ -60,25 +60,6 @@ func (t *translator) recipeOf(nodes ...ast.Node) *recipe {
 	return r
 }
 
-// readsWorld reports whether a compiled function's result depends on files, the clock or chance.
-func readsWorld(object types.Object) bool {
-	function, ok := object.(*types.Func)
-	if !ok || function.Pkg() == nil || function.Signature().Recv() != nil {
-		return false
-	}
-	switch name := function.Name(); function.Pkg().Path() {
-	case "os", "io/fs":
-		return name != "Exit"
-	case "path/filepath":
-		return slices.Contains([]string{"Abs", "EvalSymlinks", "Glob", "Walk", "WalkDir"}, name)
-	case "time":
-		return slices.Contains([]string{"Now", "Since", "Until"}, name)
-	case "math/rand", "math/rand/v2":
-		return !strings.HasPrefix(name, "New")
-	}
-	return false
-}
-
 // HostPath is the package whose functions may keep a callback, and then Claim it.
 const HostPath = "egsh"
 

@@ -27,7 +27,11 @@ func (t *translator) statements(list []ast.Stmt) string {
 		if _, nested := s.(*ast.BlockStmt); !nested && contains(s, func(n ast.Node) bool { return t.builtin(n) == "recover" }) {
 			text.WriteString(t.rt + ".Forgive();")
 		}
-		text.WriteString(t.write(s) + "\n")
+		if t.isExperiment(s) {
+			text.WriteString("if !" + t.rt + ".Skip() {" + t.write(s) + "}\n")
+		} else {
+			text.WriteString(t.write(s) + "\n")
+		}
 	}
 	return text.String()
 }

@@ -16,16 +16,22 @@ import (
 )
 
 var packages = strings.Fields(`
-	bufio bytes compress/gzip container/heap container/list encoding/binary encoding/csv encoding/hex encoding/json
-	errors fmt hash/fnv image image/color image/draw image/jpeg image/png io io/fs math math/big math/bits math/cmplx
-	math/rand math/rand/v2 os path path/filepath regexp sort strconv strings text/tabwriter time unicode/utf8 unicode
+	archive/tar archive/zip bufio bytes compress/bzip2 compress/flate compress/gzip compress/zlib container/heap
+	container/list container/ring context crypto/md5 crypto/sha1 crypto/sha256 crypto/sha512 encoding encoding/base32
+	encoding/base64 encoding/binary encoding/csv encoding/gob encoding/hex encoding/json encoding/xml errors fmt
+	hash hash/crc32 hash/fnv html image image/color image/color/palette image/draw image/gif image/jpeg image/png
+	io io/fs io/ioutil math math/big math/bits math/cmplx math/rand math/rand/v2 mime/multipart net/http net/url
+	os os/exec path path/filepath regexp sort strconv strings text/tabwriter text/template time
+	unicode unicode/utf16 unicode/utf8
 	gonum.org/v1/gonum/floats gonum.org/v1/gonum/mat gonum.org/v1/gonum/stat`)
 
 // leftOut has what would end the shell, read its input or start a goroutine, and what differs between systems.
 var leftOut = map[string]string{
-	"fmt":  "^Scan(f|ln)?$",
-	"os":   "^(Exit|FindProcess|StartProcess|NewFile|Stdin|DevNull|Path(List)?Separator)$",
-	"time": "^(AfterFunc|After|Tick|NewTicker|NewTimer)$",
+	"context":  "^AfterFunc$",
+	"net/http": "Serve|Handle|^(Hijacker|Flusher|Pusher|CloseNotifier|ResponseWriter|File|FileSystem)$",
+	"fmt":      "^Scan(f|ln)?$",
+	"os":       "^(Exit|FindProcess|StartProcess|NewFile|Stdin|DevNull|Path(List)?Separator)$",
+	"time":     "^(AfterFunc|After|Tick|NewTicker|NewTimer)$",
 }
 
 var (
