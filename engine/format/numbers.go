@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -119,6 +120,22 @@ func counts(cells []string) bool {
 	return len(cells) > 1
 }
 
+// numbersColumns reports whether cells are a header of pandas' column numbers, with any names among them.
+func numbersColumns(cells []string, isImage func(string) bool) bool {
+	var numbers []string
+	for _, cell := range cells {
+		if countNumbers([]string{cell}) == 1 {
+			numbers = append(numbers, cell)
+		} else if isImage(cell) {
+			return false
+		}
+	}
+	return counts(numbers)
+}
+
+// indexHeading matches what pandas writes above its row numbers, at first and after a round trip.
+var indexHeading = regexp.MustCompile(`^(|index|level_0|Unnamed: [\d.]+)$`)
+
 func findSheet(text, idColumn string, isImage func(string) bool) (*sheet, error) {
 	s, best := &sheet{ids: -1}, 0
 	var sample []row
@@ -136,7 +153,7 @@ func findSheet(text, idColumn string, isImage func(string) bool) (*sheet, error)
 		}
 	}
 	first := slices.IndexFunc(sample, func(r row) bool {
-		isHeader := isImageHeading(r.cells[0]) || counts(r.cells) || counts(r.cells[1:]) && r.cells[0] == ""
+		isHeader := isImageHeading(r.cells[0]) || numbersColumns(r.cells, isImage)
 		return !isHeader && 2*countNumbers(r.cells) >= len(r.cells) && 2*len(r.cells) > len(sample[len(sample)-1].cells)
 	})
 	if first < 0 {
@@ -169,7 +186,12 @@ func (s *sheet) assignColumns(data []row, idColumn string, isImage func(string) 
 		return cells
 	}
 	leading := column(0)
-	unnamed := s.header != nil && s.header[0] == ""
+	indexes := 0
+	for indexes < len(s.header) && indexHeading.MatchString(s.header[indexes]) &&
+		(s.header[indexes] != "index" || !strings.ContainsAny(strings.Join(column(indexes), ""), ".,")) { // It may be a word, with scores.
+		indexes++
+	}
+	unnamed := indexes > 0
 	headed := slices.IndexFunc(s.header, isImageHeading)
 	if headed >= 0 && 2*len(slices.DeleteFunc(column(headed), isImage)) > len(data) && plain(s.header[headed]) != "id" {
 		headed = -1 // Words such as "path" head columns of scores too.
@@ -194,7 +216,7 @@ func (s *sheet) assignColumns(data []row, idColumn string, isImage func(string) 
 		}
 	}
 	for col := range s.width {
-		if col != s.ids && (col > 0 || !unnamed) && !slices.Contains(s.texts, col) {
+		if col != s.ids && col >= indexes && !slices.Contains(s.texts, col) {
 			s.values = append(s.values, col)
 		}
 	}

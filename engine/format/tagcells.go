@@ -82,15 +82,18 @@ func (t *tagTable) readLists(file *TagFile, columns []int, o TagOptions) error {
 	return nil
 }
 
+// pythonCollection matches a set or tuple of strings, as Python prints it.
+var pythonCollection = regexp.MustCompile(`(?s)^(\{['"].*['"]\}|\(['"].*['"],?\))$`)
+
 func isBracketed(cell string) bool {
-	return strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") || strings.HasPrefix(cell, `{"`)
+	return strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]") || strings.HasPrefix(cell, `{"`) || pythonCollection.MatchString(cell)
 }
 
 var listItem = regexp.MustCompile(`"[^"]*"|'[^']*'|[^,\s][^,]*`)
 
 func splitCell(cell, mark string) ([]string, error) {
 	switch {
-	case slices.Contains(noValue, cell):
+	case slices.Contains(noValue, cell), cell == "()", cell == "set()":
 		return nil, nil
 	case isBracketed(cell) && json.Valid([]byte(cell)):
 		var items []json.RawMessage

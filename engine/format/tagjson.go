@@ -74,7 +74,9 @@ func parseJSONTags(text string, o TagOptions) (*TagFile, error) {
 		return readCOCO(inside, o)
 	}
 	lists := slices.DeleteFunc(slices.Clone(inside), func(m member) bool { return m.key == "" || !listOfRecords.Match(m.value) || o.IsImage(m.key) })
-	switch {
+	switch frame := frameRecords(inside, o); {
+	case frame != nil:
+		inside = frame
 	case len(lists) == 1: // such as {"version": 1, "images": […]}
 		inside = members(lists[0].value)
 	case slices.ContainsFunc(inside, func(m member) bool { return isImageHeading(m.key) }): // one line of JSON Lines
@@ -88,6 +90,7 @@ var listOfRecords = regexp.MustCompile(`^\[\s*\{`)
 // readRecords lays out objects as a table. A record's key, if it has one, names its image.
 func readRecords(records []member, o TagOptions) (*TagFile, error) {
 	t, columns := &tagTable{unit: "record"}, map[string]int{}
+	keyed := !nameThemselves(records, o)
 	for i, record := range records {
 		inside := []member{{"tags", record.value}}
 		if record.value[0] == '{' {
@@ -104,7 +107,7 @@ func readRecords(records []member, o TagOptions) (*TagFile, error) {
 			r.cells = append(r.cells, make([]string, max(col+1-len(r.cells), 0))...)
 			r.cells[col] = cell
 		}
-		if record.key != "" {
+		if record.key != "" && keyed {
 			put("image", strings.TrimSpace(record.key))
 		}
 		for _, m := range inside {

@@ -19,6 +19,12 @@ import (
 // UTF8 is the encoding of text unless another is named.
 const UTF8 = "utf-8"
 
+// notText has the first bytes of what people give in place of a CSV file.
+var notText = map[string]string{
+	"PK\x03\x04": "a workbook or archive", "\xd0\xcf\x11\xe0": "a workbook", "\x1f\x8b": "compressed",
+	"\x80\x04": "a pickle", "\x80\x05": "a pickle", "PAR1\x15": "a Parquet file",
+}
+
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // ReadText returns a file as UTF-8 with "\n" ending its lines. A byte-order
@@ -46,8 +52,10 @@ func ReadText(path, encoding string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if bytes.HasPrefix(raw, []byte("PK\x03\x04")) {
-		return "", fmt.Errorf("%s is a workbook or archive, not text; save it as CSV", path)
+	for start, kind := range notText {
+		if bytes.HasPrefix(raw, []byte(start)) {
+			return "", fmt.Errorf("%s is %s, not text; save it as CSV", path, kind)
+		}
 	}
 	if raw, _, err = transform.Bytes(unicode.BOMOverride(decoder), raw); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
