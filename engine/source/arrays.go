@@ -18,6 +18,9 @@ func describe(arrays []format.Array) string {
 	for i, a := range arrays {
 		names[i] = a.String()
 	}
+	if shown := 12; len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
+	}
 	return strings.Join(names, ", ")
 }
 

@@ -53,6 +53,10 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 	if !d.published {
 		keepLeaks = o.flag("keep_leaks")
 	}
+	standardise := "false"
+	if len(d.own) > 0 && !d.generated {
+		standardise = o.text("standardise")
+	}
 	if err := o.refuseUnread(d.name); err != nil {
 		return nil, err
 	}
@@ -75,10 +79,10 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 			return nil, err
 		}
 	}
-	return d.build(ctx, filter)
+	return d.build(ctx, filter, standardise)
 }
 
-func (d *draft) build(ctx context.Context, filter wordFilter) (*dataset.Dataset, error) {
+func (d *draft) build(ctx context.Context, filter wordFilter, standardise string) (*dataset.Dataset, error) {
 	d.nameItems()
 	isTest, seen := make([]bool, len(d.items)), make(map[string]bool, len(d.items))
 	for row, it := range d.items {
@@ -93,6 +97,9 @@ func (d *draft) build(ctx context.Context, filter wordFilter) (*dataset.Dataset,
 	}
 	if err := d.numberWords(ctx, built, filter); err != nil {
 		return nil, err
+	}
+	for i, f := range built.Own {
+		built.Own[i].Values = standardised(ctx, f, built.Train, standardise)
 	}
 	work.For(ctx, len(built.Own), func(i int) { built.Own[i].Key = cache.MatrixKey(built.Own[i].Values) })
 	if err := ctx.Err(); err != nil {

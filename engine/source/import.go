@@ -20,7 +20,7 @@ var ImportSettings = setting.Specs{
 	setting.Text("x", "", "the array to read from an NPZ or MAT file"),
 	setting.Text("ids", "", "an array, or a file with one on each line, of the images that the rows stand for"),
 	setting.Text("words", "", "an array, or a file with one on each line, of the words that the columns of scores stand for"),
-	imageColumnSpec, encodingSpec, keepLeaksSpec,
+	imageColumnSpec, encodingSpec, keepLeaksSpec, standardiseSpec,
 }
 
 var notInName = regexp.MustCompile(`[^\pL\pN]+`)
@@ -29,7 +29,7 @@ var notInName = regexp.MustCompile(`[^\pL\pN]+`)
 // images: by id where there are ids, and otherwise in order.
 func ImportFeatures(ctx context.Context, d *dataset.Dataset, path string, s setting.Values) (dataset.Feature, error) {
 	o := newOptions(ImportSettings, s)
-	keepLeaks := o.flag("keep_leaks")
+	keepLeaks, standardise := o.flag("keep_leaks"), o.text("standardise")
 	table, err := readImport(ctx, path, o, wanted{names: indexOf(d.Images), rows: []int{len(d.Images)}})
 	if err != nil {
 		return dataset.Feature{}, err
@@ -41,7 +41,7 @@ func ImportFeatures(ctx context.Context, d *dataset.Dataset, path string, s sett
 	}
 	rows, err := matchRows(ctx, table, d, every)
 	if err == nil {
-		f.Values, err = pickFinite(table.Values, rows, d.Images)
+		f.Values, err = pickFinite(withoutClasses(ctx, table, keepLeaks), rows, d.Images)
 	}
 	if err == nil {
 		f.Values, err = withoutLabels(ctx, f, taggedSets(len(d.Images), func(row int) []int32 { return d.Tags[row] }), keepLeaks)
@@ -49,6 +49,7 @@ func ImportFeatures(ctx context.Context, d *dataset.Dataset, path string, s sett
 	if err != nil {
 		return dataset.Feature{}, fmt.Errorf("%s: %w", path, err)
 	}
+	f.Values = standardised(ctx, f, d.Train, standardise)
 	f.Key = cache.MatrixKey(f.Values)
 	return f, nil
 }

@@ -68,9 +68,28 @@ func readNames(ctx context.Context, o *options, setting string, arrays []format.
 	return file.Arrays[0].Texts(ctx)
 }
 
+// listOfImages returns the list, whatever it is called, that names most images. Numbers count only if each is a different one.
+func listOfImages(ctx context.Context, arrays []format.Array, want wanted) (ids []string) {
+	most := 1
+	for _, a := range arrays {
+		if len(arrays) == 1 || a.Kind == format.Numbers && min(a.Rows, a.Cols) != 1 {
+			continue
+		}
+		texts, _ := a.Texts(ctx) // What is not a list names nothing.
+		named := len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool { return !want.names.has(text) }))
+		if named > most && (named == len(texts) || a.Kind == format.Texts && 2*named > min(len(texts), want.rows[0])) {
+			ids, most = texts, named
+		}
+	}
+	return ids
+}
+
 // label names a table's rows and columns, where anything says what they are.
 func label(ctx context.Context, table *format.Labelled, o *options, arrays []format.Array, want wanted) error {
 	ids, err := readNames(ctx, o, "ids", arrays, idArrays)
+	if ids == nil && err == nil {
+		ids = listOfImages(ctx, arrays, want)
+	}
 	if ids != nil {
 		table.IDs = ids
 	}
@@ -130,6 +149,9 @@ func readArrayImport(ctx context.Context, path string, o *options, want wanted) 
 }
 
 func importedArray(arrays []format.Array, name string, scores bool) (format.Array, error) {
+	if _, sparse := arrayNamed(arrays, "indptr", "row", "offsets"); sparse && slices.ContainsFunc(arrays, func(a format.Array) bool { return a.Name == "format" }) {
+		return format.Array{}, errors.New("it is a SciPy sparse matrix; save it with scipy.io.savemat(file, {\"values\": matrix})")
+	}
 	if name != "" {
 		return chosenArray(arrays, name)
 	}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 
 	"egsh/engine/cache"
 	"egsh/engine/dataset"
+	"egsh/engine/format"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
 )
@@ -106,6 +108,28 @@ func withoutLabels(ctx context.Context, f dataset.Feature, tagged map[rowSet]boo
 		return nil, fmt.Errorf("%s, and no others; give features that are not the tags", found)
 	}
 	work.Note(ctx, "%s: left out (keep_leaks=true keeps them)", found)
+	return withoutColumns(m, leaks), nil
+}
+
+// labelHeading matches the heading of a column of class numbers, which no comparison with one word's tags finds.
+var labelHeading = regexp.MustCompile(`^(label|class|target|category)([ _]?(id|idx|index))?$`)
+
+// withoutClasses returns a table's values less any columns that are headed as classes.
+func withoutClasses(ctx context.Context, table *format.Labelled, keep bool) *linalg.Matrix {
+	var leaks []int
+	for col, heading := range table.Columns {
+		if labelHeading.MatchString(format.Word(heading)) {
+			leaks = append(leaks, col)
+		}
+	}
+	if keep || leaks == nil || len(leaks) == table.Values.Cols {
+		return table.Values
+	}
+	work.Note(ctx, "not features, so left out (keep_leaks=true keeps them): %s", examples(dataset.Pick(table.Columns, leaks)))
+	return withoutColumns(table.Values, leaks)
+}
+
+func withoutColumns(m *linalg.Matrix, leaks []int) *linalg.Matrix {
 	rest := linalg.NewMatrix(m.Rows, m.Cols-len(leaks))
 	for row := range m.Rows {
 		values, into, from := m.Row(row), rest.Row(row), 0
@@ -114,7 +138,7 @@ func withoutLabels(ctx context.Context, f dataset.Feature, tagged map[rowSet]boo
 		}
 		copy(into, values[from:])
 	}
-	return rest, nil
+	return rest
 }
 
 func (d *draft) dropLabelColumns(ctx context.Context, keep bool) (err error) {

@@ -24,6 +24,7 @@ var (
 	encodingSpec    = setting.Text("encoding", format.UTF8, "the encoding of text files that have no byte-order mark, such as latin1")
 	skipBadSpec     = setting.Bool("skip_bad", false, "leave out, and list, images that are unreadable, missing or not finite")
 	keepLeaksSpec   = setting.Bool("keep_leaks", false, "keep training copies of test photos, and feature columns that equal a word's tags")
+	standardiseSpec = setting.Choice("standardise", []string{auto, "true", "false"}, "give each feature column mean 0 and variance 1 on the training split; auto does so where their scales are unrelated").Formerly("false")
 )
 
 // Settings are those of Load. One that the dataset's layout has no use for is refused.
@@ -36,7 +37,7 @@ var Settings = setting.Specs{
 	setting.Path("word_list", "a file of the only words to keep, one on each line"),
 	setting.Float("test_share", 0, 0.001, 0.999, "the share of images drawn for test, in place of any split that the data has").Or(auto).WithDefault(auto),
 	setting.Seed("seeds the split where one is drawn, and demo and synthetic data"),
-	encodingSpec, skipBadSpec, keepLeaksSpec,
+	encodingSpec, skipBadSpec, keepLeaksSpec, standardiseSpec,
 	setting.Text("x", "", "the array of features in an NPZ or MAT file, or [train,test]").List(),
 	setting.Text("y", "", "the array of tags in an NPZ or MAT file, or [train,test]").List(),
 	setting.Path("label_file", "the Mulan XML file that names an ARFF file's labels"),
