@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,6 +49,8 @@ func Script(ctx context.Context, s *session.Session) (string, error) {
 	return strings.Join(lines, "\n") + "\n", nil
 }
 
+var readsObjects = regexp.MustCompile(`egsh\.(Run|Rows|Data|Features|Points|WordPoints|Distances|Graph|Scores)\b`)
+
 // withGo adds the session's Go after the commands that make its data, which the Go may read.
 func withGo(data []string, s *session.Session) []string {
 	lines, changesData := slices.Clone(data), false
@@ -59,6 +62,14 @@ func withGo(data []string, s *session.Session) []string {
 			changesData = true
 		}
 		lines = append(lines, text)
+	}
+	// The objects that the Go read when it first ran may not be those that it finds here.
+	if slices.ContainsFunc(s.Code, func(source session.Source) bool { return readsObjects.MatchString(source.Text) }) && len(s.Declined) == 0 {
+		for _, method := range slices.Sorted(maps.Keys(s.Versions)) {
+			if version := s.Versions[method]; version != "" {
+				lines = append(lines, fmt.Sprintf("go egsh.Expect(%q, %q)", method, version))
+			}
+		}
 	}
 	if changesData { // Loading again clears whatever it chose.
 		lines = append(lines, data...)

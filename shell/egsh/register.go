@@ -158,6 +158,17 @@ func (r *Runner) install(ctx context.Context) {
 	}
 }
 
+// Expect fails unless a method, such as "tagger mine", has a version. Exported scripts check their Go with it.
+func (f Functions) Expect(method, version string) {
+	f.outside(func(ctx context.Context, s *session.Session) error {
+		if f.r.install(ctx); s.Versions[method] != version {
+			return fmt.Errorf("the %s is not as it was exported: its Go was edited, or read other objects or values here; "+
+				"make those objects before that Go, or delete this line to go on with the method as it is", method)
+		}
+		return nil
+	})
+}
+
 // call runs a method's callback, and whatever reads what it returns, in one turn.
 func (r *Runner) call(ctx context.Context, kind, name string, do func() error) error {
 	var failure error
