@@ -1,9 +1,13 @@
 package main
 
 import (
+	"bytes"
+	"encoding/csv"
 	"encoding/json"
 	"os"
+	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,9 +71,46 @@ func TestImportReadsWhatExportWrote(t *testing.T) {
 		}
 	}
 	// Exported tags are a tag file, with no trace of the guard against formulas.
-	w.do("export tags ./photos near tags.csv n=50; load photos tags=tags.csv image_column=image tag_column=word")
+	w.do("export tags photos near tags.csv n=50; load photos tags=tags.csv image_column=image tag_column=word")
 	if d, _ := w.Session.Data(); slices.ContainsFunc(awkwardTags, func(tag string) bool { return !slices.Contains(d.Words, tag) }) {
 		t.Errorf("the words read back are %q", d.Words)
+	}
+}
+
+func TestAPlotsRowsAreExported(t *testing.T) {
+	t.Chdir(t.TempDir())
+	w := newWorkbench(t).do("load demo images=40; extract hsv; fit cca; plot spectrum")
+	want := w.numbers("correlation")
+	w.do("export plot p.csv")
+	rows, err := csv.NewReader(bytes.NewReader(readOrFail(t, "p.csv"))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []float64
+	for _, row := range rows[1:] {
+		x, _ := strconv.ParseFloat(row[slices.Index(rows[0], "correlation")], 64)
+		got = append(got, x)
+	}
+	if len(got) <= 10 || !agree(got, want, 1e-6) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestLaTeXCompiles(t *testing.T) {
+	if exec.Command("kpsewhich", "booktabs.sty").Run() != nil {
+		t.Skip("this needs LaTeX with booktabs")
+	}
+	t.Chdir(t.TempDir())
+	drawPhotos(t, "photos", 40, 1, append([]string{`#\{~^$`, "[x]", "*"}, awkwardTags...)...)
+	w := newWorkbench(t).do("load photos tags=tags.csv; extract hsv; a_b = eval; fit cca; c = eval; compare a_b c; annotate 0 n=50")
+	document := `\documentclass{article}\usepackage{booktabs}\begin{document}`
+	for _, table := range []string{"results", "fit", "compare", "annotate"} {
+		w.do("export " + table + " " + table + ".tex")
+		document += `\input{` + table + `}\par`
+	}
+	writeOrFail(t, "paper.tex", []byte(document+`\end{document}`))
+	if out, err := exec.Command("pdflatex", "-draftmode", "-halt-on-error", "paper.tex").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
 	}
 }
 

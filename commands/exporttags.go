@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"errors"
+	"os"
 
 	"egsh/engine/pipeline"
 	"egsh/engine/result"
@@ -22,6 +23,10 @@ func (c *Call) tagsTable(ctx context.Context, of []string, byImage bool) (*resul
 	settings, err := annotateSpecs().Parse(c.rest())
 	if err != nil {
 		return nil, err
+	}
+	// A dataset is named after its folder, and here the folder is meant.
+	if _, err := os.Stat(of[0]); err == nil && c.Session.Object(of[0]) != nil {
+		of = append([]string{"./" + of[0]}, of[1:]...)
 	}
 	ask := &Call{Session: c.Session, Host: c.Host, Args: of, Options: c.Rest, Settings: settings}
 	r, err := annotate(ctx, ask)
