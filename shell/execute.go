@@ -150,6 +150,7 @@ func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement, file string
 	withPrinted := sh.scripts.Begin(ctx)
 	ended := sh.record(command.Name, s, c)
 	r, err := command.Execute(ctx, c)
+	err = sh.blameDeclined(err)
 	ended(err)
 	if r = withPrinted(r); r == nil && err != nil {
 		return err

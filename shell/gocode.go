@@ -3,9 +3,11 @@ package shell
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"egsh/engine/result"
 	"egsh/engine/session"
+	"egsh/engine/setting"
 	"egsh/shell/goeval"
 	"egsh/shell/syntax"
 )
@@ -32,6 +34,14 @@ func (sh *Shell) RunGoFile(ctx context.Context, path string) (*result.Result, er
 // Replay implements commands.Host.
 func (sh *Shell) Replay(ctx context.Context, code []session.Source) error {
 	return sh.scripts.Replay(ctx, code)
+}
+
+// blameDeclined points out that a missing method or setting may be in Go that was not run.
+func (sh *Shell) blameDeclined(err error) error {
+	if _, unknown := errors.AsType[setting.UnknownError](err); unknown && len(sh.Session.Declined) > 0 {
+		return fmt.Errorf("%w (if it comes from the opened file's Go, open that with go=run)", err)
+	}
+	return err
 }
 
 // captured is a frontend that keeps results to itself.

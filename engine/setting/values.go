@@ -116,8 +116,13 @@ func Unknown(what, name string, known []string) error {
 	if hint == "" && len(known) > 0 && len(known) <= 24 {
 		hint = "; choose from " + strings.Join(known, ", ")
 	}
-	return fmt.Errorf("no %s named %q%s", what, name, hint)
+	return UnknownError(fmt.Sprintf("no %s named %q%s", what, name, hint))
 }
+
+// An UnknownError is what Unknown returns.
+type UnknownError string
+
+func (e UnknownError) Error() string { return string(e) }
 
 // Suggest returns "; did you mean …?" for the known name nearest to a typo, or
 // nothing if none is near.

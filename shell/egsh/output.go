@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -19,6 +20,8 @@ const (
 	maxPrinted = 1 << 20
 	// A longer slice or a larger matrix is shown as its first and last few.
 	wholeLength, excerpt = 12, 4
+	// A matrix shows this many rows and columns at each corner, which fit a line.
+	corner, lineWidth = 3, 80
 )
 
 // output gathers what scripts print during a command.
@@ -210,8 +213,10 @@ func describeMatrix(m mat.Matrix) string {
 		return "[]"
 	}
 	options := []mat.FormatOption{mat.Squeeze()}
-	if max(rows, cols) > wholeLength {
-		options = append(options, mat.Excerpt(excerpt))
+	if max(rows, cols) <= wholeLength {
+		if whole := fmt.Sprintf("%.4g", mat.Formatted(m, options...)); utf8.RuneCountInString(whole) <= rows*lineWidth {
+			return whole
+		}
 	}
-	return fmt.Sprintf("%.4g", mat.Formatted(m, options...))
+	return fmt.Sprintf("%.3g", mat.Formatted(m, append(options, mat.Excerpt(corner))...))
 }

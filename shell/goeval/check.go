@@ -68,6 +68,9 @@ func (s *segment) isNested(at token.Pos) bool {
 
 func (in *Interpreter) explain(message string) string {
 	if name, ok := strings.CutPrefix(message, "undefined: "); ok {
+		if name == "sync" || name == "atomic" {
+			return message + "; " + errNoLocks.Error()
+		}
 		known := slices.Sorted(maps.Keys(in.names))
 		for _, path := range in.packages.paths() {
 			for _, member := range slices.Sorted(maps.Keys(in.packages.offered[path])) {

@@ -75,11 +75,13 @@ func (im *importer) find(path string) *types.Package {
 	return im.known[path]
 }
 
+var errNoLocks = errors.New("scripts have no goroutines, so they need no locks")
+
 // Import implements types.Importer.
 func (im *importer) Import(path string) (*types.Package, error) {
 	if !slices.Contains(im.paths(), path) {
 		if strings.HasPrefix(path, "sync") {
-			return nil, errors.New("scripts have no goroutines, so they need no locks")
+			return nil, errNoLocks
 		}
 		return nil, fmt.Errorf("scripts have %s", strings.Join(im.paths(), ", "))
 	}

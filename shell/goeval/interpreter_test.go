@@ -137,6 +137,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"slices.Reverse([]bool{})":       "use sort.Slice or a loop",
 		"for range strings.Lines(``) {}": "scripts are go1.22",
 		"import `unsafe`":                "scripts have archive/tar",
+		"var mu sync.Mutex":              "need no locks",
 		"import `sync`":                  "need no locks",
 		"<-context.Background().Done()":  "no goroutines or channels",
 		"defer println()\nvar x int":     "after the last declaration",
