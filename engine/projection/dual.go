@@ -65,7 +65,7 @@ func (d dual) factor(ctx context.Context) (kernelFactor, error) {
 		if norm/d.kappa <= singleLimit {
 			f, err = factorise(ctx, withRidge(a, d.kappa))
 		} else if err = work.Reserve(12*float64(d.n)*float64(d.n), "a fit with so little regularisation", "raise kappa or ridge"); err == nil {
-			f, err = factorise(ctx, withRidge(linalg.Convert[float64](a), d.kappa))
+			f, err = factorise(ctx, withRidge(widenLower(ctx, a), d.kappa))
 		}
 		return kernelFactor{f, mean}, err
 	})
@@ -84,6 +84,20 @@ func centre(ctx context.Context, a *linalg.Matrix, mean []float32) float64 {
 		}
 	})
 	return math.Sqrt(simd.Sum(squares))
+}
+
+// widenLower converts only the lower triangle, so that the rest still takes no memory.
+func widenLower(ctx context.Context, a *linalg.Matrix) *linalg.Dense[float64] {
+	wide := linalg.New[float64](a.Rows, a.Cols)
+	work.Blocks(ctx, a.Rows, gramBlock, func(from, to int) {
+		for i := from; i < to; i++ {
+			row := wide.Row(i)
+			for j, value := range a.Row(i)[:i+1] {
+				row[j] = float64(value)
+			}
+		}
+	})
+	return wide
 }
 
 func withRidge[T linalg.Float](a *linalg.Dense[T], kappa float64) *linalg.Dense[T] {
