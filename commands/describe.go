@@ -153,6 +153,9 @@ func recipe(s *session.Session, o session.Object) string {
 	case pipeline.Tagger:
 		words = []string{"tagger", o.Step.Method}
 	}
+	if o.Stage == pipeline.Tagger && len(o.Step.Imported) > 0 {
+		words = []string{"import", o.Step.Imported[0].Path, "as=scores"}
+	}
 	specs, _ := s.SpecsOf(o)
 	for _, spec := range specs {
 		if value, ok := o.Step.Settings[spec.Name]; ok && value != spec.Default {

@@ -26,7 +26,8 @@ func init() {
 		Help: "Naming objects scores the pipeline that ends in each. Naming a result scores its kept scores again, at another n or by word. " +
 			"split=val refits every learned stage in each fold, and gives the mean. help metrics defines the columns.",
 		Examples: []string{"eval", "eval split=val", "eval by=word", "lin = fit cca; fit kcca; eval lin kcca1"},
-		Takes:    names, Run: evaluate,
+		Takes:    names,
+		Run:      func(ctx context.Context, c *Call) (*result.Result, error) { return c.evaluate(ctx, c.Args) },
 	})
 	Builtins.Add(Command{
 		Info: about("results", "list the results so far, with the settings that tell them apart"), Group: Experiments,
@@ -55,8 +56,7 @@ func init() {
 }
 
 // resultOf returns a named result, or scores the pipeline through a named object. A new result has no name.
-func (c *Call) resultOf(ctx context.Context, name string, timed bool) (session.Result, error) {
-	protocol := pipeline.NewProtocol(c.Settings)
+func (c *Call) resultOf(ctx context.Context, name string, protocol pipeline.Protocol, timed bool) (session.Result, error) {
 	if kept := c.Session.Result(name); kept != nil {
 		r := *kept
 		if c.Given("split") && protocol.Split != r.Protocol.Split || c.Given("folds") {
@@ -84,8 +84,9 @@ func (c *Call) resultOf(ctx context.Context, name string, timed bool) (session.R
 	return r, err
 }
 
-func evaluate(ctx context.Context, c *Call) (*result.Result, error) {
-	targets, byWord := c.Args, c.Settings.Text("by") == "word"
+// evaluate scores some objects or results, or with none the current pipeline.
+func (c *Call) evaluate(ctx context.Context, targets []string) (*result.Result, error) {
+	byWord := c.Settings.Text("by") == "word"
 	if len(targets) == 0 {
 		targets = []string{""}
 	}
@@ -97,7 +98,7 @@ func evaluate(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	var results []session.Result
 	for _, target := range targets {
-		r, err := c.resultOf(ctx, target, c.Settings.Bool("time") && !byWord)
+		r, err := c.resultOf(ctx, target, pipeline.NewProtocol(c.Settings), c.Settings.Bool("time") && !byWord)
 		if err != nil {
 			return nil, err
 		}

@@ -18,8 +18,8 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("help", "list the commands, or describe a command or method"), Group: Shell,
 		Usage: "[TOPIC]", MaxArgs: 2,
-		Help:     "A topic is a command, a method such as kcca, or one of features, kernels, projections, weights, taggers and metrics.",
-		Examples: []string{"help", "help sweep", "help 2pknn", "help metrics"},
+		Help:     "A topic is a command, a method such as kcca, a setting such as gamma, or one of features, kernels, projections, weights, taggers and metrics.",
+		Examples: []string{"help", "help sweep", "help 2pknn", "help gamma", "help metrics"},
 		Takes:    topics, Run: help,
 	})
 }
@@ -112,10 +112,34 @@ func help(_ context.Context, c *Call) (*result.Result, error) {
 			describe(strings.TrimSpace(f.verb+" "+topic)+": "+f.members[i].Summary, f.members[i].Settings)
 		}
 	}
-	if r.Text == "" && r.Tables == nil {
-		return nil, setting.Unknown("command or method", topic, topics(c))
+	if r.Text != "" || r.Tables != nil {
+		return r, nil
 	}
-	return r, nil
+	if t := ownersTable(c, topic); len(t.Rows) > 0 {
+		return result.Of(t), nil
+	}
+	return nil, setting.Unknown("command, method or setting", topic, topics(c))
+}
+
+// ownersTable describes a setting in each command and method that has one of that name.
+func ownersTable(c *Call, name string) *result.Table {
+	t := result.NewTable("of", "default", "meaning", "values")
+	add := func(owner string, specs setting.Specs) {
+		if spec, ok := specs.Find(name); ok {
+			t.Add(owner, spec.Default, spec.Help, spec.Accepts())
+		}
+	}
+	for _, command := range c.Host.Commands().All() {
+		add(command.Name, documented(command, c.Session.Methods))
+	}
+	for _, f := range families(c.Session.Methods) {
+		for _, member := range f.members {
+			if f.verb == "fit" || f.verb == "tagger" {
+				add(f.verb+" "+member.Name, member.Settings)
+			}
+		}
+	}
+	return t
 }
 
 func sentence(summary string) string {

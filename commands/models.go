@@ -19,14 +19,15 @@ import (
 func init() {
 	Builtins.Add(Command{
 		Info: about("fit", "learn the space in which neighbours are sought"), Group: Models,
-		Usage: "kcca|cca|none", MinArgs: 1, MaxArgs: 1, Names: true,
+		Usage: "kcca|cca|none [OBJECT]", MinArgs: 1, MaxArgs: 2, Names: true,
 		Help:     "help kcca, help cca and help none list their settings.",
 		Examples: []string{"fit kcca", "lin = fit cca dims=60", "fit kcca rank=200"},
-		Takes:    func(c *Call) []string { return c.Session.Methods.Projections.Names() },
+		Takes:    methodThenNames(func(m pipeline.Methods) []string { return m.Projections.Names() }),
 		More:     methodSpecs(pipeline.Projection), Run: chooseMethod(pipeline.Projection),
 	})
 	Builtins.Add(Command{
-		Info: about("graph", "link images and words for the walk"), Group: Models, Names: true,
+		Info: about("graph", "link images and words for the walk"), Group: Models,
+		Usage: "[OBJECT]", MaxArgs: 1, Names: true, Takes: names,
 		Help:     "The walk becomes the tagger, and CCA the projection unless one was chosen.",
 		Examples: []string{"graph k=10 gamma=0.3", "graph alpha=off word_k=3"},
 		More:     methodSpecs(pipeline.Graph), Run: chooseMethod(pipeline.Graph),
@@ -40,14 +41,15 @@ func init() {
 	})
 	Builtins.Add(Command{
 		Info: about("tagger", "choose how neighbours become tags"), Group: Models,
-		Usage: "METHOD", MinArgs: 1, MaxArgs: 1, Names: true,
+		Usage: "METHOD [OBJECT]", MinArgs: 1, MaxArgs: 2, Names: true,
 		Help:     "help METHOD lists a tagger's settings. Whatever it has to learn is learned when it is first asked a question.",
 		Examples: []string{"tagger 2pknn m=3", "tagger tagprop variant=ml"},
-		Takes:    func(c *Call) []string { return c.Session.Methods.Taggers.Names() },
+		Takes:    methodThenNames(func(m pipeline.Methods) []string { return m.Taggers.Names() }),
 		More:     methodSpecs(pipeline.Tagger), Run: chooseMethod(pipeline.Tagger),
 	})
 	Builtins.Add(Command{
-		Info: about("rwr", "choose the walk, and evaluate it", evalSpecs...), Group: Models, Names: true,
+		Info: about("rwr", "choose the walk, and evaluate it", evalSpecs...), Group: Models,
+		Usage: "[OBJECT]", MaxArgs: 1, Names: true, Takes: names,
 		Help:     "Settings of the walk and of its graph are changed as by set. The others are those of eval.",
 		Examples: []string{"rwr", "rwr c=0.3 gamma=0.5"},
 		More: func(c *Call) setting.Specs {
@@ -66,17 +68,38 @@ func init() {
 	})
 }
 
-func stepOf(stage pipeline.Stage, c *Call) pipeline.Step {
-	step := pipeline.Step{Method: stage.String(), Settings: c.rest()}
-	if len(c.Args) > 0 {
-		step.Method = c.Args[0]
+func methodThenNames(methods func(pipeline.Methods) []string) func(*Call) []string {
+	return func(c *Call) []string {
+		if len(c.Args) > 0 {
+			return names(c)
+		}
+		return methods(c.Session.Methods)
 	}
-	return step
+}
+
+// stepOf returns a call's recipe, and the arguments after its method.
+func stepOf(stage pipeline.Stage, c *Call) (pipeline.Step, []string) {
+	if stage == pipeline.Graph || len(c.Args) == 0 {
+		return pipeline.Step{Method: stage.String(), Settings: c.rest()}, c.Args
+	}
+	return pipeline.Step{Method: c.Args[0], Settings: c.rest()}, c.Args[1:]
+}
+
+// buildOn makes current the object, if one is named, that a stage is to be built on.
+func (c *Call) buildOn(inputs []string, stage pipeline.Stage) error {
+	if len(inputs) == 0 {
+		return nil
+	}
+	if o := c.Session.Object(inputs[0]); o != nil && o.Stage >= stage {
+		return fmt.Errorf("a %s cannot be built on %s, which is a %s; use %[2]s makes it current", stage, o.Name, o.Stage)
+	}
+	return c.Session.Use(inputs[0])
 }
 
 func methodSpecs(stage pipeline.Stage) func(*Call) setting.Specs {
 	return func(c *Call) setting.Specs {
-		specs, _ := c.Session.Methods.SpecsOf(stage, stepOf(stage, c), nil)
+		step, _ := stepOf(stage, c)
+		specs, _ := c.Session.Methods.SpecsOf(stage, step, nil)
 		return specs
 	}
 }
@@ -86,7 +109,11 @@ func chooseMethod(stage pipeline.Stage) func(context.Context, *Call) (*result.Re
 		if stage == pipeline.Tagger && c.Args[0] == pipeline.ImportedScores {
 			return nil, errors.New("scores come from a file: import FILE as=scores")
 		}
-		return chooseAndDescribe(ctx, c, stage, stepOf(stage, c))
+		step, inputs := stepOf(stage, c)
+		if err := c.buildOn(inputs, stage); err != nil {
+			return nil, err
+		}
+		return chooseAndDescribe(ctx, c, stage, step)
 	}
 }
 
@@ -155,6 +182,9 @@ func findEnd(ctx context.Context, d *dataset.Dataset, arg string) (graph.End, in
 }
 
 func rwr(ctx context.Context, c *Call) (*result.Result, error) {
+	if err := c.buildOn(c.Args, pipeline.Stages); err != nil {
+		return nil, err
+	}
 	if err := c.Session.ChooseWalk(ctx); err != nil {
 		return nil, err
 	}
@@ -170,7 +200,7 @@ func rwr(ctx context.Context, c *Call) (*result.Result, error) {
 			return nil, err
 		}
 	}
-	return evaluate(ctx, c)
+	return c.evaluate(ctx, nil)
 }
 
 func set(ctx context.Context, c *Call) (*result.Result, error) {

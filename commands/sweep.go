@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("tune", "find the best settings on validation folds, and apply them",
 			slices.Concat(studySpecs[1:], setting.Specs{setting.Text("objective", "F1+iF1", "the metrics whose sum is maximised")}, viaSpecs)...), Group: Experiments,
-		Usage: "[SETTING=VALUES…]",
+		Usage: "[SETTING=VALUES…] [OBJECT]", MaxArgs: 1, Takes: names,
 		Help: "This is section 5-2 of the EGCap paper. With values it tries every combination. With none it searches the pipeline's usual settings, " +
 			"one at a time, until a pass gains nothing. It never sees the test split. Ctrl-C keeps the rows so far, and applies nothing.",
 		Examples: []string{"tagger vote; tune k=3,5,10 objective=iF1", "rwr; tune"},
@@ -130,12 +131,16 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 	for i, row := range rows {
 		t.Rows[i] = append(t.Rows[i], objective.Of(row))
 	}
+	if len(rows) > 1 && objective.Of(rows[1]) > objective.Of(winner) {
+		t.Caption = fmt.Sprintf("The first wins, since a gain under %g is taken for noise.", tune.MinGain)
+	}
 	if err != nil {
 		return result.Of(t), err
 	}
-	if _, err := st.Apply(ctx, c.Session, winner.Point); err != nil {
+	if _, err := st.Apply(ctx, st.Session, winner.Point); err != nil {
 		return nil, err
 	}
+	*c.Session = *st.Session
 	var applied []string
 	for i, axis := range st.Axes {
 		applied = append(applied, axis.Key+"="+winner.Point[i])

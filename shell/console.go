@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -74,7 +75,9 @@ func (c *Console) Note(text string) { c.say(ansi.Style{}.Faint(), text) }
 
 // Fail reports an error.
 func (c *Console) Fail(err error) {
-	c.EndProgress()
+	if c.EndProgress(); c.live && errors.Is(err, errInterrupted) {
+		fmt.Fprint(os.Stderr, "\r") // over the terminal's own ^C
+	}
 	c.say(ansi.Style{}.ForegroundColor(ansi.Red), "error: "+err.Error())
 }
 

@@ -21,11 +21,14 @@ type Protocol struct {
 	Seed  int
 }
 
+// UsualTags is how many tags the field gives each image.
+const UsualTags = 5
+
 // ProtocolSpecs declares a protocol's settings, with the given default split.
 func ProtocolSpecs(split string) setting.Specs {
 	return setting.Specs{
 		setting.Choice("split", []string{"test", "val"}, "score the test split, or validation folds of the training split").WithDefault(split),
-		setting.Int("n", 5, 1, 1e6, "tags given to each image"),
+		setting.Int("n", UsualTags, 1, 1e6, "tags given to each image"),
 		setting.Int("folds", 5, 1, dataset.MaxFolds, "validation folds, each a tenth of the training split"),
 		setting.Seed("picks the validation folds"),
 	}

@@ -30,6 +30,10 @@ func (s *Session) MakeData(ctx context.Context, name string, step pipeline.Step)
 		if o.Input = s.Chosen[pipeline.Dataset]; o.Input == 0 {
 			return o, ErrNoDataset
 		}
+		// A split draws from all the images, so it owes nothing to the one before.
+		if earlier := s.ByID(o.Input); step.Method == "split" && earlier.Step.Method == "split" {
+			o.Input = earlier.Input
+		}
 	}
 	var err error
 	if o.Data, err = s.build(ctx, o); err != nil {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"egsh/engine/pipeline"
 	"egsh/engine/result"
 )
 
@@ -39,7 +40,7 @@ func ResultsTable(results []Result) *result.Table {
 	if drawn {
 		t.Columns = append(t.Columns, result.Column{Name: "folds", Hidden: len(folds) < 2}, result.Column{Name: "seed", Hidden: len(seeds) < 2})
 	}
-	t.Columns = append(t.Columns, result.Column{Name: "n", Hidden: !slices.ContainsFunc(results, func(r Result) bool { return r.Protocol.N != 5 })})
+	t.Columns = append(t.Columns, result.Column{Name: "n", Hidden: !slices.ContainsFunc(results, func(r Result) bool { return r.Protocol.N != pipeline.UsualTags })})
 	metrics := MetricColumns(results...)
 	t.Columns = append(t.Columns, metrics...)
 	t.Columns = append(t.Columns, result.Column{Name: "ms", Format: "%.1f", Hidden: !slices.ContainsFunc(results, func(r Result) bool { return r.Millis > 0 })})

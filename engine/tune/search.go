@@ -70,8 +70,8 @@ func DefaultAxes(ctx context.Context, s *session.Session) ([]Axis, error) {
 
 const (
 	maxPasses = 3
-	// minGain is the least that a move must add, since smaller gains are noise of the folds.
-	minGain = 0.05
+	// MinGain is the least that a move must add, since smaller gains are noise of the folds.
+	MinGain = 0.05
 )
 
 // Climb searches one axis at a time from the first value of each, until a whole
@@ -100,7 +100,7 @@ func Climb(ctx context.Context, axes []Axis, objective Objective, score Scorer) 
 			if rows = append(rows, more...); err != nil {
 				return rows, best, err
 			}
-			if leader := objective.Best(rows); objective.Of(rows[leader]) >= objective.Of(rows[best])+minGain {
+			if leader := objective.Best(rows); objective.Of(rows[leader]) >= objective.Of(rows[best])+MinGain {
 				best, moved = leader, true
 			}
 		}
