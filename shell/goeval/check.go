@@ -44,6 +44,9 @@ func (in *Interpreter) check(s *segment, script *Script) (err error) {
 		}
 	}}
 	_ = types.NewChecker(&config, in.files, s.pkg, &s.info).Files([]*ast.File{s.file}) // Error has seen them all.
+	if first != nil && in.keyLiterals(s) {
+		return in.check(s, script)
+	}
 	if first != nil {
 		return in.faultAt(s, first.Pos, in.explain(first.Msg))
 	}

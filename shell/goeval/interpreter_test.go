@@ -74,6 +74,8 @@ func TestCommandsBuildOnEachOther(t *testing.T) {
 		{"6", "x := 2\nfunc triple() int { return 3 * x }\ntriple()"},
 		{"5", "type P struct{ X, Y float64 }\nfunc (p P) Norm() float64 { return math.Hypot(p.X, p.Y) }", "p := P{3, 4}", "type P int", "p.Norm()"},
 		{"2", "type A struct{ N int }", "type B struct{ A }", "b := B{A{2}}", "b.A.N"},
+		{"1.5 b", "type pair struct{ score float64; word string }", "all := []*pair{{3, `a`}, {1, `b`}}", "fmt.Println(all[0].score/2, pair{0, all[1].word}.word)"},
+		{"2", "type in struct{ n int }; type out struct{ in; N int }; out{in{2}, 3}.n"},
 		{"[1]", "type V []int; func (V) M() {}", "V{1}"},
 		{"1.5", "const half = 0.5", "half * 3"},
 		{"2", `import m "math"`, "m.Sqrt(4)"},
@@ -110,6 +112,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nx := )":                              "s:2: expected operand",
 		"var x int\n\nx = `a`":                  "s:3: cannot use",
+		"type p struct{ n int }\np{`a`}":        "s:2: cannot use",
 		"kep + 1":                               "s:1: undefined: kep; did you mean kept?",
 		"math.Sqr(2)":                           "did you mean math.Sqrt?",
 		"func f() int {\n}":                     "s:2: missing return",
