@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"egsh/engine/dataset"
@@ -129,7 +131,8 @@ func TestMatrixFiles(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, _ := mustLoad(t, fileOf(t, name, append(c.variables, names...)...), c.settings...)
+			d, notes := mustLoad(t, fileOf(t, name, append(c.variables, names...)...), c.settings...)
+			equal(t, strings.Contains(notes, "not used"), strconv.FormatBool(name == "columns.mat"))
 			equal(t, outline(d), "a=sky b=sea | c=sky")
 			equal(t, d.Own[0].Values.Data, "[1 2 3 4 5 6]")
 		})

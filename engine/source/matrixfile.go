@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"egsh/engine/dataset"
 	"egsh/engine/format"
 	"egsh/engine/linalg"
+	"egsh/engine/work"
 )
 
 // The usual names of arrays.
@@ -98,7 +100,22 @@ func (d *draft) readArrays(ctx context.Context, arrays []format.Array, o *option
 	if err := d.readTagArrays(ctx, arrays, ys); err != nil {
 		return err
 	}
+	noteUnusedArrays(ctx, arrays, slices.Concat(xs, ys), o.text("split_column"))
 	return d.readIDsAndSides(ctx, arrays, o.text("split_column"))
+}
+
+// noteUnusedArrays names what is left, which may be a validation part or a split in another form.
+func noteUnusedArrays(ctx context.Context, arrays, used []format.Array, splitArray string) {
+	for _, usual := range [][]string{wordArrays, idArrays, {cmp.Or(splitArray, "split")}} {
+		parts, _ := pickParts(arrays, nil, usual) // Only a name that was given can be missing.
+		used = append(used, parts...)
+	}
+	unused := slices.DeleteFunc(slices.Clone(arrays), func(a format.Array) bool {
+		return slices.ContainsFunc(used, func(b format.Array) bool { return a.Name == b.Name })
+	})
+	if len(unused) > 0 {
+		work.Note(ctx, "arrays not used: %s", describe(unused))
+	}
 }
 
 // align turns features and tags so that each has a row for each image.
