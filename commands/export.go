@@ -17,6 +17,7 @@ import (
 	"egsh/engine/result"
 	"egsh/engine/session"
 	"egsh/engine/setting"
+	"egsh/engine/source"
 	"egsh/engine/tagger"
 	"egsh/engine/work"
 )
@@ -50,6 +51,9 @@ func exportFile(ctx context.Context, c *Call) (*result.Result, error) {
 	if err := checkFolder(path); err != nil {
 		return nil, err
 	}
+	if reader := c.readerOf(path); reader != "" {
+		return nil, fmt.Errorf("%s was read from %s; pick another name, so that your data is not lost", reader, path)
+	}
 	fill, err := c.exported(ctx, c.Args[0], c.Args[1:len(c.Args)-1], strings.ToLower(filepath.Ext(path)))
 	if err != nil {
 		return nil, err
@@ -58,6 +62,17 @@ func exportFile(ctx context.Context, c *Call) (*result.Result, error) {
 		return nil, err
 	}
 	return wrote(path, c.Args[0])
+}
+
+// readerOf names an object that was loaded or imported from a file, if there is one.
+func (c *Call) readerOf(path string) string {
+	for _, o := range c.Session.Objects {
+		if o.Stage == pipeline.Dataset && len(o.Step.Args) > 0 && source.Reads(o.Step.Args[0], o.Step.Settings, path) ||
+			slices.ContainsFunc(o.Step.Imported, func(f pipeline.Imported) bool { return f.Path != "" && source.Reads(f.Path, f.Settings, path) }) {
+			return o.Name
+		}
+	}
+	return ""
 }
 
 // exported computes what is asked for, and returns the function that writes it.
