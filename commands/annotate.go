@@ -24,7 +24,7 @@ func init() {
 			"A training image is tagged as if it had been left out. The score ranks the tags, and may favour rare words. " +
 			"p is the probability that the tag is true, calibrated on left-out training images.",
 		Examples: []string{"annotate 42", "annotate 42 min=0.5", "annotate train:7 n=3", "annotate ./holiday"},
-		Takes:    names, Run: annotate,
+		Takes:    objectNames, Run: annotate,
 	})
 }
 

@@ -74,7 +74,7 @@ func namesRow(arg string) bool {
 func findImages(ctx context.Context, d *dataset.Dataset, arg string) ([]subject, error) {
 	if !namesRow(arg) {
 		if _, err := os.Stat(arg); err != nil {
-			return nil, fmt.Errorf("%q is not an image: give a test row such as 42, train:7, id:NAME, or a path that exists", arg)
+			return nil, withIDHint(d, arg, fmt.Errorf("%q is not an image: give a test row such as 42, train:7, id:NAME, or a path that exists", arg))
 		}
 		photos, err := source.Photos(ctx, arg)
 		subjects := make([]subject, len(photos))
@@ -98,10 +98,18 @@ func findImages(ctx context.Context, d *dataset.Dataset, arg string) ([]subject,
 	}
 	rows := map[string][]int{"test": d.Test, "train": d.Train}[kind]
 	n, err := strconv.Atoi(text)
-	if err != nil || n < 0 || n >= len(rows) {
-		return nil, fmt.Errorf("there is no %s image %s: the %[1]s split has %[3]d, counted from 0", kind, text, len(rows))
+	if err == nil && n >= 0 && n < len(rows) {
+		return []subject{rowSubject(d, rows[n])}, nil
 	}
-	return []subject{rowSubject(d, rows[n])}, nil
+	return nil, withIDHint(d, text, fmt.Errorf("there is no %s image %s: the %[1]s split has %[3]d, counted from 0", kind, text, len(rows)))
+}
+
+// withIDHint helps a user who typed an id as the output shows it.
+func withIDHint(d *dataset.Dataset, text string, err error) error {
+	if slices.ContainsFunc(d.Images, func(im dataset.Image) bool { return im.ID == text }) {
+		return fmt.Errorf("%w; did you mean id:%s?", err, text)
+	}
+	return err
 }
 
 // findImage is findImages for exactly one.
@@ -123,10 +131,14 @@ func findWord(d *dataset.Dataset, arg string) (int, error) {
 	if word < 0 {
 		word = slices.Index(d.Words, format.Word(text))
 	}
-	if word < 0 {
-		return 0, setting.Unknown("word", text, d.Words)
+	if word >= 0 {
+		return word, nil
 	}
-	return word, nil
+	err := setting.Unknown("word", text, d.Words)
+	if !strings.Contains(err.Error(), ";") {
+		err = fmt.Errorf("%w; info dataset n=%d lists them", err, len(d.Words))
+	}
+	return 0, err
 }
 
 func wordsOf(d *dataset.Dataset, tags []int32) []string {
@@ -169,6 +181,10 @@ func (c *Call) pipelineAndArgs(ctx context.Context, last pipeline.Stage, expects
 
 func names(c *Call) []string { return c.Session.Names() }
 
+func objectNames(c *Call) []string {
+	return slices.DeleteFunc(names(c), func(name string) bool { return c.Session.Object(name) == nil })
+}
+
 func namesAndStages(c *Call) []string {
 	all := c.Session.Names()
 	for stage := range pipeline.Stages {
@@ -179,7 +195,7 @@ func namesAndStages(c *Call) []string {
 
 func wordsAndNames(c *Call) []string {
 	if d, err := c.Session.Data(); err == nil {
-		return slices.Concat(d.Words, c.Session.Names())
+		return slices.Concat(d.Words, objectNames(c))
 	}
 	return nil
 }

@@ -25,12 +25,12 @@ func init() {
 	})
 }
 
-var condition = regexp.MustCompile(`^(.+?)\s*(>=|<=|==|!=|=|>|<)\s*(.+)$`)
+var condition = regexp.MustCompile(`^([^<>=!]+?)\s*(>=|<=|==|!=|=|>|<)\s*([^<>=]+)$`)
 
 func assert(_ context.Context, c *Call) (*result.Result, error) {
 	parts := condition.FindStringSubmatch(strings.Join(c.Words, " "))
 	if parts == nil {
-		return nil, errors.New("assert takes a condition such as F1 >= 38")
+		return nil, errors.New("assert takes one condition, such as F1 >= 38")
 	}
 	name, op, wanted := parts[1], parts[2], parts[3]
 	t, err := lastTableWith(c.Session, name)
@@ -76,7 +76,7 @@ func meets(cell any, op, wanted string) (bool, error) {
 	bound, err := strconv.ParseFloat(wanted, 64)
 	if !isNumber || err != nil {
 		if op != "==" && op != "=" && op != "!=" {
-			return false, fmt.Errorf("%v %s %s does not compare two numbers", cell, op, wanted)
+			return false, fmt.Errorf("%s %s %s does not compare two numbers", result.Column{}.Text(cell), op, wanted)
 		}
 		return (fmt.Sprint(cell) == wanted) == (op != "!="), nil
 	}

@@ -24,7 +24,7 @@ func init() {
 		Usage: "[OBJECT]", MaxArgs: 1,
 		Help:     "p is the probability of the tag, judged with its image left out. corrupt works on a copy, and changes nothing.",
 		Examples: []string{"audit", "audit corrupt=0.1 n=20"},
-		Takes:    names, Run: audit,
+		Takes:    objectNames, Run: audit,
 	})
 }
 

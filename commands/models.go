@@ -27,7 +27,7 @@ func init() {
 	})
 	Builtins.Add(Command{
 		Info: about("graph", "link images and words for the walk"), Group: Models,
-		Usage: "[OBJECT]", MaxArgs: 1, Names: true, Takes: names,
+		Usage: "[OBJECT]", MaxArgs: 1, Names: true, Takes: objectNames,
 		Help:     "The walk becomes the tagger, and CCA the projection unless one was chosen.",
 		Examples: []string{"graph k=10 gamma=0.3", "graph alpha=off word_k=3"},
 		More:     methodSpecs(pipeline.Graph), Run: chooseMethod(pipeline.Graph),
@@ -49,7 +49,7 @@ func init() {
 	})
 	Builtins.Add(Command{
 		Info: about("rwr", "choose the walk, and evaluate it", evalSpecs...), Group: Models,
-		Usage: "[OBJECT]", MaxArgs: 1, Names: true, Takes: names,
+		Usage: "[OBJECT]", MaxArgs: 1, Names: true, Takes: objectNames,
 		Help:     "Settings of the walk and of its graph are changed as by set. The others are those of eval.",
 		Examples: []string{"rwr", "rwr c=0.3 gamma=0.5"},
 		More: func(c *Call) setting.Specs {
@@ -71,7 +71,7 @@ func init() {
 func methodThenNames(methods func(pipeline.Methods) []string) func(*Call) []string {
 	return func(c *Call) []string {
 		if len(c.Args) > 0 {
-			return names(c)
+			return objectNames(c)
 		}
 		return methods(c.Session.Methods)
 	}

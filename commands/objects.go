@@ -33,7 +33,7 @@ func init() {
 		Info: about("use", "make an object current, with all that it is built on"), Group: Shell,
 		Usage: "NAME", MinArgs: 1, MaxArgs: 1,
 		Examples: []string{"lin = fit cca; fit kcca; use lin"},
-		Takes:    names,
+		Takes:    objectNames,
 		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
 			if err := c.Session.Use(c.Args[0]); err != nil {
 				return nil, err

@@ -32,7 +32,7 @@ func (s *Session) Current(ctx context.Context, last pipeline.Stage) (Chain, erro
 	chain.Steps[pipeline.Dataset] = s.ByID(input).Step
 	var defaulted []string
 	for _, stage := range stages {
-		step, err := s.stepOf(stage)
+		step, err := s.StepOf(stage)
 		if err != nil {
 			return chain, err
 		}
@@ -66,7 +66,7 @@ func (s *Session) stagesFor(last pipeline.Stage) ([]pipeline.Stage, error) {
 	if last != pipeline.Tagger {
 		return all[:last], nil
 	}
-	step, err := s.stepOf(pipeline.Tagger)
+	step, err := s.StepOf(pipeline.Tagger)
 	if err != nil || step.Method == pipeline.ImportedScores {
 		return all[3:], err
 	}
@@ -80,8 +80,8 @@ func (s *Session) stagesFor(last pipeline.Stage) ([]pipeline.Stage, error) {
 	return all, err
 }
 
-// stepOf returns a stage's chosen recipe, or else its default.
-func (s *Session) stepOf(stage pipeline.Stage) (pipeline.Step, error) {
+// StepOf returns a stage's chosen recipe, or else its default.
+func (s *Session) StepOf(stage pipeline.Stage) (pipeline.Step, error) {
 	data, err := s.Data()
 	if err != nil {
 		return pipeline.Step{}, err
@@ -190,7 +190,7 @@ func (s *Session) Use(name string) error {
 	// Features that were only the default stay so, and will change with the projection.
 	if features := s.ByID(s.Chosen[pipeline.Features]); o.Stage > pipeline.Features && features != nil && features.Defaulted {
 		s.Chosen[pipeline.Features] = 0
-		if step, err := s.stepOf(pipeline.Features); err != nil || !step.Equal(features.Step) {
+		if step, err := s.StepOf(pipeline.Features); err != nil || !step.Equal(features.Step) {
 			s.Chosen[pipeline.Features] = features.ID
 		}
 	}

@@ -19,12 +19,14 @@ func ParseObjective(text string, metrics []string) (Objective, error) {
 		if name = strings.TrimSpace(name); name == "N" {
 			name = "N+"
 		}
-		if name != "" && !slices.Contains(metrics, name) || text == "" {
+		if slices.Contains(metrics, name) {
+			objective = append(objective, name)
+		} else if name != "" {
 			return nil, setting.Unknown("metric", name, metrics)
 		}
-		if name != "" {
-			objective = append(objective, name)
-		}
+	}
+	if objective == nil {
+		return nil, setting.Unknown("metric", text, metrics)
 	}
 	return objective, nil
 }

@@ -64,11 +64,13 @@ func (a Axis) picksMethod() bool {
 	return a.Key == "features" || a.Key == "projection" || a.Key == "tagger"
 }
 
-// choose gives a stage a method with its default settings, or the recipe of a named object.
+// choose gives a stage the recipe of a named object, or a method: with its current settings if it is the current one.
 func choose(ctx context.Context, s *session.Session, stage pipeline.Stage, name string) error {
 	step := pipeline.Step{Method: name}
 	if o := s.Object(name); o != nil && o.Stage == stage {
 		step = o.Step
+	} else if now, err := s.StepOf(stage); err == nil && now.Label() == name {
+		step = now
 	} else if stage == pipeline.Features {
 		step = s.Extraction(name)
 	}
@@ -132,9 +134,27 @@ func (st Study) Check(ctx context.Context) error {
 				point = append(point, other.Values[0])
 			}
 			point[i] = value
-			if _, _, _, err := st.prepare(ctx, point); err != nil {
+			trial, _, _, err := st.prepare(ctx, point)
+			if err == nil && value == axis.Values[0] {
+				err = st.checkDistinct(ctx, trial)
+			}
+			if err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// checkDistinct refuses two spellings of one setting, of which the later would overrule the other's column.
+func (st Study) checkDistinct(ctx context.Context, s *session.Session) error {
+	spelt := map[string]string{}
+	for _, axis := range st.Axes {
+		if place, err := s.Locate(ctx, axis.Key); err == nil {
+			if other, taken := spelt[place.Key()]; taken {
+				return fmt.Errorf("%s and %s are the same setting; give it once", other, axis.Key)
+			}
+			spelt[place.Key()] = axis.Key
 		}
 	}
 	return nil
