@@ -24,6 +24,7 @@ const (
 type codebook struct {
 	name, version  string
 	sampling, kind int
+	fine           bool // its patches come from the fine pyramid
 	learn          func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error)
 	prepare        func(ctx context.Context, learned cache.Record) model
 }
@@ -128,6 +129,10 @@ func (t training) draw(ctx context.Context, books []*codebook) ([][]*linalg.Matr
 	}
 	return drawn, eachPhoto(ctx, "sampling patches", t.photos, t.size, func(w *workspace, photo int) error {
 		for i, book := range books {
+			w := w
+			if book.fine {
+				w = w.variant(patch.Fine, false)
+			}
 			all, random := w.sampled(book.sampling).all, rand.New(rand.NewPCG(uint64(t.seed), uint64(photo)))
 			chosen := make([]patch.Patch, min(len(all), patchesPerPhoto))
 			for j := range chosen { // one from each of equal runs

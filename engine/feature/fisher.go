@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"egsh/engine/cache"
+	"egsh/engine/feature/patch"
 	"egsh/engine/feature/vocab"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
@@ -21,6 +22,7 @@ func init() {
 				setting.Int("axes", 32, 2, 96, "principal axes that the Fisher vector keeps of each descriptor"),
 				setting.Int("every", 1, 1, 64, "the Fisher vector takes one patch in so many, which is that much quicker"),
 				setting.Bool("mirror", false, "pool the Fisher vector over the photo and its mirror image"),
+				setting.Bool("fine", false, "take the Fisher vector's patches at eight sizes, not four, the smallest from an enlarged photo"),
 				seedSpec,
 			},
 		},
@@ -33,7 +35,14 @@ func init() {
 const fisherWeight = 6
 
 func fisherRecipes(s setting.Values) []recipe {
-	gaussians, axes, every, mirror := s.Int("gaussians"), s.Int("axes"), s.Int("every"), s.Bool("mirror")
+	gaussians, axes, every, fine := s.Int("gaussians"), s.Int("axes"), s.Int("every"), s.Bool("fine")
+	sides, scales := []bool{false}, patch.Usual
+	if s.Bool("mirror") {
+		sides = append(sides, true)
+	}
+	if fine {
+		scales = patch.Fine
+	}
 	r := recipe{name: "fisher", reads: s, weight: fisherWeight}
 	for _, part := range []struct {
 		name string
@@ -41,7 +50,7 @@ func fisherRecipes(s setting.Values) []recipe {
 	}{{"fisher_sift", siftKind}, {"fisher_colour", colourKind}} {
 		r.width += 2 * gaussians * axes
 		r.books = append(r.books, &codebook{
-			name: part.name, version: fmt.Sprint("2 ", gaussians, axes), sampling: onGrid, kind: part.kind,
+			name: part.name, version: fmt.Sprint("2 ", gaussians, axes, fine), sampling: onGrid, fine: fine, kind: part.kind,
 			learn: func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error) {
 				return vocab.LearnMixture(ctx, sample, gaussians, axes, seed)
 			},
@@ -49,18 +58,21 @@ func fisherRecipes(s setting.Values) []recipe {
 		})
 	}
 	r.describe = func(w *workspace, models []model) ([]float32, error) {
-		sides := []*workspace{w}
-		if mirror {
-			sides = append(sides, w.mirrored())
+		for _, flipped := range sides {
+			from := w
+			if fine || flipped {
+				from = w.variant(scales, flipped)
+			}
+			for part, m := range models {
+				if !flipped {
+					m.(*vocab.Mixture).Reset(&w.sums[part])
+				}
+				from.accumulate(&w.sums[part], m.(*vocab.Mixture), r.books[part].kind, every)
+			}
 		}
 		w.row = w.row[:0]
 		for part, m := range models {
-			mixture := m.(*vocab.Mixture)
-			mixture.Reset(&w.sums)
-			for _, side := range sides {
-				side.accumulate(&w.sums, mixture, r.books[part].kind, every)
-			}
-			w.row = mixture.AppendFisher(w.row, &w.sums)
+			w.row = m.(*vocab.Mixture).AppendFisher(w.row, &w.sums[part])
 		}
 		vocab.Unit(w.row)
 		return w.row, nil
@@ -80,18 +92,22 @@ func (w *workspace) accumulate(sums *vocab.Sums, mixture *vocab.Mixture, kind, e
 	}
 }
 
-// mirrored returns a workspace that holds w's photo, flipped left to right.
-func (w *workspace) mirrored() *workspace {
-	if w.twin == nil {
-		w.twin = new(workspace)
+// variant returns a workspace that holds w's photo at other scales, or flipped
+// left to right, or both. It is valid until the next call.
+func (w *workspace) variant(scales patch.Scales, flipped bool) *workspace {
+	if w.other == nil {
+		w.other = new(workspace)
 	}
-	w.twin.forget()
-	w.twin.photo.Reset(w.photo.Width, w.photo.Height)
-	for c, plane := range w.twin.photo.Planes {
+	other := w.other
+	other.forget()
+	other.photo.Reset(w.photo.Width, w.photo.Height)
+	for c, plane := range other.photo.Planes {
 		copy(plane, w.photo.Planes[c])
-		for row := range slices.Chunk(plane, w.photo.Width) {
-			slices.Reverse(row)
+		for y := 0; flipped && y < w.photo.Height; y++ {
+			slices.Reverse(plane[y*w.photo.Width:][:w.photo.Width])
 		}
 	}
-	return w.twin
+	other.pyramid.Reset(&other.photo, scales)
+	other.hasPyramid = true
+	return other
 }

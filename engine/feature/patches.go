@@ -47,7 +47,7 @@ type patchSet struct {
 // scales returns the photo's pyramid.
 func (w *workspace) scales() *patch.Pyramid {
 	if !w.hasPyramid {
-		w.pyramid.Reset(&w.photo)
+		w.pyramid.Reset(&w.photo, patch.Usual)
 		w.hasPyramid = true
 	}
 	return &w.pyramid

@@ -30,17 +30,17 @@ type workspace struct {
 	batch    linalg.Matrix
 	assigned [batchPatches]int32
 	coding   vocab.Scratch
-	sums     vocab.Sums
+	sums     [2]vocab.Sums // of the Fisher vector's mixtures
 	chosen   []patch.Patch
-	twin     *workspace // for the mirror image
 	gist     gist.Scratch
 	segments segmentation
 	counts   []uint32
 	row      []float32
+	other    *workspace // see variant
 }
 
-// workspaceBytes bounds a workspace's memory, which is mostly the pyramid's gradients.
-func workspaceBytes(size int) float64 { return 240 * float64(size) * float64(size) }
+// workspaceBytes bounds a workspace's memory, which is mostly the gradients of its pyramid and its variant's.
+func workspaceBytes(size int) float64 { return 720 * float64(size) * float64(size) }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 

@@ -29,7 +29,7 @@ func forAnyPatch(t *testing.T, fill func(*Pyramid, *linalg.Matrix, []Patch), nai
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		p.Reset(painted(rapid.IntRange(1, 50).Draw(t, "width"), rapid.IntRange(1, 50).Draw(t, "height"), func(_, _ int) [3]uint8 {
 			return [3]uint8{uint8(random.Uint32()), uint8(random.Uint32()), uint8(random.Uint32())}
-		}))
+		}), Usual)
 		patches := make([]Patch, 4)
 		for i := range patches {
 			level := random.IntN(p.count)
@@ -106,7 +106,7 @@ func TestHueOfAPlainColour(t *testing.T) {
 	var p Pyramid
 	rapid.Check(t, func(t *rapid.T) {
 		colour := [3]uint8(rapid.SliceOfN(rapid.Uint8(), 3, 3).Draw(t, "colour"))
-		p.Reset(painted(30, 30, func(_, _ int) [3]uint8 { return colour }))
+		p.Reset(painted(30, 30, func(_, _ int) [3]uint8 { return colour }), Usual)
 		got := linalg.NewMatrix(1, HueWidth)
 		p.Hue(got, []Patch{{1, 9, 9}})
 
@@ -128,7 +128,7 @@ func TestHueOfAPlainColour(t *testing.T) {
 
 func TestGridCoversEveryLevel(t *testing.T) {
 	var p Pyramid
-	p.Reset(photo.New(192, 128))
+	p.Reset(photo.New(192, 128), Usual)
 	grid, half := p.Grid(nil), p.Chequer(nil)
 	// The levels are 192×128, 136×91, 96×64 and 68×45.
 	if want := 61*39 + 42*27 + 29*18 + 19*12; len(grid) != want || len(half)-want/2 > 2 || len(half) < want/2 {
@@ -151,7 +151,7 @@ func TestCornersOfASquare(t *testing.T) {
 			return grey(200)
 		}
 		return grey(40)
-	}))
+	}), Usual)
 	found := map[[2]bool]bool{}
 	for _, at := range p.Corners(nil) {
 		scale := 96 / float64(p.levels[at.Level].width)
@@ -171,7 +171,7 @@ func TestLargerBlobsGetCoarserLevels(t *testing.T) {
 	for want, sigma := range []float64{1.1, 1.6, 2.3, 3.3} {
 		p.Reset(painted(81, 81, func(x, y int) [3]uint8 { // Every level has a middle pixel.
 			return grey(250 * math.Exp(-float64((x-40)*(x-40)+(y-40)*(y-40))/(2*sigma*sigma)))
-		}))
+		}), Usual)
 		from := 1 + want/2
 		if got := p.characteristic(Patch{from, p.levels[from].width / 2, p.levels[from].height / 2}); got.Level != want {
 			t.Errorf("a blob of σ %v is put on level %d, want %d", sigma, got.Level, want)

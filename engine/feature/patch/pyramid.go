@@ -19,7 +19,17 @@ const (
 
 	span      = 4 // cells across a patch
 	patchSide = span * CellSide
-	maxLevels = 4
+	maxLevels = 8
+)
+
+// Scales are the sizes of a pyramid's levels, each so many times the photo's.
+type Scales []float64
+
+var (
+	// Usual sizes fall from the photo's own by a factor of √2.
+	Usual = Scales{1, math.Sqrt2 / 2, 0.5, math.Sqrt2 / 4}
+	// Fine sizes start above the photo's own, and fall by ∛2. They give 2.7 times the patches.
+	Fine = Scales{1.4, 1.111, 0.882, 0.7, 0.556, 0.441, 0.35, 0.278}
 )
 
 // A Patch is a square of one level of a pyramid. It may overhang the edges.
@@ -28,7 +38,7 @@ type Patch struct {
 	X, Y  int // the pixel at its centre
 }
 
-// A Pyramid is a photo at sizes that fall by a factor of √2. The zero value is
+// A Pyramid is a photo at several sizes. The zero value is
 // ready for Reset, and whatever its methods return is valid until the next one.
 type Pyramid struct {
 	levels [maxLevels]level
@@ -58,7 +68,7 @@ func (l *level) reset(width, height int) {
 }
 
 // Reset makes p the pyramid of another photo.
-func (p *Pyramid) Reset(from *photo.Photo) {
+func (p *Pyramid) Reset(from *photo.Photo, scales Scales) {
 	base := &p.levels[0]
 	base.reset(from.Width, from.Height)
 	for c := range base.channels {
@@ -74,9 +84,18 @@ func (p *Pyramid) Reset(from *photo.Photo) {
 		yellowBlue[i] = float32(r+g-2*b) * (1 / sqrt6 / 255)
 	}
 
-	for p.count = 1; p.count < maxLevels; p.count++ {
-		scale := math.Pow(2, -float64(p.count)/2)
-		width, height := int(math.Round(float64(from.Width)*scale)), int(math.Round(float64(from.Height)*scale))
+	size := func(level int) (width, height int) {
+		return int(math.Round(float64(from.Width) * scales[level])), int(math.Round(float64(from.Height) * scales[level]))
+	}
+	if scales[0] != 1 {
+		base.reset(size(0))
+		for c := range base.channels {
+			p.filter.Resize(&p.tensor, &base.channels[c], base.height, base.width)
+			base.channels[c], p.tensor = p.tensor, base.channels[c]
+		}
+	}
+	for p.count = 1; p.count < len(scales); p.count++ {
+		width, height := size(p.count)
 		if min(width, height) < patchSide {
 			break
 		}
