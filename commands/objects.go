@@ -110,7 +110,7 @@ func info(ctx context.Context, c *Call) (*result.Result, error) {
 		setup := result.NewTable("setting", "value")
 		for _, f := range r.Setup {
 			name, ofLoad := strings.CutPrefix(f.Name, "load.")
-			if spec, _ := source.Settings.Find(name); f.Value != "" && !(ofLoad && f.Value == spec.Default) {
+			if spec, _ := source.Settings.Find(name); f.Value != "" && (!ofLoad || f.Value != spec.Default) {
 				setup.Add(f.Name, f.Value)
 			}
 		}

@@ -25,7 +25,7 @@ func init() {
 		Help: "Values are 5,10,20 or FROM:TO:STEP, for any setting that set takes, for n, or for features, projection and tagger themselves, which take methods or objects. " +
 			"Several seeds vary the folds and every seed in the pipeline, and add the mean and standard deviation. Nothing is changed, and Ctrl-C keeps the rows so far.",
 		Examples: []string{"sweep m=2,4 w=4:12:4", "rwr; sweep gamma=0:1:0.5 k=5,10 split=test", "sweep tagger=vote,tagrel", "sweep features=lbp,lbp+hsv"},
-		Takes:    objectNames, More: currentSpecs, Run: sweep,
+		Takes:    objectNames, More: axisSpecs, Run: sweep,
 	})
 	Builtins.Add(Command{
 		Info: about("tune", "find the best settings on validation folds, and apply them",
@@ -34,8 +34,15 @@ func init() {
 		Help: "This is section 5-2 of the EGCap paper. With values it tries every combination. With none it searches the pipeline's usual settings, " +
 			"one at a time, until a pass gains nothing. It never sees the test split. Ctrl-C keeps the rows so far, and applies nothing.",
 		Examples: []string{"tagger vote; tune k=3,5,10 objective=iF1", "rwr; tune"},
-		More:     currentSpecs, Run: tuneSettings,
+		More:     axisSpecs, Run: tuneSettings,
 	})
+}
+
+// axisSpecs lists what a study can vary.
+func axisSpecs(c *Call) setting.Specs {
+	m := c.Session.Methods
+	return append(currentSpecs(c), setting.Choice("features", c.Session.FeatureNames(), ""),
+		setting.Choice("projection", m.Projections.Names(), ""), setting.Choice("tagger", m.Taggers.Names(), ""))
 }
 
 // study reads the axes. A single n or seed belongs to the protocol, and is no axis.

@@ -85,7 +85,10 @@ func (c *Console) say(style ansi.Style, text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.clearBar()
-	if text = render.Printable(text); c.live && os.Getenv("NO_COLOR") == "" {
+	if text = render.Printable(text); c.live {
+		text = ansi.Wordwrap(text, widthOf(os.Stderr), "")
+	}
+	if c.live && os.Getenv("NO_COLOR") == "" {
 		text = style.Styled(text)
 	}
 	fmt.Fprintln(os.Stderr, text)

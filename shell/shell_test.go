@@ -203,6 +203,8 @@ func TestCompletion(t *testing.T) {
 		`annotate "my photos/`:   "x/",
 		"load demo tags=my":      "' photos/'",
 		"neighbours 1 in=a,line": "ar ",
+		"sweep tagger=vote,j":    "ec ",
+		"tagger vote lin":        "ear ",
 		"nonsense a":             "",
 	} {
 		if _, endings := sh.shell.Complete(line); strings.Join(endings, "|") != want {
