@@ -44,17 +44,17 @@ func walkSpecs(restart float64) setting.Specs {
 }
 
 func solveWalk(ctx context.Context, key cache.Key, s setting.Values, build func() (*graph.Graph, error)) (*graph.Walk, error) {
-	return cache.Memo(ctx, key.With("walk"), func() (*graph.Walk, error) {
+	walk, err := cache.Memo(ctx, key.With("walk"), func() (*graph.Walk, error) {
 		g, err := build()
 		if err != nil {
 			return nil, err
 		}
-		walk, err := graph.Solve(ctx, g, s.Float("c"), s.Float("tolerance"), s.Int("iterations"))
-		if err == nil && !walk.Converged {
-			work.Note(ctx, "the walk stopped at its limit of %d iterations, short of its tolerance", walk.Iterations)
-		}
-		return walk, err
+		return graph.Solve(ctx, g, s.Float("c"), s.Float("tolerance"), s.Int("iterations"))
 	})
+	if err == nil && !walk.Converged {
+		work.Note(ctx, "the walk stopped at its limit of %d iterations, short of its tolerance", walk.Iterations)
+	}
+	return walk, err
 }
 
 // walker is the model of a walk that queries link into.
