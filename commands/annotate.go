@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -28,6 +29,9 @@ func init() {
 	})
 }
 
+// namedUntagged is how many images with no tag are named. export tags lists them all.
+const namedUntagged = 5
+
 func annotate(ctx context.Context, c *Call) (*result.Result, error) {
 	chain, args, err := c.pipelineAndArgs(ctx, pipeline.Tagger, false)
 	if err != nil {
@@ -52,7 +56,7 @@ func annotate(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	t := result.NewTable("image", "rank", "word", "score:%.3g", "p:%.2f", "-true")
 	t.Columns[t.Index("p")].Hidden = calibration == nil
-	var captions []string
+	var captions, untagged []string
 	var strip result.Strip
 	for _, subjects := range groups {
 		scores, err := model.Score(ctx, queryOf(subjects))
@@ -63,7 +67,7 @@ func annotate(ctx context.Context, c *Call) (*result.Result, error) {
 			truth, known := s.truth(d)
 			top, chances := c.chooseTags(scores.Row(i), calibration)
 			if len(top) == 0 {
-				captions = append(captions, "No tag of "+s.ID+" is that likely.")
+				untagged = append(untagged, s.ID)
 			}
 			strip.Tiles = append(strip.Tiles, judgedTile(d, s, top, result.Missed))
 			for rank, word := range top {
@@ -77,6 +81,12 @@ func annotate(ctx context.Context, c *Call) (*result.Result, error) {
 				captions = append(captions, "Missed in "+s.ID+": "+strings.Join(wordsOf(d, missed), ", ")+".")
 			}
 		}
+	}
+	if n := len(untagged); n > namedUntagged {
+		untagged = append(untagged[:namedUntagged], fmt.Sprintf("and %d more", n-namedUntagged))
+	}
+	if untagged != nil {
+		captions = append(captions, "No tag is that likely for "+strings.Join(untagged, ", ")+".")
 	}
 	t.Title, t.Caption = batchMark(chain), strings.Join(captions, "\n")
 	return illustrated(t, strip), nil

@@ -183,20 +183,15 @@ func span(columns []column) int {
 // fit wraps long text, and then, if need be, cuts the table into panels that
 // each repeat its first column, or number the rows if that does not name them. The figures stay together where they can.
 func fit(columns []column, width int) (panels [][]column) {
-	for excess := span(columns) - width; excess > 0; excess-- {
-		widest := &columns[0]
-		for i := range columns {
-			if columns[i].width > widest.width {
-				widest = &columns[i]
-			}
-		}
-		if widest.width <= narrowest {
-			break
-		}
-		widest.width--
-	}
+	squeeze(columns, width, narrowest)
 	if span(columns) > width && len(columns) > 2 && !columns[0].distinct() {
 		columns = slices.Insert(columns, 0, rowNumbers(len(columns[0].cells)-1))
+	}
+	// Labels that overflow a panel by a little are wrapped further, to save a third one.
+	if at := slices.IndexFunc(columns, func(c column) bool { return c.figure }); at > 0 {
+		if labels := slices.Clone(columns[:at]); squeeze(labels, width, 2*narrowest/3) {
+			copy(columns, labels)
+		}
 	}
 	for len(columns) > 0 {
 		from := min(1, len(columns)-1)
@@ -213,6 +208,23 @@ func fit(columns []column, width int) (panels [][]column) {
 		columns = columns[:from]
 	}
 	return panels
+}
+
+// squeeze narrows the widest columns, to no less than least, and reports whether they then fit.
+func squeeze(columns []column, width, least int) bool {
+	for excess := span(columns) - width; excess > 0; excess-- {
+		widest := &columns[0]
+		for i := range columns {
+			if columns[i].width > widest.width {
+				widest = &columns[i]
+			}
+		}
+		if widest.width <= least {
+			return false
+		}
+		widest.width--
+	}
+	return true
 }
 
 func writePanel(out *strings.Builder, columns []column) error {

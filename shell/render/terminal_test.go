@@ -38,3 +38,14 @@ func TestPanelsNumberTheirRowsAndKeepFiguresTogether(t *testing.T) {
 		t.Errorf("got:\n%s", text)
 	}
 }
+
+func TestLabelsWrapToShareOnePanel(t *testing.T) {
+	table := result.NewTable("name", "features", "links", "P:%.1f", "R:%.1f").Add("r1", "fisher+lbp+hsv", "word:boats word:water 0.8", 1.0, 2.0)
+	var out strings.Builder
+	if err := (Terminal{Out: &out, Width: func() int { return 42 }}).Render(result.Of(table)); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Count(out.String(), "name") != 2 || !strings.Contains(out.String(), "name    P    R\n") {
+		t.Errorf("want one panel of labels and one of figures, not\n%s", &out)
+	}
+}
