@@ -183,7 +183,10 @@ func TestSlurmRunsScriptedMethods(t *testing.T) {
 	_, notes, _ := s.run(s.command(smallDemo+"go bonus := float64(os.Getpid())\n"+scriptedTagger+"sweep tagger=nearest,vote via=slurm tasks=1"), nil)
 	s.expect(notes, "the tagger nearest is not here what it was")
 
-	_, notes, _ = s.run(s.command(smallDemo+"go {\nbonus := 1.0\n"+scriptedTagger[3:]+`egsh.Run("sweep tagger=nearest,vote via=slurm tasks=1") }`), nil)
+	// A task passes over a sweep whose rows are dropped, and refuses one whose rows are used.
+	const register, sweep = smallDemo + "go {\nbonus := 1.0\n", `egsh.Run("sweep tagger=nearest,vote VIA")`
+	s.expect(s.matchesLocal(register+scriptedTagger[3:]+sweep+" }", "tasks=1"), "submitted")
+	_, notes, _ = s.run(s.command(register+scriptedTagger[3:]+"rows := "+strings.Replace(sweep, "VIA", "folds=2 via=slurm tasks=1", 1)+"\n_ = rows }"), nil)
 	s.expect(notes, "would submit another job")
 }
 

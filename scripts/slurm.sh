@@ -23,7 +23,7 @@ await() {
 }
 
 # is_running checks a daemon's command line as well as its id, since ids are reused.
-is_running() { [[ -f $dir/$1.pid ]] && grep -qsF "$dir/" "/proc/$(<"$dir/$1.pid")/cmdline"; }
+is_running() { local id; id=$(cat "$dir/$1.pid" 2>/dev/null) && grep -qsF "$dir/" "/proc/$id/cmdline"; }
 is_gone() { ! is_running "$1"; }
 is_idle() { [[ $(sinfo -h -o %T 2>/dev/null) == idle ]]; }
 has_no_jobs() { [[ -z $(squeue -h) ]]; }

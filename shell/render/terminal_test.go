@@ -41,11 +41,8 @@ func TestPanelsNumberTheirRowsAndKeepFiguresTogether(t *testing.T) {
 
 func TestLabelsWrapToShareOnePanel(t *testing.T) {
 	table := result.NewTable("name", "features", "links", "P:%.1f", "R:%.1f").Add("r1", "fisher+lbp+hsv", "word:boats word:water 0.8", 1.0, 2.0)
-	var out strings.Builder
-	if err := (Terminal{Out: &out, Width: func() int { return 42 }}).Render(result.Of(table)); err != nil {
-		t.Fatal(err)
-	}
-	if strings.Count(out.String(), "name") != 2 || !strings.Contains(out.String(), "name    P    R\n") {
-		t.Errorf("want one panel of labels and one of figures, not\n%s", &out)
+	text := printed(t, func() int { return 42 }, table)
+	if strings.Count(text, "name") != 2 || !strings.Contains(text, "name    P    R\n") {
+		t.Errorf("want one panel of labels and one of figures, not\n%s", text)
 	}
 }
