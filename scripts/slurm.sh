@@ -22,8 +22,9 @@ await() {
 	return 1
 }
 
-# is_running checks a daemon's command line as well as its id, since ids are reused.
-is_running() { local id; id=$(cat "$dir/$1.pid" 2>/dev/null) && grep -qsF "$dir/" "/proc/$id/cmdline"; }
+# signal reaches only the daemons whose command lines name this cluster's folder.
+signal() { pkill "-$2" -f "^$1 .*$dir/"; }
+is_running() { signal "$1" 0; }
 is_gone() { ! is_running "$1"; }
 is_idle() { [[ $(sinfo -h -o %T 2>/dev/null) == idle ]]; }
 has_no_jobs() { [[ -z $(squeue -h) ]]; }
@@ -76,9 +77,8 @@ stop() {
 		scancel --partition=main && await has_no_jobs || true
 	fi
 	for daemon in slurmd slurmctld munged; do
-		if is_running "$daemon"; then
-			kill "$(<"$dir/$daemon.pid")"
-			await is_gone "$daemon"
+		if signal "$daemon" TERM; then
+			await is_gone "$daemon" || signal "$daemon" KILL
 		fi
 	done
 }
