@@ -52,7 +52,7 @@ func finish(word, ending, candidate string) string {
 		}
 	}
 	if open == "" && strings.ContainsAny(ending, " \t;#{}[]'\"$") {
-		ending = syntax.Quote(ending)
+		ending = setting.Quote(ending)
 	}
 	if strings.HasSuffix(candidate, "/") || strings.HasSuffix(candidate, "=") {
 		return ending

@@ -10,6 +10,7 @@ import (
 	"egsh/commands"
 	"egsh/engine/result"
 	"egsh/engine/session"
+	"egsh/engine/setting"
 	"egsh/engine/source"
 	"egsh/shell/syntax"
 )
@@ -173,10 +174,10 @@ func spell(verb string, c *commands.Call) string {
 		words = []string{c.Name, "=", verb}
 	}
 	for _, arg := range c.Args {
-		words = append(words, syntax.Quote(arg))
+		words = append(words, setting.Quote(arg))
 	}
 	for _, o := range c.Options {
-		words = append(words, o.Key+"="+syntax.Quote(o.Value))
+		words = append(words, o.Key+"="+setting.Quote(o.Value))
 	}
 	return strings.Join(words, " ")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"egsh/engine/pipeline"
+	"egsh/engine/setting"
 	"egsh/shell/journal"
 	"egsh/shell/render"
 	"egsh/shell/syntax"
@@ -74,7 +75,7 @@ func stepsOf(entries []journal.Entry) (steps []journal.Entry) {
 	for _, e := range entries {
 		if e.Saved != nil && e.Saved.Holds() {
 			steps = slices.DeleteFunc(steps, func(e journal.Entry) bool { return !strings.HasPrefix(e.Command, "let ") })
-			e.Command, e.Redo, e.Saved = "open "+syntax.Quote(e.Saved.Path), true, nil
+			e.Command, e.Redo, e.Saved = "open "+setting.Quote(e.Saved.Path), true, nil
 		}
 		if e.Redo || e.Settled != nil {
 			steps = append(steps, e)

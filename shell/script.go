@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"egsh/commands"
+	"egsh/engine/setting"
 	"egsh/shell/syntax"
 )
 
@@ -60,7 +61,7 @@ func (sh *Shell) RunFile(ctx context.Context, path string, variables []commands.
 		return fmt.Errorf("scripts are running scripts %d deep; does %s run itself?", maxScriptDepth, path)
 	}
 	if commands.IsGoFile(path) {
-		return sh.RunText(ctx, "run "+syntax.Quote(path), "")
+		return sh.RunText(ctx, "run "+setting.Quote(path), "")
 	}
 	text, err := readScript(path)
 	if err != nil {

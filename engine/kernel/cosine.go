@@ -2,11 +2,9 @@ package kernel
 
 import (
 	"context"
-	"math"
 
 	"egsh/engine/linalg"
 	"egsh/engine/method"
-	"egsh/engine/simd"
 	"egsh/engine/work"
 )
 
@@ -31,7 +29,7 @@ type unitRows struct {
 func packUnitRows(ctx context.Context, references *linalg.Matrix, _ Settings) (Index, error) {
 	u := unitRows{linalg.PackT(ctx, references), make([]float32, references.Rows)}
 	for i := range u.scales {
-		u.scales[i] = inverseLength(references.Row(i))
+		u.scales[i] = linalg.InverseLength(references.Row(i))
 	}
 	return u, ctx.Err()
 }
@@ -41,18 +39,11 @@ func (u unitRows) Distances(ctx context.Context, queries *linalg.Matrix) (*linal
 	u.MulT(ctx, queries, out)
 	work.Blocks(ctx, out.Rows, 64, func(from, to int) {
 		for i := from; i < to; i++ {
-			row, scale := out.Row(i), 2*inverseLength(queries.Row(i))
+			row, scale := out.Row(i), 2*linalg.InverseLength(queries.Row(i))
 			for j, other := range u.scales {
 				row[j] = 2 - row[j]*scale*other
 			}
 		}
 	})
 	return out, ctx.Err()
-}
-
-func inverseLength(row []float32) float32 {
-	if square := simd.Dot(row, row); square > 0 {
-		return float32(1 / math.Sqrt(float64(square)))
-	}
-	return 0
 }

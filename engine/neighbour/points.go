@@ -119,10 +119,3 @@ func (s *pointSource) Weighted(ctx context.Context, weights []float32) (Source, 
 	}
 	return Among(ctx, s.key.With(weights), scaled(s.queries), scaled(s.references))
 }
-
-// Normalise scales a vector to unit length, unless it is zero.
-func Normalise(v []float32) {
-	if square := simd.Dot(v, v); square > 0 {
-		simd.Scale(float32(1/math.Sqrt(float64(square))), v)
-	}
-}

@@ -111,7 +111,7 @@ func (c *Canonical) points(count int, raw func(i int) []float32) neighbour.Point
 			point[j] = value * c.scales[j]
 		}
 		if unit {
-			neighbour.Normalise(point)
+			linalg.Normalise(point)
 		}
 	}}
 }

@@ -2,7 +2,6 @@ package projection
 
 import (
 	"context"
-	"slices"
 
 	"egsh/engine/cache"
 	"egsh/engine/dataset"
@@ -38,12 +37,7 @@ func (m moments[T]) Bytes() int64 { return m.scatter.Bytes() + m.byWord.Bytes() 
 
 func measure[T linalg.Float](ctx context.Context, p primal, tags [][]int32) (moments[T], error) {
 	return cache.Memo(ctx, p.key.With("moments", p.precise, cache.ListsKey(tags...)), func() (m moments[T], err error) {
-		words := 0
-		for _, list := range tags {
-			if len(list) > 0 {
-				words = max(words, int(slices.Max(list))+1)
-			}
-		}
+		words := wordSpan(tags)
 		// Sums are taken about the first block's mean, which keeps their digits, and corrected after.
 		var shift, drift []float32
 		err = eachBlock(ctx, "covariance", dataset.Rows(p.train), p.rows, func(from int, rows *linalg.Matrix) {

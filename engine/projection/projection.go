@@ -106,7 +106,7 @@ func meanCaptions(d *dataset.Dataset, dims int, place func(tags []int32, point [
 		}
 	}
 	for word := range words.Rows {
-		neighbour.Normalise(words.Row(word))
+		linalg.Normalise(words.Row(word))
 	}
 	return words
 }

@@ -19,15 +19,20 @@ type textSide struct {
 	back *linalg.Matrix
 }
 
-// whitenTags returns the map onto G = Y·T, where Y is the centred tags and
-// TTᵀ = (YᵀY + diag(ridge))⁻¹. ridge is given each word's count.
-func whitenTags(ctx context.Context, tags [][]int32, ridge func(count float64) float64) (textSide, error) {
-	words := 0
+// wordSpan is one more than the highest word number in some tags: the words that a fit on them knows.
+func wordSpan(tags [][]int32) (words int) {
 	for _, list := range tags {
 		if len(list) > 0 {
 			words = max(words, int(list[len(list)-1])+1)
 		}
 	}
+	return words
+}
+
+// whitenTags returns the map onto G = Y·T, where Y is the centred tags and
+// TTᵀ = (YᵀY + diag(ridge))⁻¹. ridge is given each word's count.
+func whitenTags(ctx context.Context, tags [][]int32, ridge func(count float64) float64) (textSide, error) {
+	words := wordSpan(tags)
 	if words == 0 {
 		return textSide{}, errors.New("no training image has a tag")
 	}

@@ -21,7 +21,7 @@ func (c *Canonical) Words(ctx context.Context) (*linalg.Matrix, error) {
 		for word := range c.text.weights.Rows {
 			if !isZero(c.text.weights.Row(word)) {
 				c.text.place([]int32{int32(word)}, words.Row(word))
-				neighbour.Normalise(words.Row(word))
+				linalg.Normalise(words.Row(word))
 			}
 		}
 		return words, nil
@@ -30,25 +30,31 @@ func (c *Canonical) Words(ctx context.Context) (*linalg.Matrix, error) {
 
 // Regress returns the fit's own prediction of each word that it knows, about 1 where
 // the word is present and 0 where not: for a batch, or else for some references left out.
-func (c *Canonical) Regress(ctx context.Context, b dataset.Batch, leftOut []int) (predicted *linalg.Matrix, err error) {
-	var raw *linalg.Matrix
-	if leftOut == nil {
-		raw, err = c.project(ctx, b)
-	} else if row, failure := c.rawOf(ctx, leftOut, true); failure == nil {
-		raw = neighbour.Points{Count: len(leftOut), Dims: len(c.Correlations), Fill: func(i int, point []float32) { copy(point, row(i)) }}.Matrix(ctx)
-	} else {
-		err = failure
-	}
+func (c *Canonical) Regress(ctx context.Context, b dataset.Batch, leftOut []int) (*linalg.Matrix, error) {
+	raw, err := c.rawRows(ctx, b, leftOut)
 	if err != nil {
 		return nil, err
 	}
-	predicted = linalg.MulT(ctx, raw, c.text.back)
+	predicted := linalg.MulT(ctx, raw, c.text.back)
 	for word, count := range dataset.WordCounts(dataset.Pick(c.data.Tags, c.data.Train), predicted.Cols) {
 		for i := range predicted.Rows {
 			predicted.Row(i)[word] += float32(count) / float32(len(c.data.Train))
 		}
 	}
 	return predicted, ctx.Err()
+}
+
+// rawRows returns the unscaled coordinates of a batch, or else of some references left out.
+func (c *Canonical) rawRows(ctx context.Context, b dataset.Batch, leftOut []int) (*linalg.Matrix, error) {
+	if leftOut == nil {
+		return c.project(ctx, b)
+	}
+	row, err := c.rawOf(ctx, leftOut, true)
+	if err != nil {
+		return nil, err
+	}
+	fill := func(i int, point []float32) { copy(point, row(i)) }
+	return neighbour.Points{Count: len(leftOut), Dims: len(c.Correlations), Fill: fill}.Matrix(ctx), nil
 }
 
 // Loadings returns, for each word, its correlation over the training images

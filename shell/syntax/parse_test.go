@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"egsh/engine/setting"
 )
 
 func outline(statements []Statement) string {
@@ -60,7 +62,7 @@ func TestErrorsHaveTheirLine(t *testing.T) {
 func TestQuoteRoundTrips(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`[a-c $'"=;#{}\[\],~/é\\]{0,12}`).Draw(t, "text")
-		statements, err := Parse("echo "+Quote(text)+" k="+Quote(text)+" end", 1)
+		statements, err := Parse("echo "+setting.Quote(text)+" k="+setting.Quote(text)+" end", 1)
 		if want := "1:(echo|" + text + "|k=" + text + "|end)"; err != nil || outline(statements) != want {
 			t.Fatalf("got %q, %v", outline(statements), err)
 		}

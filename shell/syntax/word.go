@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"egsh/engine/setting"
 )
 
 // A Word is a run of text, parts of which may have been quoted.
@@ -66,6 +64,3 @@ func (w Word) Expand(variables map[string]string) (text string, err error) {
 	}
 	return text, err
 }
-
-// Quote writes text as one word that expands back to it.
-func Quote(text string) string { return setting.Quote(text) }
