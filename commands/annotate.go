@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/calibrate"
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
+	"egsh/engine/tagger/calibrate"
 )
 
 func init() {

@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"strings"
 
+	"egsh/commands/session"
 	"egsh/engine/dataset"
 	"egsh/engine/format"
+	"egsh/engine/loader"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/session"
-	"egsh/engine/setting"
-	"egsh/engine/source"
 	"egsh/engine/tagger"
 )
 
@@ -76,7 +76,7 @@ func findImages(ctx context.Context, d *dataset.Dataset, arg string) ([]subject,
 		if _, err := os.Stat(arg); err != nil {
 			return nil, withIDHint(d, arg, fmt.Errorf("%q is not an image: give a test row such as 42, train:7, id:NAME, or a path that exists", arg))
 		}
-		photos, err := source.Photos(ctx, arg)
+		photos, err := loader.Photos(ctx, arg)
 		subjects := make([]subject, len(photos))
 		for i, photo := range photos {
 			subjects[i] = subject{photo, -1, -1}

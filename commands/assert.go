@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/method/setting"
 )
 
 func init() {

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/calibrate"
+	"egsh/commands/result"
 	"egsh/engine/dataset"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
+	"egsh/engine/tagger/calibrate"
 )
 
 func init() {

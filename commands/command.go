@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/cache"
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
+	"egsh/engine/work/cache"
 )
 
 // A Group is a heading in help.

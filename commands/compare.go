@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
 )
 
 func init() {

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/dataset"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
 	"egsh/engine/projection"
-	"egsh/engine/result"
-	"egsh/engine/session"
 	"egsh/engine/work"
 )
 

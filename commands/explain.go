@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
+	"egsh/commands/result"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
 )
 

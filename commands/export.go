@@ -9,15 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/atomicfile"
-	"egsh/engine/export"
+	"egsh/commands/export"
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/format"
+	"egsh/engine/format/atomicfile"
+	"egsh/engine/loader"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
-	"egsh/engine/source"
 	"egsh/engine/tagger"
 	"egsh/engine/work"
 )
@@ -67,8 +67,8 @@ func exportFile(ctx context.Context, c *Call) (*result.Result, error) {
 // readerOf names an object that was loaded or imported from a file, if there is one.
 func (c *Call) readerOf(path string) string {
 	for _, o := range c.Session.Objects {
-		if o.Stage == pipeline.Dataset && len(o.Step.Args) > 0 && source.Reads(o.Step.Args[0], o.Step.Settings, path) ||
-			slices.ContainsFunc(o.Step.Imported, func(f pipeline.Imported) bool { return f.Path != "" && source.Reads(f.Path, f.Settings, path) }) {
+		if o.Stage == pipeline.Dataset && len(o.Step.Args) > 0 && loader.Reads(o.Step.Args[0], o.Step.Settings, path) ||
+			slices.ContainsFunc(o.Step.Imported, func(f pipeline.Imported) bool { return f.Path != "" && loader.Reads(f.Path, f.Settings, path) }) {
 			return o.Name
 		}
 	}

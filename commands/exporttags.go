@@ -5,9 +5,9 @@ import (
 	"errors"
 	"os"
 
+	"egsh/commands/result"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/setting"
 )
 
 func annotateSpecs() setting.Specs {

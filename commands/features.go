@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 
-	"egsh/engine/cache"
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
+	"egsh/engine/loader"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
-	"egsh/engine/source"
+	"egsh/engine/work/cache"
 )
 
 func init() {
@@ -28,7 +28,7 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("import", "bring in features, or another method's scores, from a file", append(setting.Specs{
 			setting.Choice("as", []string{"features", "scores"}, "what the file holds: a row for each image, or a score for each test image and word"),
-		}, source.ImportSettings...)...), Group: Data,
+		}, loader.ImportSettings...)...), Group: Data,
 		Usage: "FILE", MinArgs: 1, MaxArgs: 1, Names: true, TakesPaths: true,
 		Help:     "Features become the current ones, and extract can then mix them with others. Scores become the current tagger, for eval and compare to judge.",
 		Examples: []string{"import clip.npz", "rival = import scores.npy as=scores"},
@@ -52,14 +52,14 @@ func importFile(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	imported := pipeline.Imported{Path: c.Args[0], Settings: c.Settings}
 	if c.Settings.Text("as") == "scores" {
-		scores, err := source.ImportScores(ctx, d, imported.Path, c.Settings.Only(source.ImportSettings.Names()...))
+		scores, err := loader.ImportScores(ctx, d, imported.Path, c.Settings.Only(loader.ImportSettings.Names()...))
 		if err != nil {
 			return nil, err
 		}
 		imported.Feature, imported.Images = dataset.Feature{Name: "scores", Key: cache.MatrixKey(scores), Values: scores}, pipeline.ScoresKey(d)
 		return chooseAndDescribe(ctx, c, pipeline.Tagger, pipeline.Step{Method: pipeline.ImportedScores, Imported: []pipeline.Imported{imported}})
 	}
-	if imported.Feature, err = source.ImportFeatures(ctx, d, imported.Path, c.Settings.Only(source.ImportSettings.Names()...)); err != nil {
+	if imported.Feature, err = loader.ImportFeatures(ctx, d, imported.Path, c.Settings.Only(loader.ImportSettings.Names()...)); err != nil {
 		return nil, err
 	}
 	if imported.Images = pipeline.ImagesKey(d); c.Name != "" {

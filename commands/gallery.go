@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"egsh/commands/result"
 	"egsh/engine/dataset"
 	"egsh/engine/neighbour"
-	"egsh/engine/result"
 	"egsh/engine/tagger"
 )
 

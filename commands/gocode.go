@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 func init() {

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"egsh/commands/result"
 	"egsh/engine/feature"
 	"egsh/engine/graph"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/setting"
 )
 
 func init() {

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/dataset"
 	"egsh/engine/graph"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
 	"egsh/engine/work"
 )
 

@@ -6,12 +6,12 @@ import (
 	"os"
 	"strings"
 
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
 	"egsh/engine/pipeline"
 	"egsh/engine/projection"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
 	"egsh/engine/work"
 )

@@ -8,12 +8,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/loader"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
 	"egsh/engine/simd"
-	"egsh/engine/source"
 )
 
 func init() {
@@ -110,7 +110,7 @@ func info(ctx context.Context, c *Call) (*result.Result, error) {
 		setup := result.NewTable("setting", "value")
 		for _, f := range r.Setup {
 			name, ofLoad := strings.CutPrefix(f.Name, "load.")
-			if spec, _ := source.Settings.Find(name); f.Value != "" && (!ofLoad || f.Value != spec.Default) {
+			if spec, _ := loader.Settings.Find(name); f.Value != "" && (!ofLoad || f.Value != spec.Default) {
 				setup.Add(f.Name, f.Value)
 			}
 		}

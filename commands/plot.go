@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/atomicfile"
-	"egsh/engine/chart"
+	"egsh/commands/chart"
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/format/atomicfile"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
 	"egsh/engine/work"
 )
 

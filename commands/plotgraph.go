@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"egsh/engine/chart"
+	"egsh/commands/chart"
+	"egsh/commands/result"
 	"egsh/engine/dataset"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
 )
 
 // How much of a graph one figure can hold.

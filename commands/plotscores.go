@@ -11,13 +11,13 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"egsh/engine/chart"
+	"egsh/commands/chart"
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/commands/tune"
 	"egsh/engine/dataset"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/session"
 	"egsh/engine/tagger"
-	"egsh/engine/tune"
 	"egsh/engine/work"
 )
 

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"slices"
 
-	"egsh/engine/chart"
+	"egsh/commands/chart"
+	"egsh/commands/result"
 	"egsh/engine/dataset"
-	"egsh/engine/isomap"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
 	"egsh/engine/projection"
-	"egsh/engine/result"
-	"egsh/engine/setting"
+	"egsh/engine/projection/isomap"
 )
 
 func plotSpectrum(ctx context.Context, c *Call) (*chart.Figure, *result.Table, error) {

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"egsh/commands/result"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
+	"egsh/engine/metric/published"
 	"egsh/engine/neighbour"
 	"egsh/engine/pipeline"
 	"egsh/engine/projection"
-	"egsh/engine/published"
-	"egsh/engine/result"
-	"egsh/engine/setting"
 )
 
 func init() {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/setting"
 )
 
 const generatedBy = "<!-- Generated from the declarations in the code by `make docs`. -->\n\n"

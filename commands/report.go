@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/dataset"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 	"egsh/engine/work"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"egsh/engine/archive"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/commands/session/archive"
+	"egsh/engine/method/setting"
 	"egsh/engine/work"
 )
 

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
+	"egsh/commands/result"
 	"egsh/engine/dataset"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/setting"
 )
 
 func init() {

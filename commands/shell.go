@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"egsh/engine/result"
-	"egsh/engine/setting"
+	"egsh/commands/result"
+	"egsh/engine/method/setting"
 )
 
 func init() {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"egsh/commands/result"
 	"egsh/engine/dataset"
-	"egsh/engine/result"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 func init() {

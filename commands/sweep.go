@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"egsh/commands/result"
+	"egsh/commands/tune"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/result"
-	"egsh/engine/setting"
-	"egsh/engine/tune"
 	"egsh/engine/work"
 )
 

@@ -4,11 +4,11 @@ import (
 	"context"
 	"strings"
 
-	"egsh/engine/cluster"
+	"egsh/commands/cluster"
+	"egsh/commands/cluster/slurm"
+	"egsh/commands/tune"
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/setting"
-	"egsh/engine/slurm"
-	"egsh/engine/tune"
 	"egsh/engine/work"
 )
 

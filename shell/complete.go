@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"egsh/commands"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 	"egsh/shell/syntax"
 )
 

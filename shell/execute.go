@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"egsh/commands"
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
-	"egsh/engine/source"
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/loader"
+	"egsh/engine/method/setting"
 	"egsh/shell/syntax"
 )
 
@@ -105,7 +105,7 @@ func (sh *Shell) runBlock(ctx context.Context, s syntax.Statement, file string) 
 func condition(words []string) (bool, error) {
 	switch {
 	case len(words) == 2 && words[0] == "present":
-		return source.Present(words[1])
+		return loader.Present(words[1])
 	case len(words) == 3 && (words[1] == "==" || words[1] == "!="):
 		return (words[0] == words[2]) == (words[1] == "=="), nil
 	}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/method/setting"
 	"egsh/shell/goeval"
 	"egsh/shell/syntax"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/chzyer/readline"
 
-	"egsh/engine/source"
+	"egsh/engine/loader"
 	"egsh/shell/syntax"
 )
 
@@ -22,7 +22,7 @@ const (
 )
 
 // stateDir holds what outlives one shell, such as its history.
-func stateDir() string { return filepath.Join(source.UserDir(), ".state") }
+func stateDir() string { return filepath.Join(loader.UserDir(), ".state") }
 
 // historyFile makes the file itself, because readline would make it readable by all.
 func historyFile() string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"egsh/commands"
-	"egsh/engine/session"
+	"egsh/commands/session"
 	"egsh/shell/journal"
 	"egsh/shell/syntax"
 )

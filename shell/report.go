@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"egsh/commands"
-	"egsh/engine/atomicfile"
+	"egsh/engine/format/atomicfile"
 	"egsh/shell/page"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/setting"
 	"egsh/shell/journal"
 	"egsh/shell/render"
 	"egsh/shell/syntax"

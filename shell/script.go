@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"egsh/commands"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 	"egsh/shell/syntax"
 )
 

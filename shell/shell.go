@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"egsh/commands"
-	"egsh/engine/cache"
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/method"
-	"egsh/engine/result"
-	"egsh/engine/session"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 	"egsh/shell/egsh"
 	"egsh/shell/journal"
 )

@@ -19,11 +19,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"egsh/commands"
-	"egsh/engine/cache"
-	"egsh/engine/photo"
-	"egsh/engine/realdata"
-	"egsh/engine/result"
-	"egsh/engine/scene"
+	"egsh/commands/result"
+	"egsh/engine/dataset/photo"
+	"egsh/engine/dataset/scene"
+	"egsh/engine/loader/realdata"
+	"egsh/engine/work/cache"
 	"egsh/shell/render"
 )
 

@@ -3,7 +3,7 @@ package dataset
 import (
 	"slices"
 
-	"egsh/engine/cache"
+	"egsh/engine/work/cache"
 )
 
 // A Batch is some images to work on: rows of a dataset, or photos from outside it.

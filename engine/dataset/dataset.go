@@ -2,8 +2,8 @@
 package dataset
 
 import (
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
+	"egsh/engine/work/cache"
 )
 
 // A Dataset is immutable once loaded; splits, folds and additions are copies

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"egsh/engine/cache"
+	"egsh/engine/work/cache"
 )
 
 // A Fingerprint is the hash of one part of a dataset.

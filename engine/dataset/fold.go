@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"egsh/engine/cache"
+	"egsh/engine/work/cache"
 )
 
 // MaxFolds is how many disjoint validation sets there are, each a tenth of the training split.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"egsh/engine/cache"
+	"egsh/engine/work/cache"
 )
 
 func TestAFoldHasNoAddedCopyOfItsTestPhotos(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"egsh/engine/cache"
-	"egsh/engine/photo"
-	"egsh/engine/scene"
+	"egsh/engine/dataset/photo"
+	"egsh/engine/dataset/scene"
+	"egsh/engine/work/cache"
 )
 
 // ReadImage hashes a photo's file and checks its header. The error wraps

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"egsh/engine/cache"
-	"egsh/engine/photo"
-	"egsh/engine/scene"
+	"egsh/engine/dataset/photo"
+	"egsh/engine/dataset/scene"
+	"egsh/engine/work/cache"
 )
 
 // saveScene writes a scene as a PNG, followed by zeros up to at least size bytes.

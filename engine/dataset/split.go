@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
+	"egsh/engine/work/cache"
 )
 
 // groups gathers the rows of identical photos, in a seeded order, so that no

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"egsh/engine/cache"
+	"egsh/engine/work/cache"
 )
 
 func TestSplitsKeepCopiesTogether(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/feature/plane"
 	"egsh/engine/feature/vocab"
 	"egsh/engine/linalg"
+	"egsh/engine/work/cache"
 )
 
 // A bagKind is a bag of visual words: which patches, described how, and by how many words.

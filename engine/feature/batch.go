@@ -3,10 +3,10 @@ package feature
 import (
 	"context"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
+	"egsh/engine/work/cache"
 )
 
 // Names lists the views.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"egsh/engine/dataset"
-	"egsh/engine/photo"
-	"egsh/engine/realdata"
+	"egsh/engine/dataset/photo"
+	"egsh/engine/loader/realdata"
 )
 
 // BenchmarkPhoto is the cost of one Corel5k photo on one core, after decoding.

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
+	"egsh/engine/dataset/photo"
 	"egsh/engine/linalg"
-	"egsh/engine/photo"
 	"egsh/engine/simd"
+	"egsh/engine/work/cache"
 )
 
 func flat(width, height int, value uint8) *photo.Photo {

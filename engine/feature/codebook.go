@@ -6,11 +6,11 @@ import (
 	"runtime"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/feature/patch"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 const (

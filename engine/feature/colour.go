@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"egsh/engine/photo"
+	"egsh/engine/dataset/photo"
 )
 
 // colourLevels is how finely each channel is cut: 16 bins and 12 are both whole numbers of levels.

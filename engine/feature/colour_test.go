@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"egsh/engine/photo"
+	"egsh/engine/dataset/photo"
 )
 
 // textbook gives each space's channels, scaled to [0, 1), from 8-bit sRGB.

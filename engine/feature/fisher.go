@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/feature/patch"
 	"egsh/engine/feature/vocab"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
+	"egsh/engine/work/cache"
 )
 
 func init() {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"egsh/engine/photo"
+	"egsh/engine/dataset/photo"
 	"egsh/engine/simd"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
+	"egsh/engine/dataset/photo"
 	"egsh/engine/linalg"
-	"egsh/engine/photo"
+	"egsh/engine/work/cache"
 )
 
 // must fails the test, by a panic, on an error.

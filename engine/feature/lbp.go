@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"egsh/engine/method"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 	"egsh/engine/simd"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"egsh/engine/photo"
+	"egsh/engine/dataset/photo"
 )
 
 // naiveLBP follows section 2 of the EGCap paper, pixel by pixel.

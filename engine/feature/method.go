@@ -12,9 +12,9 @@ import (
 	"slices"
 	"sync"
 
+	"egsh/engine/dataset/photo"
 	"egsh/engine/method"
-	"egsh/engine/photo"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 // A Method is a feature. It needs only Info and Extract.

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
+	"egsh/engine/work/cache"
 )
 
 // amongAdded returns where each photo stands among the dataset's added ones, or nil unless all of them do.

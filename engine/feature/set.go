@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
+	"egsh/engine/work/cache"
 )
 
 // A View is one matrix of a Set.

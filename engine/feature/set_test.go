@@ -11,13 +11,13 @@ import (
 	"testing"
 	"time"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
+	"egsh/engine/dataset/photo"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
-	"egsh/engine/photo"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 func plain(name string, extract func(p *photo.Photo) []float32) Method {

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // valuesField names the matrix in a view's record.

@@ -4,12 +4,12 @@ import (
 	"sync"
 
 	"egsh/engine/dataset"
+	"egsh/engine/dataset/photo"
 	"egsh/engine/feature/gist"
 	"egsh/engine/feature/patch"
 	"egsh/engine/feature/plane"
 	"egsh/engine/feature/vocab"
 	"egsh/engine/linalg"
-	"egsh/engine/photo"
 )
 
 // A workspace holds one photo and the work that its features share. Its memory

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/photo"
+	"egsh/engine/dataset/photo"
 )
 
 // frameRecords returns a record for each row of a table that was saved column by column, as pandas does by

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"egsh/engine/photo"
+	"egsh/engine/dataset/photo"
 )
 
 // sampleRows are enough to tell a file's delimiter and its column of images.

@@ -6,12 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
 	"egsh/engine/projection"
-	"egsh/engine/setting"
+	"egsh/engine/work/cache"
 )
 
 // Info describes EGCap's graph and its settings.

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 // equation5 iterates U ← (1 − c)·A·U + c·V from the last node. weights[i][j] is the link from j to i.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"egsh/engine/method"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 // A Layer is one of the three kinds of link.

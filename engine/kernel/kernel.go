@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/method"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
+	"egsh/engine/work/cache"
 )
 
 // Settings are the values of a projection's kernel settings.

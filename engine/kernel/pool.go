@@ -4,11 +4,11 @@ import (
 	"context"
 	"runtime"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 const (

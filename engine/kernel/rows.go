@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // Rows returns the kernel between a batch and the training images.

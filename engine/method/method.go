@@ -5,7 +5,7 @@ package method
 import (
 	"slices"
 
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 // Info describes a method. Each kind of method embeds it.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // NearestByWord returns for each query the union, in order of reference, of

@@ -3,9 +3,9 @@ package neighbour
 import (
 	"context"
 
-	"egsh/engine/cache"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // A Neighbour is a reference and its distance from a query.

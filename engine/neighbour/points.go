@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // Points are rows of coordinates, made on demand so that a large set is not held twice.

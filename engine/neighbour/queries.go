@@ -8,9 +8,9 @@ import (
 	"context"
 	"math"
 
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // A Source gives the distances from some queries to the references, the

@@ -6,12 +6,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"egsh/engine/cache"
-	"egsh/engine/calibrate"
 	"egsh/engine/dataset"
 	"egsh/engine/metric"
 	"egsh/engine/tagger"
+	"egsh/engine/tagger/calibrate"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // Calibration learns, from left-out training images, how to read the model's scores as probabilities.

@@ -11,14 +11,14 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
-	"egsh/engine/demo"
 	"egsh/engine/linalg"
+	"egsh/engine/loader/demo"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
+	"egsh/engine/work/cache"
 )
 
 func must[T any](value T, err error) T {

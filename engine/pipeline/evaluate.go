@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"egsh/engine/dataset"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
 	"egsh/engine/work"
 )

@@ -6,13 +6,13 @@ import (
 	"log"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
-	"egsh/engine/demo"
+	"egsh/engine/loader/demo"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
+	"egsh/engine/work/cache"
 )
 
 // The cross-media paper's pipeline: KCCA, then 2PKNN among the neighbours in its space.

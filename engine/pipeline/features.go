@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
+	"egsh/engine/work/cache"
 )
 
 // ImagesKey identifies a dataset's images and their order, whatever its split.

@@ -7,9 +7,9 @@ import (
 	"egsh/engine/graph"
 	"egsh/engine/kernel"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/projection"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
 )
 

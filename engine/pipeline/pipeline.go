@@ -9,14 +9,14 @@ import (
 	"context"
 	"errors"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/graph"
 	"egsh/engine/linalg"
+	"egsh/engine/method/setting"
 	"egsh/engine/projection"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
+	"egsh/engine/work/cache"
 )
 
 // A Pipeline is a dataset and the recipe of each later stage. Settings left out take their defaults.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/tagger"
+	"egsh/engine/work/cache"
 )
 
 // ImportedScores is the method of a tagger step that only holds another

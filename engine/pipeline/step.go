@@ -8,7 +8,7 @@ import (
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/graph"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 // A Stage is a place in the pipeline.

@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
+	"egsh/engine/work/cache"
 )
 
 // spaceSpecs declares the settings that pick and scale directions, none of which needs a refit.

@@ -6,13 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 const ccaVersion = "2"

@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"egsh/engine/dataset"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 // standardise is equation 1, with the statistics of the first n rows.

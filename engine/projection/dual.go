@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // dual solves (K + κI)·H = G for the centred kernel K of the training images.

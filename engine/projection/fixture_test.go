@@ -8,13 +8,13 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/kernel"
 	"egsh/engine/linalg"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
+	"egsh/engine/work/cache"
 )
 
 const testWords = 7

@@ -12,7 +12,7 @@ import (
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/kernel"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 // equation7 solves the paper's N×N eigenproblem as it is written.

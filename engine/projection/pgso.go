@@ -7,12 +7,12 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/kernel"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 const (

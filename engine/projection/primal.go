@@ -3,11 +3,11 @@ package projection
 import (
 	"context"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // primal solves (ZᵀZ + ridge)·W = ZᵀG for a centred design Z, of which it holds a block at a time.

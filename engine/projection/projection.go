@@ -9,15 +9,15 @@ package projection
 import (
 	"context"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/kernel"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
 	"egsh/engine/simd"
+	"egsh/engine/work/cache"
 )
 
 // A Method fits a space.

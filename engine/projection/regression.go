@@ -5,11 +5,11 @@ import (
 	"errors"
 	"math"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // A regression predicts whitened tags from an image's row of some design.

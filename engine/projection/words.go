@@ -4,11 +4,11 @@ import (
 	"context"
 	"math"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/neighbour"
 	"egsh/engine/simd"
+	"egsh/engine/work/cache"
 )
 
 // Words implements Space.

@@ -5,14 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/graph"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
+	"egsh/engine/work/cache"
 )
 
 func init() {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 func init() {

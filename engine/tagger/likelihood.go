@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"egsh/engine/linalg"
-	"egsh/engine/logistic"
 	"egsh/engine/neighbour"
 	"egsh/engine/simd"
+	"egsh/engine/tagger/logistic"
 	"egsh/engine/work"
 )
 

@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
 	"egsh/engine/neighbour"
 	"egsh/engine/simd"
+	"egsh/engine/work/cache"
 )
 
 const (

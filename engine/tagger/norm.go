@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // NormSpecs declares the scaling of each word's scores, with the given default.

@@ -4,13 +4,13 @@ import (
 	"context"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/graph"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 func init() {

@@ -7,14 +7,14 @@ package tagger
 import (
 	"context"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/graph"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
 	"egsh/engine/projection"
-	"egsh/engine/setting"
+	"egsh/engine/work/cache"
 )
 
 // Needs is the last stage that a tagger is built on.

@@ -10,12 +10,12 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 
-	"egsh/engine/cache"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
+	"egsh/engine/work/cache"
 )
 
 func must[T any](value T, err error) T {

@@ -5,14 +5,14 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
-	"egsh/engine/logistic"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
 	"egsh/engine/simd"
+	"egsh/engine/tagger/logistic"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 func init() {

@@ -5,8 +5,8 @@ import (
 
 	"egsh/engine/dataset"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
-	"egsh/engine/setting"
 )
 
 func init() {

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"egsh/engine/method"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 func init() {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 // tour uses every command that does work, in an order in which each has what it needs. DATA and DIR are filled in.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 // live times what a user waits for on Corel5k.

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 	"egsh/shell/render"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"egsh/commands/result"
 	"egsh/engine/linalg"
-	"egsh/engine/result"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"egsh/commands/session"
 	"egsh/engine/pipeline"
-	"egsh/engine/session"
 	"egsh/engine/work"
 )
 

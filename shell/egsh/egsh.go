@@ -13,8 +13,8 @@ import (
 	"slices"
 
 	"egsh/commands"
-	"egsh/engine/result"
-	"egsh/engine/session"
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/work"
 	"egsh/shell/goeval"
 )

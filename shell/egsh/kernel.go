@@ -9,7 +9,7 @@ import (
 	"egsh/engine/kernel"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 const (

@@ -10,13 +10,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"egsh/commands"
+	"egsh/commands/result"
+	"egsh/engine/dataset/photo"
 	"egsh/engine/feature"
 	"egsh/engine/graph"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
-	"egsh/engine/photo"
-	"egsh/engine/result"
-	"egsh/engine/setting"
 )
 
 // A Photo has a row for each line of pixels, with values from 0 to 1.

@@ -8,15 +8,15 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"egsh/engine/cache"
+	"egsh/commands/session"
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/neighbour"
 	"egsh/engine/pipeline"
 	"egsh/engine/projection"
-	"egsh/engine/session"
 	"egsh/engine/tagger"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // A Dataset has an entry of IDs and Tags for each image.

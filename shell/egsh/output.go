@@ -12,7 +12,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 const (

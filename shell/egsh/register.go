@@ -8,9 +8,9 @@ import (
 	"reflect"
 	"slices"
 
+	"egsh/commands/session"
 	"egsh/engine/method"
-	"egsh/engine/session"
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 	"egsh/engine/work"
 	"egsh/shell/goeval"
 )

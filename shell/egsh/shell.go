@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/result"
-	"egsh/engine/session"
-	"egsh/engine/setting"
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/method/setting"
 )
 
 // A Row is one row of a command's table, with the keys that it has in JSON.

@@ -9,10 +9,10 @@ import (
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/neighbour"
 	"egsh/engine/pipeline"
-	"egsh/engine/setting"
 	"egsh/engine/tagger"
 	"egsh/engine/work"
 )

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 // languageVersion makes the checker refuse later additions, such as ranging over a function.

@@ -17,7 +17,7 @@ import (
 
 	"github.com/traefik/yaegi/interp"
 
-	"egsh/engine/session"
+	"egsh/commands/session"
 	"egsh/engine/work"
 )
 

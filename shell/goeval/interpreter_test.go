@@ -12,7 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"egsh/engine/session"
+	"egsh/commands/session"
 )
 
 // A bench is an interpreter whose host keeps one callback, and can cancel or block a script.

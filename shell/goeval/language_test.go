@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"egsh/engine/session"
+	"egsh/commands/session"
 )
 
 func TestRunsAsTheCompilerDoes(t *testing.T) {

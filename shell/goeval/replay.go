@@ -7,7 +7,7 @@ import (
 	"go/types"
 	"slices"
 
-	"egsh/engine/session"
+	"egsh/commands/session"
 )
 
 // Replay runs a script for its variables and callbacks. It passes over the script's

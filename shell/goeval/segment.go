@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"egsh/engine/session"
+	"egsh/commands/session"
 )
 
 type segmentKind int

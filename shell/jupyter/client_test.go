@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-zeromq/zmq4"
 
-	"egsh/engine/cache"
+	"egsh/engine/work/cache"
 )
 
 // A client talks to a kernel of its own on loopback.

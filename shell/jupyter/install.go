@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"egsh/engine/atomicfile"
+	"egsh/engine/format/atomicfile"
 )
 
 // Install registers this program with the user's Jupyter, and returns the folder that it wrote.

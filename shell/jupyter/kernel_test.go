@@ -11,8 +11,8 @@ import (
 	"github.com/go-zeromq/zmq4"
 
 	"egsh/commands"
+	"egsh/commands/result"
 	"egsh/engine/method"
-	"egsh/engine/result"
 	"egsh/engine/work"
 )
 

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 	"egsh/shell"
 	"egsh/shell/page"
 	"egsh/shell/render"

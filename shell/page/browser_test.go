@@ -12,8 +12,8 @@ import (
 	"regexp"
 	"testing"
 
+	"egsh/commands/result"
 	"egsh/engine/dataset"
-	"egsh/engine/result"
 )
 
 // probe opens the report in a frame, clicks on it, and writes down what it finds.

@@ -12,8 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"egsh/commands/result"
 	"egsh/engine/dataset"
-	"egsh/engine/result"
 )
 
 type blankFigure struct {

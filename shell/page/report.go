@@ -10,7 +10,7 @@ import (
 	"io"
 	"strings"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 var (

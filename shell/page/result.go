@@ -16,9 +16,9 @@ import (
 	"strings"
 	"sync"
 
+	"egsh/commands/result"
 	"egsh/engine/dataset"
-	"egsh/engine/photo"
-	"egsh/engine/result"
+	"egsh/engine/dataset/photo"
 )
 
 var (

@@ -10,8 +10,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"egsh/engine/photo"
-	"egsh/engine/result"
+	"egsh/commands/result"
+	"egsh/engine/dataset/photo"
 	"egsh/engine/work"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/ansi/sixel"
 
+	"egsh/commands/result"
 	"egsh/engine/dataset"
-	"egsh/engine/result"
 )
 
 // flag is a photo that is red above and blue below, with noise in its green so that it takes several chunks to send.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 type jsonLine struct {

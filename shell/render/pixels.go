@@ -14,7 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi/sixel"
 	"golang.org/x/image/draw"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 // scaled returns a picture as large as fits in so many columns and rows.

@@ -14,7 +14,7 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 // A Terminal renders results as text.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"egsh/engine/result"
+	"egsh/commands/result"
 )
 
 func printed(t *testing.T, width func() int, table *result.Table) string {

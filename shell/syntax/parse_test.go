@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"egsh/engine/setting"
+	"egsh/engine/method/setting"
 )
 
 func outline(statements []Statement) string {

@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"egsh/engine/dataset/photo"
 	"egsh/engine/linalg"
-	"egsh/engine/photo"
 )
 
 func painted(width, height int, colour func(x, y int) [3]uint8) *photo.Photo {

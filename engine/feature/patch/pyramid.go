@@ -8,9 +8,9 @@ package patch
 import (
 	"math"
 
+	"egsh/engine/dataset/photo"
 	"egsh/engine/feature/plane"
 	"egsh/engine/linalg"
-	"egsh/engine/photo"
 )
 
 const (

@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"egsh/engine/cache"
 	"egsh/engine/linalg"
+	"egsh/engine/work/cache"
 )
 
 // blobs are points of 6 values, a quarter of them about 0 and the rest about 10 on the first

@@ -1,0 +1,196 @@
+package archive
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/dataset"
+	"egsh/engine/graph"
+	"egsh/engine/linalg"
+	"egsh/engine/metric"
+	"egsh/engine/pipeline"
+	"egsh/engine/work/cache"
+)
+
+// A decoder turns an index into a session, and remembers the first thing in it that makes no sense.
+type decoder struct {
+	arrays  map[arrayName]*linalg.Matrix
+	session *session.Session
+	err     error
+}
+
+func (d *decoder) require(holds bool, problem string, args ...any) bool {
+	if !holds && d.err == nil {
+		d.err = fmt.Errorf(problem, args...)
+	}
+	return d.err == nil
+}
+
+func (d *decoder) array(name arrayName) *linalg.Matrix {
+	if !d.require(d.arrays[name] != nil, "it lacks %q", name) {
+		return linalg.NewMatrix(0, 0)
+	}
+	return d.arrays[name]
+}
+
+func (d *decoder) record(names map[string]arrayName) cache.Record {
+	r := cache.Record{}
+	for part, name := range names {
+		r[part] = d.array(name)
+	}
+	return r
+}
+
+func (d *decoder) index(in index) (v values) {
+	s := d.session
+	s.Objects, s.Results, s.Tables = convert(in.Objects, d.object), convert(in.Results, d.result), convert(in.Tables, d.table)
+	s.Versions = in.Versions
+	s.Code = convert(in.Code, func(c code) session.Source { return session.Source{File: c.File, Line: c.Line, Text: c.Text} })
+	s.DefaultProjection = in.DefaultProjection
+	for i, o := range s.Objects {
+		input := s.ByID(o.Input)
+		d.require(o.ID > 0 && (i == 0 || o.ID > s.Objects[i-1].ID), "its objects are out of order")
+		d.require(o.Stage == pipeline.Dataset && o.Input == 0 ||
+			input != nil && (input.Stage < o.Stage || input.Stage == pipeline.Dataset && input.ID < o.ID), "%s lacks its input", o.Name)
+		s.Objects[i].Step.Imported = d.imports(o.Step.Method, in.Objects[i].Imported)
+	}
+	for stage := range pipeline.Stages {
+		s.Chosen[stage] = in.Chosen[stage.String()]
+		for _, id := range []int{s.Chosen[stage], in.Current[stage.String()]} {
+			d.require(id == 0 || s.ByID(id) != nil && s.ByID(id).Stage == stage, "it lacks its current %s", stage)
+		}
+	}
+	for _, f := range in.Features {
+		d.require(d.dataset(f.Dataset) != nil, "some features lack their dataset")
+		step := pipeline.Step{Method: "extract", Args: f.Args, Settings: f.Settings, Imported: d.imports("extract", f.Imported)}
+		v.features = append(v.features, features{f.Dataset, step, f.Versions, d.record(f.Arrays)})
+	}
+	v.records = map[cache.Key]cache.Record{}
+	for key, names := range in.Cache {
+		v.records[cache.Key(key)] = d.record(names)
+	}
+	return v
+}
+
+func (d *decoder) dataset(id int) *dataset.Dataset {
+	if o := d.session.ByID(id); o != nil {
+		return o.Data
+	}
+	return nil
+}
+
+func (d *decoder) object(saved object) session.Object {
+	stage, known := pipeline.ParseStage(saved.Kind)
+	d.require(known && (stage == pipeline.Dataset) == (saved.Data != nil), "%s is of no known kind", saved.Name)
+	o := session.Object{
+		ID: saved.ID, Name: saved.Name, Stage: stage, Input: saved.Input, Named: saved.Named, Defaulted: saved.Defaulted,
+		Step: pipeline.Step{Method: saved.Method, Args: saved.Args, Settings: saved.Settings, Edits: convert(saved.Links, func(l link) graph.Edit {
+			return graph.Edit{A: graph.End{Word: l.A.Word, Image: l.A.Image}, B: graph.End{Word: l.B.Word, Image: l.B.Image}, Weight: l.Weight}
+		})},
+	}
+	if saved.Data != nil {
+		o.Data = d.data(*saved.Data)
+	}
+	return o
+}
+
+// ascending reports whether each list rises, from 0 or more to below limit.
+func ascending[T int | int32](limit int, lists ...[]T) bool {
+	return !slices.ContainsFunc(lists, func(list []T) bool {
+		return len(list) > 0 && (!slices.IsSorted(list) || list[0] < 0 || int(list[len(list)-1]) >= limit)
+	})
+}
+
+func (d *decoder) data(saved data) *dataset.Dataset {
+	images, words := len(saved.Images), len(saved.Words)
+	d.require(images > 0 && len(saved.Tags) == images && (saved.Truth == nil || len(saved.Truth) == images) && len(saved.AddedTags) == len(saved.Added) &&
+		ascending(images, saved.Train, saved.Test) && ascending(words, slices.Concat(saved.Tags, saved.Truth, saved.AddedTags, [][]int32{saved.Judged})...),
+		"the images, tags and splits of %s disagree", saved.Name)
+	return &dataset.Dataset{
+		Name: saved.Name, Description: saved.Description, Words: saved.Words, Images: convert(saved.Images, decodeImage),
+		Tags: saved.Tags, Truth: saved.Truth, Judged: saved.Judged, Train: saved.Train, Test: saved.Test, Pool: saved.Train,
+		Added: convert(saved.Added, decodeImage), AddedTags: saved.AddedTags, Own: convert(saved.Own, d.matrix),
+	}
+}
+
+func decodeImage(im image) dataset.Image {
+	return dataset.Image{ID: im.ID, Path: im.Path, Scene: im.Scene, Hash: cache.Key(im.Hash)}
+}
+
+func (d *decoder) matrix(saved matrix) dataset.Feature {
+	m := d.array(saved.Values)
+	return dataset.Feature{Name: saved.Name, Key: cache.MatrixKey(m), Values: m}
+}
+
+func (d *decoder) imports(method string, all []imported) []pipeline.Imported {
+	return convert(all, func(saved imported) pipeline.Imported {
+		f := pipeline.Imported{Feature: d.matrix(saved.matrix), Path: saved.Path, Settings: saved.Settings}
+		if data := d.dataset(saved.Dataset); data != nil {
+			f.Images = rowsKey(method, data)
+			d.require(method != pipeline.ImportedScores || f.Values.Rows == len(data.Test) && f.Values.Cols == len(data.Words), "the scores from %s are of the wrong shape", f.Path)
+		}
+		return f
+	})
+}
+
+func (d *decoder) result(saved outcome) session.Result {
+	d.require(len(saved.Parts) > 0, "%s has no scores", saved.Name)
+	return session.Result{
+		Name: saved.Name, Millis: saved.Millis,
+		Protocol: pipeline.Protocol{Split: saved.Split, N: saved.N, Folds: saved.Folds, Seed: saved.Seed},
+		Setup:    convert(saved.Setup, func(f field) session.Field { return session.Field{Name: f.Name, Value: f.Value} }),
+		Metrics: convert(saved.Metrics, func(m measure) session.Measure {
+			return session.Measure{Name: m.Name, Value: float64(m.Value), Extra: m.Extra}
+		}),
+		Tallies: convert(saved.Parts, func(p part) *metric.Tally {
+			scores, words := d.array(p.Scores), len(p.Words)
+			if !d.require(scores.Rows == len(p.IDs) && scores.Rows == len(p.Truth) && scores.Cols == words && p.N > 0 && p.N <= words &&
+				ascending(words, p.Truth...) && ascending(words, p.Judged), "the scores and truth of %s disagree", saved.Name) {
+				return nil
+			}
+			return metric.Outcome{IDs: p.IDs, Words: p.Words, Scores: scores, Truth: p.Truth, Judged: p.Judged, N: p.N}.Count()
+		}),
+	}
+}
+
+func (d *decoder) table(saved table) session.Kept {
+	return session.Kept{Name: saved.Name, Verb: saved.Verb, Table: &result.Table{
+		Title: saved.Title, Caption: saved.Caption, Shown: saved.Shown,
+		Columns: convert(saved.Columns, func(c column) result.Column { return result.Column{Name: c.Name, Format: c.Format, Hidden: c.Hidden} }),
+		Rows: convert(saved.Rows, func(row []any) []any {
+			d.require(len(row) == len(saved.Columns), "a row of the %s table is of the wrong length", saved.Verb)
+			return convert(row, decodeCell)
+		}),
+	}}
+}
+
+func decodeCell(cell any) any {
+	switch value := cell.(type) {
+	case json.Number:
+		if n, err := value.Int64(); err == nil {
+			return int(n)
+		}
+		x, _ := value.Float64() // The decoder has checked its form.
+		return x
+	case []any:
+		texts, numbers := []string{}, []float64{}
+		for _, item := range value {
+			if text, isText := item.(string); isText {
+				texts = append(texts, text)
+			} else if x, isNumber := result.Number(decodeCell(item)); isNumber {
+				numbers = append(numbers, x)
+			} else {
+				numbers = append(numbers, math.NaN())
+			}
+		}
+		if len(numbers) > 0 {
+			return numbers
+		}
+		return texts
+	}
+	return cell
+}

@@ -1,0 +1,140 @@
+package archive
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"egsh/commands/result"
+	"egsh/commands/session"
+	"egsh/engine/dataset"
+	"egsh/engine/graph"
+	"egsh/engine/linalg"
+	"egsh/engine/metric"
+	"egsh/engine/pipeline"
+	"egsh/engine/work/cache"
+)
+
+// An encoder turns a session into an index, and names each of its matrices once.
+type encoder struct {
+	session  *session.Session
+	matrices []*linalg.Matrix
+	names    map[*linalg.Matrix]arrayName
+}
+
+func (e *encoder) array(m *linalg.Matrix) arrayName {
+	if _, named := e.names[m]; !named {
+		e.matrices = append(e.matrices, m)
+		e.names[m] = fmt.Sprintf("arrays/%d.npy", len(e.matrices))
+	}
+	return e.names[m]
+}
+
+func (e *encoder) record(r cache.Record) map[string]arrayName {
+	names := map[string]arrayName{}
+	for _, part := range slices.Sorted(maps.Keys(r)) {
+		names[part] = e.array(r[part])
+	}
+	return names
+}
+
+func (e *encoder) index(release string, current session.Chain, v values) index {
+	s := e.session
+	in := index{
+		header:  header{formatName, Version, release},
+		Objects: convert(s.Objects, e.object), Results: convert(s.Results, e.result), Tables: convert(s.Tables, encodeTable),
+		Code:     convert(s.Code, func(c session.Source) code { return code{c.File, c.Line, c.Text} }),
+		Versions: s.Versions,
+		Chosen:   map[string]int{}, Current: map[string]int{}, DefaultProjection: s.DefaultProjection,
+		Cache: map[string]map[string]arrayName{},
+	}
+	for stage := range pipeline.Stages {
+		in.Chosen[stage.String()], in.Current[stage.String()] = s.Chosen[stage], current.Objects[stage].ID
+	}
+	for _, f := range v.features {
+		in.Features = append(in.Features, extracted{f.dataset, f.step.Args, f.step.Settings, e.imports(f.step), f.versions, e.record(f.arrays)})
+	}
+	for _, key := range slices.Sorted(maps.Keys(v.records)) {
+		in.Cache[string(key)] = e.record(v.records[key])
+	}
+	return in
+}
+
+func (e *encoder) object(o session.Object) object {
+	saved := object{
+		ID: o.ID, Name: o.Name, Kind: o.Stage.String(), Input: o.Input, Named: o.Named, Defaulted: o.Defaulted,
+		Method: o.Step.Method, Args: o.Step.Args, Settings: o.Step.Settings, Imported: e.imports(o.Step),
+		Links: convert(o.Step.Edits, func(edit graph.Edit) link {
+			return link{end{edit.A.Word, edit.A.Image}, end{edit.B.Word, edit.B.Image}, edit.Weight}
+		}),
+	}
+	if d := o.Data; d != nil {
+		saved.Data = &data{
+			Name: d.Name, Description: d.Description, Words: d.Words, Images: convert(d.Images, encodeImage),
+			Tags: lists(d.Tags), Truth: lists(d.Truth), Judged: d.Judged, Train: d.Train, Test: d.Test,
+			Added: convert(d.Added, encodeImage), AddedTags: lists(d.AddedTags), Own: convert(d.Own, e.matrix),
+		}
+	}
+	return saved
+}
+
+// lists writes an image with no tags as [], not as null.
+func lists(tags [][]int32) [][]int32 {
+	return convert(tags, func(list []int32) []int32 { return append([]int32{}, list...) })
+}
+
+func encodeImage(im dataset.Image) image { return image{im.ID, im.Path, im.Scene, string(im.Hash)} }
+
+func (e *encoder) matrix(f dataset.Feature) matrix { return matrix{f.Name, e.array(f.Values)} }
+
+// rowsKey is what ties a step's imported matrices to a dataset.
+func rowsKey(method string, d *dataset.Dataset) string {
+	if method == pipeline.ImportedScores {
+		return pipeline.ScoresKey(d)
+	}
+	return pipeline.ImagesKey(d)
+}
+
+func (e *encoder) imports(step pipeline.Step) []imported {
+	return convert(step.Imported, func(f pipeline.Imported) imported {
+		saved := imported{matrix: e.matrix(f.Feature), Path: f.Path, Settings: f.Settings}
+		for _, o := range e.session.Objects {
+			if o.Data != nil && rowsKey(step.Method, o.Data) == f.Images {
+				saved.Dataset = o.ID
+			}
+		}
+		return saved
+	})
+}
+
+func (e *encoder) result(r session.Result) outcome {
+	return outcome{
+		Name: r.Name, Split: r.Protocol.Split, N: r.Protocol.N, Folds: r.Protocol.Folds, Seed: r.Protocol.Seed, Millis: r.Millis,
+		Setup:   convert(r.Setup, func(f session.Field) field { return field{f.Name, f.Value} }),
+		Metrics: convert(r.Metrics, func(m session.Measure) measure { return measure{m.Name, number(m.Value), m.Extra} }),
+		Parts: convert(r.Tallies, func(t *metric.Tally) part {
+			return part{t.IDs, t.Words, e.array(t.Scores), lists(t.Truth), t.Judged, t.N}
+		}),
+	}
+}
+
+func encodeTable(k session.Kept) table {
+	t := k.Table
+	return table{
+		Name: k.Name, Verb: k.Verb, Title: t.Title, Caption: t.Caption, Shown: t.Shown,
+		Columns: convert(t.Columns, func(c result.Column) column { return column{c.Name, c.Format, c.Hidden} }),
+		Rows:    convert(t.Rows, func(row []any) []any { return convert(row, encodeCell) }),
+	}
+}
+
+func encodeCell(cell any) any {
+	switch value := cell.(type) {
+	case nil, bool, int, string, []string:
+		return cell
+	case float64:
+		return number(value)
+	case []float64:
+		return append([]number{}, convert(value, func(x float64) number { return number(x) })...)
+	}
+	return fmt.Sprint(cell)
+}

@@ -1,0 +1,168 @@
+package archive
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zip"
+
+	"egsh/commands/session"
+	"egsh/engine/format"
+	"egsh/engine/linalg"
+	"egsh/engine/work"
+)
+
+// maxIndexBytes is the limit on session.json: room for some millions of images.
+const maxIndexBytes = 2 << 30
+
+// A File is a saved session that has been read and checked. Restore makes it ready for use.
+type File struct {
+	// Session has the built-in methods. None of its Code has been run.
+	Session *session.Session
+	// Release is the version of egsh that saved it.
+	Release string
+
+	current map[string]int
+	values
+}
+
+var errNotSession = errors.New("it is not a saved session; open reads what save wrote, load reads data, and run reads scripts")
+
+func damaged(cause error) error {
+	return fmt.Errorf("it is damaged or cut short (%w); copy or save it again", cause)
+}
+
+// Read reads a whole file, and changes nothing.
+func Read(ctx context.Context, path string) (*File, error) {
+	f, err := read(ctx, path)
+	if cause, ok := err.(*fs.PathError); ok { //nolint:errorlint // Only a bare one repeats the path.
+		err = cause.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+	}
+	return f, nil
+}
+
+// Recognise reports whether a file starts as a saved session does, whole or not.
+func Recognise(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const nameAt = 30 // in a zip's first header
+	start := make([]byte, nameAt+len(indexName))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start[nameAt:]) == indexName
+}
+
+func read(ctx context.Context, path string) (*File, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, errNotSession
+	}
+	archive, err := zip.OpenReader(path)
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return nil, err
+	case err != nil && Recognise(path):
+		return nil, damaged(err)
+	case err != nil:
+		return nil, errNotSession
+	}
+	defer archive.Close()
+	in, err := readIndex(archive.File)
+	if err != nil {
+		return nil, err
+	}
+	d := &decoder{session: session.New()}
+	if d.arrays, err = readArrays(ctx, archive.File); err != nil {
+		return nil, err
+	}
+	v := d.index(in)
+	if d.err != nil {
+		return nil, damaged(d.err)
+	}
+	return &File{d.session, in.Release, in.Current, v}, nil
+}
+
+func readIndex(members []*zip.File) (in index, err error) {
+	at := slices.IndexFunc(members, func(m *zip.File) bool { return m.Name == indexName })
+	if at < 0 {
+		return in, errNotSession
+	}
+	if members[at].UncompressedSize64 > maxIndexBytes {
+		return in, fmt.Errorf("its %s is past the limit of %d GiB; rm some datasets or results, and save it again", indexName, maxIndexBytes>>30)
+	}
+	var text []byte
+	if err := withMember(members[at], func(r io.Reader) (err error) { text, err = io.ReadAll(r); return err }); err != nil {
+		return in, err
+	}
+	// The header is read alone, since a newer file's other fields may be of any shape.
+	switch err := json.Unmarshal(text, &in.header); {
+	case err != nil:
+		return in, damaged(err)
+	case in.Format != formatName || in.Version < 1:
+		return in, errNotSession
+	case in.Version > Version:
+		return in, fmt.Errorf("egsh %s saved it in format %d, and this one reads up to format %d; install a newer egsh", in.Release, in.Version, Version)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&in); err != nil {
+		return in, damaged(err)
+	}
+	return in, nil
+}
+
+func readArrays(ctx context.Context, members []*zip.File) (map[arrayName]*linalg.Matrix, error) {
+	members = slices.DeleteFunc(slices.Clone(members), func(m *zip.File) bool { return !strings.HasSuffix(m.Name, ".npy") })
+	var total float64
+	for _, m := range members {
+		total += float64(m.UncompressedSize64)
+	}
+	if err := work.Reserve(total, "it", "open it on a larger machine, or save it with computed=false"); err != nil {
+		return nil, err
+	}
+	matrices, advance := make([]*linalg.Matrix, len(members)), work.Track(ctx, "opening", len(members))
+	err := work.Try(ctx, len(members), func(i int) error {
+		defer advance(1)
+		return withMember(members[i], func(r io.Reader) (err error) {
+			matrices[i], err = format.ReadNPY[float32](ctx, r, int64(members[i].UncompressedSize64))
+			return err
+		})
+	})
+	arrays := map[arrayName]*linalg.Matrix{}
+	for i, m := range members {
+		arrays[m.Name] = matrices[i]
+	}
+	return arrays, err
+}
+
+// withMember reads a member to its end, which is when its checksum is tested.
+func withMember(m *zip.File, use func(io.Reader) error) error {
+	r, err := m.Open()
+	if err != nil {
+		return damaged(err)
+	}
+	defer r.Close()
+	if err = use(r); err == nil {
+		_, err = io.Copy(io.Discard, r)
+	}
+	if err != nil {
+		return damaged(fmt.Errorf("%s: %w", m.Name, err))
+	}
+	return nil
+}

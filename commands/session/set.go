@@ -1,0 +1,164 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"egsh/engine/graph"
+	"egsh/engine/method"
+	"egsh/engine/method/setting"
+	"egsh/engine/pipeline"
+)
+
+// A Place is where a setting lives.
+type Place struct {
+	Object Object
+	Spec   setting.Spec
+}
+
+// Key names the place in a way that is never ambiguous.
+func (p Place) Key() string { return p.Object.Name + "." + p.Spec.Name }
+
+// Places lists the settings of the current objects, earlier stages first.
+func (s *Session) Places(ctx context.Context) ([]Place, error) {
+	chain, err := s.Current(ctx, pipeline.Tagger)
+	if err != nil {
+		return nil, err
+	}
+	var places []Place
+	for _, o := range s.Lineage(chain.Objects[pipeline.Tagger].ID) {
+		specs, err := s.SpecsOf(o)
+		if err != nil {
+			return nil, err
+		}
+		for _, spec := range specs {
+			places = append(places, Place{o, spec})
+		}
+	}
+	return places, nil
+}
+
+// Locate finds a setting: "gamma" where one current object has it, "graph.k" by kind, or "lin.dims" by name.
+func (s *Session) Locate(ctx context.Context, key string) (Place, error) {
+	if owner, name, qualified := strings.Cut(key, "."); qualified {
+		return s.locateIn(ctx, owner, name)
+	}
+	places, err := s.Places(ctx)
+	if err != nil {
+		return Place{}, err
+	}
+	var names, choices []string
+	var found Place
+	for _, p := range places {
+		if names = append(names, p.Spec.Name); p.Spec.Name == key {
+			found, choices = p, append(choices, p.Key())
+		}
+	}
+	switch len(choices) {
+	case 0:
+		return Place{}, fmt.Errorf("no current object has a setting named %q%s", key, s.hint(key, names))
+	case 1:
+		return found, nil
+	}
+	return Place{}, fmt.Errorf("%s is ambiguous; say %s", key, strings.Join(choices, " or "))
+}
+
+// hint suggests the commands that would bring a setting into play, or else the nearest name.
+func (s *Session) hint(key string, names []string) string {
+	if verb, ok := map[string]string{"features": "extract", "projection": "fit", "tagger": "tagger"}[key]; ok {
+		return "; the command " + verb + " chooses that"
+	}
+	if _, ok := pipeline.ProtocolSpecs("").Find(key); ok {
+		return "; give it to eval, sweep or tune"
+	}
+	var commands []string
+	offer := func(verb string, methods ...method.Info) {
+		for _, m := range methods {
+			if _, ok := s.Methods.Specs(m).Find(key); ok {
+				commands = append(commands, strings.TrimSpace(verb+" "+m.Name))
+			}
+		}
+	}
+	offer("fit", s.Methods.Projections.Infos()...)
+	offer("", graph.Info)
+	offer("tagger", s.Methods.Taggers.Infos()...)
+	offer("extract", s.Methods.Features.Infos()...)
+	if commands == nil {
+		return setting.Suggest(key, names)
+	}
+	return "; it comes with " + strings.Join(commands, ", or ")
+}
+
+// InUse reports whether an object is part of the current pipeline. It is true if that cannot be made.
+func (s *Session) InUse(id int) bool {
+	view := s.Clone()
+	chain, err := view.Current(context.Background(), pipeline.Tagger)
+	return err != nil || slices.ContainsFunc(view.Lineage(chain.Objects[pipeline.Tagger].ID), func(o Object) bool { return o.ID == id })
+}
+
+func (s *Session) locateIn(ctx context.Context, owner, name string) (Place, error) {
+	o, err := s.Lookup(ctx, owner)
+	if err != nil {
+		return Place{}, err
+	}
+	specs, err := s.SpecsOf(o)
+	if err != nil {
+		return Place{}, err
+	}
+	spec, ok := specs.Find(name)
+	if !ok {
+		return Place{}, setting.Unknown("setting of "+o.Name, name, specs.Names())
+	}
+	return Place{o, spec}, nil
+}
+
+// Lookup returns the named object, or for a stage's name the current one, having let it follow its inputs.
+func (s *Session) Lookup(ctx context.Context, name string) (Object, error) {
+	stage, current := pipeline.ParseStage(name)
+	if !current {
+		o := s.Object(name)
+		if o == nil {
+			return Object{}, s.Unknown(name)
+		}
+		if stage = o.Stage; s.Chosen[stage] != o.ID {
+			return *o, nil
+		}
+	}
+	chain, err := s.Current(ctx, stage)
+	return chain.Objects[stage], err
+}
+
+// Set changes a setting where it lives. An object that was a default becomes a choice.
+func (s *Session) Set(ctx context.Context, p Place, text string) error {
+	value, err := p.Spec.Parse(text)
+	if err != nil {
+		return err
+	}
+	return s.Revise(ctx, p.Object.ID, func(step *pipeline.Step) { step.Settings = step.Settings.With(p.Spec.Name, value) })
+}
+
+// Revise changes an object's recipe. change must replace the step's maps and slices, not write to them.
+func (s *Session) Revise(ctx context.Context, id int, change func(*pipeline.Step)) error {
+	stage := s.ByID(id).Stage
+	if stage != pipeline.Dataset && s.Chosen[stage] == 0 && s.Clone().isCurrent(id) {
+		s.Chosen[stage] = id
+	}
+	o := s.ByID(id)
+	change(&o.Step)
+	if o.Defaulted = false; stage != pipeline.Dataset {
+		return nil
+	}
+	var err error
+	if o.Data, err = s.build(ctx, *o); err != nil {
+		return err
+	}
+	return s.rebuildFrom(ctx, id)
+}
+
+func (s *Session) isCurrent(id int) bool {
+	stage := s.ByID(id).Stage
+	chain, err := s.Current(context.Background(), stage)
+	return err == nil && chain.Objects[stage].ID == id
+}

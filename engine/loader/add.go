@@ -1,0 +1,128 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"egsh/engine/dataset"
+	"egsh/engine/format"
+	"egsh/engine/method/setting"
+	"egsh/engine/work"
+)
+
+// AddSettings are those of Add.
+var AddSettings = setting.Specs{
+	setting.Text("words", "", "the tags of the photo, or of every photo in the folder").List(),
+	tagsSpec, imageColumnSpec, tagColumnSpec, separatorSpec, encodingSpec, skipBadSpec,
+}
+
+// Add returns the dataset with more tagged photos among the neighbours: one
+// photo, or a folder tagged by words, a tag file or its class folders. New
+// words join the vocabulary. Copies of photos that it already has are left out.
+func Add(ctx context.Context, base *dataset.Dataset, path string, s setting.Values) (*dataset.Dataset, error) {
+	if !base.HasPhotos() {
+		return nil, fmt.Errorf("%s has features but no photos, so new photos cannot be compared with it; load a dataset of photos", base.Name)
+	}
+	o := newOptions(AddSettings, s)
+	o.folder = path
+	d, err := readAdditions(ctx, path, o)
+	if err != nil {
+		return nil, err
+	}
+	skipBad := o.flag("skip_bad")
+	if err := o.refuseUnread(path); err != nil {
+		return nil, err
+	}
+	d.decodePhotos(ctx)
+	if err := d.dropBad(ctx, skipBad); err != nil {
+		return nil, err
+	}
+	if err := d.dropHeld(ctx, base); err != nil {
+		return nil, err
+	}
+	d.nameItems()
+	return d.appendTo(base), nil
+}
+
+func readAdditions(ctx context.Context, path string, o *options) (*draft, error) {
+	d, others, err := listPhotos(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if words := o.texts("words"); words != nil {
+		for row := range d.items {
+			d.items[row].tags = format.Words(words)
+		}
+		return d, nil
+	}
+	if files := o.texts("tags"); files != nil {
+		return d, d.tagFromFiles(ctx, files, o, false)
+	}
+	if !isFolder(path) {
+		return nil, fmt.Errorf("%s needs its tags; give them as words=[sky,sea]", path)
+	}
+	d.readSplitFolders()
+	if len(d.tagFromFolders(ctx)) == 0 {
+		// One class folder alone is no different from images/, so its name is not taken for a tag.
+		return nil, fmt.Errorf("%w; words=[sky,sea] gives them all the same tags", errNoTags(path, others))
+	}
+	return d, nil
+}
+
+// dropHeld leaves out copies of test photos, and photos that the dataset already has with those tags.
+func (d *draft) dropHeld(ctx context.Context, base *dataset.Dataset) error {
+	inTest := testHashes(base)
+	leaks := d.drop(func(it *item) bool { return inTest[it.Hash] })
+	held := map[string]bool{}
+	for i, images := range [][]dataset.Image{base.Images, base.Added} {
+		for row, image := range images {
+			for _, word := range [][][]int32{base.Tags, base.AddedTags}[i][row] {
+				held[string(image.Hash)+base.Words[word]] = true
+			}
+		}
+	}
+	repeats := d.drop(func(it *item) bool {
+		return !slices.ContainsFunc(it.tags, func(word string) bool { return !held[string(it.Hash)+word] })
+	})
+	switch {
+	case len(d.items) == 0 && len(leaks) > 0:
+		return fmt.Errorf("nothing was added: a test photo (%s) would be its own neighbour; add other photos", examples(leaks))
+	case len(d.items) == 0:
+		return errors.New("nothing was added: the photos have no tags that the dataset lacks for them")
+	}
+	if len(leaks) > 0 {
+		work.Note(ctx, "%s also in the test split, left out: %s", count(len(leaks), "photo"), examples(leaks))
+	}
+	if len(repeats) > 0 {
+		work.Note(ctx, "%s with no tags that the dataset lacks, left out: %s", count(len(repeats), "photo"), examples(repeats))
+	}
+	return nil
+}
+
+func (d *draft) appendTo(base *dataset.Dataset) *dataset.Dataset {
+	grown := *base
+	grown.Words, grown.Added, grown.AddedTags = slices.Clone(base.Words), slices.Clone(base.Added), slices.Clone(base.AddedTags)
+	numbers, taken := map[string]int32{}, map[string]bool{}
+	for number, word := range base.Words {
+		numbers[word] = int32(number)
+	}
+	for _, image := range slices.Concat(base.Images, base.Added) {
+		taken[image.ID] = true
+	}
+	for _, it := range d.items {
+		for _, word := range it.tags {
+			if _, known := numbers[word]; !known {
+				numbers[word], grown.Words = int32(len(grown.Words)), append(grown.Words, word)
+			}
+		}
+		image := it.Image
+		for n := 2; taken[image.ID]; n++ {
+			image.ID = fmt.Sprintf("%s-%d", it.ID, n)
+		}
+		taken[image.ID] = true
+		grown.Added, grown.AddedTags = append(grown.Added, image), append(grown.AddedTags, numbered(it.tags, numbers))
+	}
+	return &grown
+}

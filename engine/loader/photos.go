@@ -1,0 +1,112 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"egsh/engine/dataset"
+	"egsh/engine/dataset/photo"
+)
+
+// Photos returns one photo, or those under a folder in name order. An id is the path within the folder.
+func Photos(ctx context.Context, where string) ([]dataset.Image, error) {
+	d, _, err := listPhotos(ctx, where)
+	if err != nil {
+		return nil, err
+	}
+	for row, it := range d.items {
+		if it.problem != nil {
+			return nil, it.problem
+		}
+		d.items[row].ID = it.files[0]
+	}
+	return d.images(), nil
+}
+
+// listPhotos hashes one photo or those under a folder, and also names the files that are not photos.
+func listPhotos(ctx context.Context, where string) (d *draft, others []string, err error) {
+	d = &draft{unchecked: true}
+	info, err := os.Stat(where)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("there is no photo or folder at %s: %w", where, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	if !info.IsDir() {
+		image, err := dataset.ReadImage("", where)
+		d.items = []item{{Image: image, files: []string{filepath.Base(where)}}}
+		return d, nil, err
+	}
+	if err := d.walk(ctx, where, "", []fs.FileInfo{info}); err != nil {
+		return nil, nil, err
+	}
+	d.hashPhotos(ctx)
+	others = d.drop(func(it *item) bool { return errors.Is(it.problem, photo.ErrNotPhoto) && !photo.HasExtension(it.Path) })
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	if len(d.items) == 0 {
+		err = fmt.Errorf("%s holds no photos", where)
+		if len(others) > 0 {
+			err = fmt.Errorf("%w; if the data is in one of its files (%s), name that file", err, examples(others))
+		}
+		return nil, nil, err
+	}
+	return d, others, nil
+}
+
+// walk adds an item for each file, following links except those back to a folder above.
+func (d *draft) walk(ctx context.Context, folder, prefix string, above []fs.FileInfo) error {
+	entries, err := os.ReadDir(folder)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if photo.Stray(entry.Name()) {
+			continue
+		}
+		full, name := filepath.Join(folder, entry.Name()), path.Join(prefix, entry.Name())
+		if !entry.Type().IsRegular() {
+			if info, err := os.Stat(full); err == nil && info.IsDir() {
+				if slices.ContainsFunc(above, func(ancestor fs.FileInfo) bool { return os.SameFile(ancestor, info) }) {
+					continue
+				}
+				if err := d.walk(ctx, full, name, append(above, info)); err != nil {
+					return err
+				}
+				continue
+			}
+		}
+		d.items = append(d.items, item{Image: dataset.Image{Path: full}, files: []string{name}})
+	}
+	return nil
+}
+
+// nameItems gives photos the shortest kind of id that tells them all apart.
+func (d *draft) nameItems() {
+	if len(d.items) == 0 || d.items[0].ID != "" {
+		return
+	}
+	bare := func(file string) string {
+		if photo.HasExtension(file) {
+			return stem(file)
+		}
+		return file
+	}
+	for _, idOf := range []func(string) string{func(file string) string { return bare(path.Base(file)) }, bare, path.Clean} {
+		seen := map[string]bool{}
+		for row := range d.items {
+			d.items[row].ID = idOf(d.items[row].files[0])
+			seen[d.items[row].ID] = true
+		}
+		if len(seen) == len(d.items) {
+			return
+		}
+	}
+}

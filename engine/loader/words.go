@@ -1,0 +1,165 @@
+package loader
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"egsh/engine/dataset"
+	"egsh/engine/format"
+	"egsh/engine/work"
+)
+
+// A wordFilter holds the settings that shape the vocabulary.
+type wordFilter struct {
+	minCount int
+	allowed  map[string]bool // nil allows every word
+	aliases  map[string]string
+}
+
+func readWordFilter(o *options, minCount int) (wordFilter, error) {
+	filter := wordFilter{minCount: o.numberOr("min_count", minCount)}
+	if path := o.text("aliases"); path != "" {
+		text, err := o.readText(path)
+		if err != nil {
+			return filter, err
+		}
+		if filter.aliases, err = format.ParseAliases(text); err != nil {
+			return filter, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	if path := o.text("word_list"); path != "" {
+		words, err := o.readList(path)
+		if err != nil {
+			return filter, err
+		}
+		filter.allowed = map[string]bool{}
+		for _, word := range filter.renamed(format.Words(words)) {
+			filter.allowed[word] = true
+		}
+	}
+	return filter, nil
+}
+
+func (f wordFilter) renamed(words []string) []string {
+	var renamed []string
+	for _, word := range words {
+		if usual, ok := f.aliases[word]; ok {
+			word = usual
+		}
+		renamed = append(renamed, word)
+	}
+	return renamed
+}
+
+func (f wordFilter) rename(d *draft) {
+	if f.aliases == nil {
+		return
+	}
+	d.words = f.renamed(d.words)
+	for row := range d.items {
+		it := &d.items[row]
+		it.tags, it.truth = f.renamed(it.tags), f.renamed(it.truth)
+	}
+}
+
+// trainingCounts counts the training images of every word, those with none included.
+func (d *draft) trainingCounts() map[string]int {
+	counts := map[string]int{}
+	for _, it := range d.items {
+		for i, word := range it.tags {
+			n := counts[word]
+			if it.side == trainSide && !slices.Contains(it.tags[:i], word) {
+				n++
+			}
+			counts[word] = n
+		}
+	}
+	return counts
+}
+
+// numberWords gives a dataset its vocabulary, tags and truth.
+func (d *draft) numberWords(ctx context.Context, into *dataset.Dataset, filter wordFilter) error {
+	counts, candidates := d.trainingCounts(), d.words
+	if candidates == nil {
+		candidates = slices.Sorted(maps.Keys(counts))
+	}
+	numbers := map[string]int32{}
+	var testOnly []string
+	for _, word := range candidates {
+		if _, seen := numbers[word]; seen || filter.allowed != nil && !filter.allowed[word] {
+			continue
+		}
+		if counts[word] >= filter.minCount {
+			numbers[word] = int32(len(into.Words))
+			into.Words = append(into.Words, word)
+		} else if _, occurs := counts[word]; occurs && counts[word] == 0 {
+			testOnly = append(testOnly, word)
+		}
+	}
+	switch words := len(into.Words); {
+	case words == 0:
+		return fmt.Errorf("none of the %d words of %s is left; lower min_count (now %d), or check word_list and the tags", len(candidates), d.name, filter.minCount)
+	case words > maxWords:
+		return fmt.Errorf("%s has %d words, past the limit of %d; raise min_count, or give a word_list", d.name, words, maxWords)
+	case filter.minCount > 1 || filter.allowed != nil:
+		work.Note(ctx, "kept %d of %s (min_count=%d)", words, count(len(candidates), "word"), filter.minCount)
+	case len(testOnly) > 0 && !d.judged:
+		work.Note(ctx, "%s that no training image has cannot be learned, and are not judged (min_count=0 counts them as missed): %s",
+			count(len(testOnly), "word"), examples(testOnly))
+	}
+	into.Tags = make([][]int32, len(d.items))
+	for row, it := range d.items {
+		into.Tags[row] = numbered(it.tags, numbers)
+	}
+	if d.judged {
+		return d.numberTruth(ctx, into, numbers)
+	}
+	return nil
+}
+
+// numbered returns the ascending numbers of those words that have one.
+func numbered(words []string, numbers map[string]int32) []int32 {
+	tags := make([]int32, 0, len(words))
+	for _, word := range words {
+		if number, ok := numbers[word]; ok {
+			tags = append(tags, number)
+		}
+	}
+	slices.Sort(tags)
+	return slices.Compact(tags)
+}
+
+func (d *draft) numberTruth(ctx context.Context, into *dataset.Dataset, numbers map[string]int32) error {
+	concepts := map[string]bool{}
+	for _, it := range d.items {
+		for _, concept := range it.truth {
+			concepts[concept] = true
+		}
+	}
+	judged := map[string]int32{}
+	var names, unknown []string
+	for _, concept := range slices.Sorted(maps.Keys(concepts)) {
+		if number, ok := numbers[concept]; ok {
+			judged[concept], names = number, append(names, concept)
+		} else {
+			unknown = append(unknown, concept)
+		}
+	}
+	if len(names) == 0 {
+		return fmt.Errorf("none of the words to be judged by (%s) is in the vocabulary; lower min_count, or pair them up with aliases=FILE", examples(unknown))
+	}
+	into.Judged, into.Truth = numbered(names, numbers), make([][]int32, len(d.items))
+	for row, it := range d.items {
+		if into.Truth[row] = numbered(it.truth, judged); it.unjudged {
+			into.Truth[row] = numbered(it.tags, judged)
+		}
+	}
+	work.Note(ctx, "judging %s: %s", count(len(names), "word"), strings.Join(names, ", "))
+	if len(unknown) > 0 {
+		work.Note(ctx, "not judged, as the vocabulary lacks them (aliases=FILE pairs words up): %s", strings.Join(unknown, ", "))
+	}
+	return nil
+}

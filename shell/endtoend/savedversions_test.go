@@ -1,0 +1,89 @@
+package endtoend
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"egsh/commands/session/archive"
+)
+
+// savedAnswers asks an opened session each question, and returns a column of each answer.
+func savedAnswers(w *workbench, photo string) map[string][]float64 {
+	answers := map[string][]float64{"results": w.do("results").numbers("mAP"), "tried": w.do("info tried").numbers("iAP")}
+	for _, name := range []string{"", "prop", "walk"} {
+		answers["new photo "+name] = w.do("annotate n=8 '" + photo + "' " + name).numbers("score")
+		answers["left out "+name] = w.do("annotate n=8 train:3 " + name).numbers("score")
+	}
+	for _, name := range []string{"", "prop", "walk", "rival", "votes"} {
+		answers["test image "+name] = w.do("annotate n=8 2 " + name).numbers("score")
+	}
+	return answers
+}
+
+// TestEverySavedVersionOpens holds the promise that a release opens whatever an earlier one saved.
+// Until a version has been released, this writes its file again:
+//
+//	EGSH_REWRITE=1 go test ./shell/endtoend -run TestEverySavedVersionOpens
+func TestEverySavedVersionOpens(t *testing.T) {
+	folder := filepath.Join(root, "testdata", "sessions")
+	photo := filepath.Join(folder, "new.jpg")
+	t.Chdir(t.TempDir())
+	if os.Getenv("EGSH_REWRITE") != "" {
+		writeSavedVersion(t, fmt.Sprintf("%s/v%d", folder, archive.Version), photo)
+	}
+	for v := 1; v <= archive.Version; v++ {
+		stem := fmt.Sprintf("%s/v%d", folder, v)
+		var want map[string][]float64
+		if err := json.Unmarshal(readOrFail(t, stem+".json"), &want); err != nil {
+			t.Fatal(err)
+		}
+		saved := readOrFail(t, stem+".egz")
+		for name, data := range map[string][]byte{
+			"as saved": saved, "with every cache key changed": rewriteIndex(t, saved, func(index map[string]any) { delete(index, "cache") }),
+		} {
+			writeOrFail(t, "old.egz", data)
+			w := newWorkbench(t).do("open old.egz")
+			if w.notes != nil {
+				t.Errorf("version %d %s: %q", v, name, w.notes)
+			}
+			for question, got := range savedAnswers(w, photo) {
+				if !agree(got, want[question], 0.01) {
+					t.Errorf("version %d %s: %s gives %v, want %v", v, name, question, got, want[question])
+				}
+			}
+		}
+	}
+}
+
+func writeSavedVersion(t *testing.T, stem, photo string) {
+	drawPhotos(t, "photos", 15, 1)
+	drawPhotos(t, "more", 2, 2, "unicorn")
+	if _, err := os.Stat(photo); err != nil { // Earlier versions' answers are about the same photo.
+		drawPhotos(t, "new", 1, 3)
+		writeOrFail(t, photo, readOrFail(t, "new/new0.jpg"))
+	}
+	w := newWorkbench(t).do(everyKind + `
+		tried = sweep c=0.3,0.6 split=test; rival = import rival.npz as=scores
+		use photos; given = import given.npz; fit cca; votes = tagger vote; annotate 1
+		load photos tags=photos/tags.csv; annotate 1`)
+	for _, o := range w.Session.Objects {
+		if d := o.Data; d != nil {
+			for i, im := range slices.Concat(d.Images, d.Added) {
+				if im.Path = "/absent/" + filepath.Base(im.Path); i < len(d.Images) {
+					d.Images[i] = im
+				} else {
+					d.Added[i-len(d.Images)] = im
+				}
+			}
+		}
+	}
+	answers, err := json.Marshal(savedAnswers(w.do("save '"+stem+".egz'"), photo))
+	if err != nil {
+		t.Fatal(err)
+	}
+	writeOrFail(t, stem+".json", append(answers, '\n'))
+}
