@@ -7,6 +7,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -79,7 +80,8 @@ type Host interface {
 	// It registers them in the shell's Session, whose Code it then sets.
 	Replay(ctx context.Context, code []session.Source) error
 	// WriteReport writes the work so far, and some sections after it, as a web page.
-	WriteReport(ctx context.Context, path, title string, closing []Section) error
+	// name is its title if it has no other.
+	WriteReport(ctx context.Context, w io.Writer, name, title string, closing []Section) error
 	// Let gives a variable a value, unless the script was started with one.
 	Let(name, value string)
 	// Confirm asks a question. It is false if nobody is there to answer.

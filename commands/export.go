@@ -13,20 +13,18 @@ import (
 	"egsh/commands/result"
 	"egsh/commands/session"
 	"egsh/engine/format"
-	"egsh/engine/format/atomicfile"
-	"egsh/engine/loader"
 	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
 	"egsh/engine/tagger"
-	"egsh/engine/work"
 )
 
 const exportFormats = "Tables go to .csv, .json, .jsonl, .md or .tex; features, projections and scores to .npy, .npz or .mat; a graph to .graphml; and script to .egsh"
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("export", "write a table, a matrix, the graph, a folder's tags or a script to a file"), Group: Data,
+		Info:  about("export", "write a table, a matrix, the graph, a folder's tags or a script to a file", replaceSpec),
+		Group: Data,
 		Usage: "WHAT [OF…] FILE", MinArgs: 2, MaxArgs: Any, TakesPaths: true,
 		Help: "WHAT is results, a name, a command whose last table is wanted, features, projection, graph, scores [OBJECT|RESULT], " +
 			"tags FOLDER [OBJECT], which takes annotate's settings, or script. " + exportFormats + ".",
@@ -51,28 +49,14 @@ func exportFile(ctx context.Context, c *Call) (*result.Result, error) {
 	if err := checkFolder(path); err != nil {
 		return nil, err
 	}
-	if reader := c.readerOf(path); reader != "" {
-		return nil, fmt.Errorf("%s was read from %s; pick another name, so that your data is not lost", reader, path)
-	}
 	fill, err := c.exported(ctx, c.Args[0], c.Args[1:len(c.Args)-1], strings.ToLower(filepath.Ext(path)))
 	if err != nil {
 		return nil, err
 	}
-	if err := atomicfile.Write(path, func(w io.Writer) error { return fill(work.Writer(ctx, w)) }); err != nil {
+	if err := c.writeFile(ctx, path, fill); err != nil {
 		return nil, err
 	}
 	return wrote(path, c.Args[0])
-}
-
-// readerOf names an object that was loaded or imported from a file, if there is one.
-func (c *Call) readerOf(path string) string {
-	for _, o := range c.Session.Objects {
-		if o.Stage == pipeline.Dataset && len(o.Step.Args) > 0 && loader.Reads(o.Step.Args[0], o.Step.Settings, path) ||
-			slices.ContainsFunc(o.Step.Imported, func(f pipeline.Imported) bool { return f.Path != "" && loader.Reads(f.Path, f.Settings, path) }) {
-			return o.Name
-		}
-	}
-	return ""
 }
 
 // exported computes what is asked for, and returns the function that writes it.

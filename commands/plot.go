@@ -11,7 +11,6 @@ import (
 	"egsh/commands/chart"
 	"egsh/commands/result"
 	"egsh/commands/session"
-	"egsh/engine/format/atomicfile"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
 	"egsh/engine/work"
@@ -45,6 +44,7 @@ func init() {
 			setting.Text("taggers", "[vote,tagrel,tagprop]", "neighbourhood: the taggers to compare").List(),
 			setting.Text("in", "", "neighbourhood, isomap: the spaces to compare; none and the current one unless given").List(),
 			setting.Int("images", 1, 1, 600, "isomap, graph: the most images of a word").Or("auto").WithDefault("auto"),
+			replaceSpec,
 		}, pipeline.ProtocolSpecs("test")...)...), Group: Questions,
 		Usage: "KIND [ARGUMENT…] [FILE]", MinArgs: 1, MaxArgs: Any, TakesPaths: true,
 		Help: "The kinds are:\n" +
@@ -96,7 +96,7 @@ func plot(ctx context.Context, c *Call) (*result.Result, error) {
 		return nil, fmt.Errorf("usage: plot %s %s [FILE], with at most %d before the file", kind.name, kind.usage, kind.maxArgs)
 	}
 	for _, o := range c.Options {
-		if !slices.Contains(strings.Fields(kind.settings), o.Key) {
+		if !slices.Contains(strings.Fields(kind.settings+" replace"), o.Key) {
 			return nil, fmt.Errorf("plot %s does not take %s=; help plot says which plots do", kind.name, o.Key)
 		}
 	}
@@ -108,7 +108,7 @@ func plot(ctx context.Context, c *Call) (*result.Result, error) {
 		work.Note(ctx, "the plot's font lacks letters of %s, so PNG and PDF give their code points; SVG keeps them", strings.Join(words, ", "))
 	}
 	if file != "" {
-		if err := atomicfile.Write(file, func(w io.Writer) error { return figure.Write(w, formatOf(file)) }); err != nil {
+		if err := c.writeFile(ctx, file, func(w io.Writer) error { return figure.Write(w, formatOf(file)) }); err != nil {
 			return nil, err
 		}
 		work.Note(ctx, "wrote %s", file)

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
+	"egsh/commands/export"
 	"egsh/commands/result"
 	"egsh/commands/session"
 	"egsh/engine/dataset"
@@ -22,6 +24,7 @@ func init() {
 			setting.Text("title", "", "the page's title; by default its first heading, or the file's name"),
 			setting.Text("of", "", "the result whose best and worst annotations are shown; by default the last"),
 			setting.Int("n", 6, 0, 120, "how many of the best, and of the worst"),
+			replaceSpec,
 		), Group: Experiments,
 		Usage: "FILE.html", MinArgs: 1, MaxArgs: 1, TakesPaths: true,
 		Help: "Comments become prose, and a comment that starts with ## a heading. The page holds its pictures, and ends with " +
@@ -37,8 +40,19 @@ type Section struct {
 	Result         *result.Result
 }
 
-// CheckReportPath refuses a path that is unlikely to be meant for a page, or has no folder to go in.
-func CheckReportPath(path string) error {
+// CheckReport refuses, before a script runs, a file that its report could not go in.
+func CheckReport(path string) error {
+	if err := checkReportPath(path); err != nil || !holdsData(path) {
+		return err
+	}
+	if old, err := export.SignatureOf(path); err != nil || !ledger().Has(old) {
+		return fmt.Errorf("%s %s; pick another name, or remove it", path, notOwnOutput)
+	}
+	return nil
+}
+
+// checkReportPath refuses a path that is unlikely to be meant for a page, or has no folder to go in.
+func checkReportPath(path string) error {
 	if ext := strings.ToLower(filepath.Ext(path)); ext != ".html" && ext != ".htm" {
 		return fmt.Errorf("a report is a web page, so its name must end in .html, and %q does not", path)
 	}
@@ -47,7 +61,7 @@ func CheckReportPath(path string) error {
 
 func report(ctx context.Context, c *Call) (*result.Result, error) {
 	path, s := c.Args[0], c.Session
-	if err := CheckReportPath(path); err != nil {
+	if err := checkReportPath(path); err != nil {
 		return nil, err
 	}
 	var shown *session.Result
@@ -67,7 +81,9 @@ func report(ctx context.Context, c *Call) (*result.Result, error) {
 		}
 	}
 	closing = append(closing, provenance(s, c.Host.Version()))
-	if err := c.Host.WriteReport(ctx, path, c.Settings.Text("title"), closing); err != nil {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	fill := func(w io.Writer) error { return c.Host.WriteReport(ctx, w, name, c.Settings.Text("title"), closing) }
+	if err := c.writeFile(ctx, path, fill); err != nil {
 		return nil, err
 	}
 	work.Note(ctx, "wrote %s", path)

@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
 
-	"github.com/dustin/go-humanize"
-
 	"egsh/commands/result"
 	"egsh/commands/session"
 	"egsh/commands/session/archive"
+	"egsh/engine/format/atomicfile"
 	"egsh/engine/method/setting"
 	"egsh/engine/work"
 )
@@ -21,7 +19,9 @@ import (
 func init() {
 	Builtins.Add(Command{
 		Info: about("save", "keep every object, result and table in one file",
-			setting.Bool("computed", true, "keep the features and fits, so that the file needs neither the photos nor the cache")), Group: Shell,
+			setting.Bool("computed", true, "keep the features and fits, so that the file needs neither the photos nor the cache"),
+			replaceSpec),
+		Group: Shell,
 		Usage: "FILE", MinArgs: 1, MaxArgs: 1, TakesPaths: true,
 		Help:     "The current pipeline is computed first, if it has not been. The file is a zip of JSON and NPY, and every later release opens it.",
 		Examples: []string{"save work.egz", "save recipes.egz computed=false"},
@@ -42,31 +42,19 @@ func save(ctx context.Context, c *Call) (*result.Result, error) {
 	if err := checkFolder(path); err != nil {
 		return nil, err
 	}
-	if old, err := os.Stat(path); err == nil && old.Mode().IsRegular() && old.Size() > 0 && !archive.Recognise(path) {
-		return nil, fmt.Errorf("%s is there already, and is not a saved session; pick another name, or remove it first", path)
+	// A session says what it is, wherever it was saved, so it needs no ledger.
+	if holdsData(path) && !archive.Recognise(path) {
+		if err := c.askToReplace(path + " is there already, and is not a saved session"); err != nil {
+			return nil, err
+		}
 	}
-	if err := archive.Save(ctx, path, c.Session, archive.Options{Release: c.Host.Version(), RecipesOnly: !c.Settings.Bool("computed")}); err != nil {
+	atomicfile.RemoveAbandoned(filepath.Dir(path))
+	options := archive.Options{Release: c.Host.Version(), RecipesOnly: !c.Settings.Bool("computed")}
+	if err := archive.Save(ctx, path, c.Session, options); err != nil {
 		return nil, err
 	}
 	c.Session.Saved = c.Session.Fingerprint()
 	return wrote(path, "session")
-}
-
-// checkFolder refuses a file that has no folder to go in, before any long work is done for it.
-func checkFolder(path string) error {
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
-	}
-	return nil
-}
-
-// wrote describes a file that a command has written.
-func wrote(path, holds string) (*result.Result, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	return result.Of(result.NewTable("file", "holds", "size", "-bytes").Add(path, holds, humanize.IBytes(uint64(info.Size())), info.Size())), nil
 }
 
 func open(ctx context.Context, c *Call) (*result.Result, error) {

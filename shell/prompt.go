@@ -12,7 +12,7 @@ import (
 
 	"github.com/chzyer/readline"
 
-	"egsh/engine/loader"
+	"egsh/commands"
 	"egsh/shell/syntax"
 )
 
@@ -21,13 +21,10 @@ const (
 	morePrompt  = "  ... "
 )
 
-// stateDir holds what outlives one shell, such as its history.
-func stateDir() string { return filepath.Join(loader.UserDir(), ".state") }
-
 // historyFile makes the file itself, because readline would make it readable by all.
 func historyFile() string {
-	path := filepath.Join(stateDir(), "history")
-	if os.MkdirAll(stateDir(), 0o700) != nil {
+	path := filepath.Join(commands.StateDir(), "history")
+	if os.MkdirAll(commands.StateDir(), 0o700) != nil {
 		return ""
 	}
 	file, err := os.OpenFile(path, os.O_CREATE, 0o600)

@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"egsh/commands"
-	"egsh/engine/format/atomicfile"
 	"egsh/shell/page"
 )
 
 // WriteReport implements commands.Host.
-func (sh *Shell) WriteReport(ctx context.Context, path, title string, closing []commands.Section) error {
-	report := page.Report{Title: title, Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Failure: sh.failure}
+func (sh *Shell) WriteReport(ctx context.Context, w io.Writer, name, title string, closing []commands.Section) error {
+	report := page.Report{Title: title, Name: name, Failure: sh.failure}
 	var cell page.Cell
 	for _, e := range sh.Transcript {
 		switch {
@@ -29,7 +26,7 @@ func (sh *Shell) WriteReport(ctx context.Context, path, title string, closing []
 	for _, section := range closing {
 		report.Cells = append(report.Cells, page.Cell{Prose: "# " + section.Heading + "\n" + section.Prose, Result: section.Result})
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return report.Write(ctx, w) })
+	return report.Write(ctx, w)
 }
 
 // Reporting runs a script and then writes its report, unless path is empty. If
@@ -38,7 +35,7 @@ func (sh *Shell) Reporting(ctx context.Context, path string, script func() error
 	if path == "" {
 		return script()
 	}
-	if err := commands.CheckReportPath(path); err != nil {
+	if err := commands.CheckReport(path); err != nil {
 		return err
 	}
 	err := script()
@@ -49,6 +46,7 @@ func (sh *Shell) Reporting(ctx context.Context, path string, script func() error
 		sh.failure = err.Error()
 	}
 	report, _ := commands.Builtins.Find("report")
-	_, unwritten := report.Execute(sh.engineContext(ctx, &noteList{}), &commands.Call{Session: sh.Session, Host: sh, Args: []string{path}})
+	call := &commands.Call{Session: sh.Session, Host: sh, Args: []string{path}}
+	_, unwritten := report.Execute(sh.engineContext(ctx, &noteList{}), call)
 	return errors.Join(err, unwritten)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
+	"egsh/commands"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
 	"egsh/shell/journal"
@@ -22,7 +23,7 @@ import (
 // startJournal offers to restore the work of a shell that died, and then starts recording.
 // The function that it returns drops the journal, if the user meant to leave.
 func (sh *Shell) startJournal(console *Console) (end func()) {
-	dir, _ := filepath.Abs(filepath.Join(stateDir(), "journal"))
+	dir, _ := filepath.Abs(filepath.Join(commands.StateDir(), "journal"))
 	own := journal.New(dir)
 	here, _ := os.Getwd()
 	if orphan := journal.Claim(dir, here); orphan != nil {
@@ -61,7 +62,7 @@ func (sh *Shell) offer(console *Console, orphan *journal.Orphan, here string) (d
 			return done, nil
 		}
 	}
-	path := filepath.Join(stateDir(), "unrestored.egsh")
+	path := filepath.Join(commands.StateDir(), "unrestored.egsh")
 	script := fmt.Sprintf("# Run this in %q.\n%s\n", orphan.Folder, strings.Join(commandsIn(steps), "\n"))
 	if os.WriteFile(path, []byte(script), 0o600) == nil {
 		console.Note("its commands are kept in " + path)

@@ -26,7 +26,7 @@ func (e *NotFoundError) Error() string {
 
 // UserDir returns the folder where the user's own copies of datasets are kept.
 func UserDir() string {
-	if base := os.Getenv("XDG_DATA_HOME"); base != "" {
+	if base := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(base) { // The XDG specification ignores a relative one.
 		return filepath.Join(base, "egsh")
 	}
 	if base, err := os.UserConfigDir(); err == nil && (runtime.GOOS == "darwin" || runtime.GOOS == "windows") {

@@ -81,7 +81,7 @@ func TestExportSparesTheData(t *testing.T) {
 	t.Chdir(t.TempDir())
 	drawPhotos(t, "photos", 40, 1)
 	w := newWorkbench(t).do("load photos tags=tags.csv; extract hsv; export features f.npz; export features f.npz; import f.npz")
-	w.refuses("export tags photos photos/tags.csv", "photos was read from photos/tags.csv")
+	w.do("ls").refuses("export ls photos/tags.csv", "photos was read from photos/tags.csv")
 	w.refuses("export scores ./f.npz", "was read from ./f.npz")
 }
 

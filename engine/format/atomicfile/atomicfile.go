@@ -3,7 +3,6 @@ package atomicfile
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -45,11 +44,12 @@ func replace(path string, fill func(io.Writer) error, sync func(*os.File) error)
 		}
 		mode = old.Mode().Perm()
 	}
-	temporary := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8])
+	temporary := temporaryFor(path)
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
+	defer hold(temporary)()
 	defer os.Remove(temporary)
 	defer file.Close()
 	buffer := bufio.NewWriterSize(file, 1<<20)

@@ -30,3 +30,14 @@ func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 		t.Errorf("error %v, %d bytes kept, %d files", err, len(kept), len(files))
 	}
 }
+
+func TestAFileBeingWrittenIsNotAbandoned(t *testing.T) {
+	dir := t.TempDir()
+	err := Write(filepath.Join(dir, strings.Repeat("n", 255)), func(io.Writer) error {
+		RemoveAbandoned(dir)
+		return nil
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
