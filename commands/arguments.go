@@ -27,13 +27,10 @@ type subject struct {
 
 // truth returns the tags that the image is judged by, and whether they are known.
 func (s subject) truth(d *dataset.Dataset) ([]int32, bool) {
-	switch {
-	case s.row >= 0:
-		return d.TruthOf(s.row), true
-	case s.reference >= 0:
-		return d.AddedTags[s.reference-len(d.Train)], true
+	if s.row < 0 || d.RoleOf(s.row) == dataset.Untagged {
+		return nil, false
 	}
-	return nil, false
+	return d.TruthOf(s.row), true
 }
 
 // query asks about a training image as if it had been left out, and about any other as a new one.
@@ -90,9 +87,6 @@ func findImages(ctx context.Context, d *dataset.Dataset, arg string) ([]subject,
 	if kind == "id" {
 		if row := slices.IndexFunc(d.Images, func(im dataset.Image) bool { return im.ID == text }); row >= 0 {
 			return []subject{rowSubject(d, row)}, nil
-		}
-		if i := slices.IndexFunc(d.Added, func(im dataset.Image) bool { return im.ID == text }); i >= 0 {
-			return []subject{{d.Added[i], -1, len(d.Train) + i}}, nil
 		}
 		return nil, fmt.Errorf("no image has the id %q; ids look like %s", text, d.Images[0].ID)
 	}

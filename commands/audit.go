@@ -50,7 +50,7 @@ func audit(ctx context.Context, c *Call) (*result.Result, error) {
 	for i, list := range [][]pipeline.Suspect{wrong, missing} {
 		strip := result.Strip{Label: []string{"wrong", "missing"}[i]}
 		for _, s := range list[:min(n, len(list))] {
-			image := d.Reference(s.Reference)
+			image := d.TrainImage(s.Reference)
 			t.Add(strip.Label, image.ID, d.Words[s.Word], s.Chance, wordsOf(d, model.Input.Tags[s.Reference]))
 			strip.Tiles = append(strip.Tiles, result.Tile{Image: image, Caption: image.ID, Tags: []result.Tag{{Word: d.Words[s.Word], Mark: []result.Mark{result.Wrong, result.Missed}[i]}}})
 		}
@@ -61,7 +61,7 @@ func audit(ctx context.Context, c *Call) (*result.Result, error) {
 
 // auditScore says how many of the leading suspects are tags that were spoilt.
 func auditScore(clean *dataset.Dataset, spoilt [][]int32, wrong, missing []pipeline.Suspect, n int) *result.Table {
-	t, truth := result.NewTable("kind", "spoilt", "by chance:%.2f", "first", "precision:%.1f", "recall:%.1f"), clean.ReferenceTags()
+	t, truth := result.NewTable("kind", "spoilt", "by chance:%.2f", "first", "precision:%.1f", "recall:%.1f"), clean.TrainTags()
 	t.Caption = "Percentages among the first suspects: n of them, and as many as were spoilt. The data's own faults count as misses."
 	for _, kind := range []struct {
 		name     string

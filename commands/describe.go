@@ -40,13 +40,15 @@ func summarise(ctx context.Context, s *session.Session, chain session.Chain, sta
 
 func dataTable(o session.Object) *result.Table {
 	d := o.Data
-	t := result.NewTable("name", "train", "test", "words", "tags per image:%.1f", "added")
-	t.Columns[5].Hidden, t.Caption = len(d.Added) == 0, d.Description
-	tags := 0
-	for _, list := range d.ReferenceTags() {
+	added, tags := len(d.Images)-d.Loaded(), 0
+	t := result.NewTable("name", "train", "test", "untagged", "words", "tags per image:%.1f", "added")
+	t.Columns[t.Index("untagged")].Hidden, t.Columns[t.Index("added")].Hidden = len(d.Untagged) == 0, added == 0
+	t.Caption = d.Description
+	for _, list := range d.TrainTags() {
 		tags += len(list)
 	}
-	return t.Add(o.Name, len(d.Train), len(d.Test), len(d.Words), float64(tags)/float64(d.References()), len(d.Added))
+	perImage := float64(tags) / float64(len(d.Train))
+	return t.Add(o.Name, len(d.Train)-added, len(d.Test), len(d.Untagged), len(d.Words), perImage, added)
 }
 
 func featuresTable(ctx context.Context, chain session.Chain) (*result.Table, error) {
@@ -135,7 +137,7 @@ func directionsTable(ctx context.Context, chain session.Chain, n int) (*result.T
 
 // commonWordsTable counts the commonest words in the training split.
 func commonWordsTable(d *dataset.Dataset, n int) *result.Table {
-	counts, order := dataset.WordCounts(d.ReferenceTags(), len(d.Words)), dataset.Sequence(len(d.Words))
+	counts, order := dataset.WordCounts(d.TrainTags(), len(d.Words)), dataset.Sequence(len(d.Words))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })
 	t := result.NewTable("word", "training images")
 	for _, word := range order[:min(n, len(order))] {

@@ -76,9 +76,9 @@ func explain(ctx context.Context, c *Call) (*result.Result, error) {
 		if r.Word >= 0 {
 			through = "tag " + d.Words[r.Word]
 		} else if r.Image >= 0 {
-			through = "image " + d.Reference(r.Image).ID
+			through = "image " + d.TrainImage(r.Image).ID
 		}
-		t.Add(image.ID, d.Words[word], d.Reference(int(r.Index)).ID, r.Distance, through, 100*r.Amount/total, wordsOf(d, model.Input.Tags[r.Index]))
+		t.Add(image.ID, d.Words[word], d.TrainImage(int(r.Index)).ID, r.Distance, through, 100*r.Amount/total, wordsOf(d, model.Input.Tags[r.Index]))
 	}
 	if len(reasons) == 0 {
 		t.Caption = "No neighbour gave this word anything."

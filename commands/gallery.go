@@ -75,7 +75,7 @@ func neighbourStrip(d *dataset.Dataset, tags [][]int32, space string, s subject,
 	}
 	strip := result.Strip{Label: s.ID + " and its neighbours " + space, Tiles: []result.Tile{tileOf(d, s.Image, s.ID, truth, nil)}}
 	for _, n := range list {
-		image := d.Reference(int(n.Index))
+		image := d.TrainImage(int(n.Index))
 		strip.Tiles = append(strip.Tiles, tileOf(d, image, image.ID, tags[n.Index], truth))
 	}
 	return strip
@@ -96,13 +96,13 @@ func foundTile(d *dataset.Dataset, s subject, words []int) result.Tile {
 // reasonStrip shows an image and then the neighbours behind a word, each once, with its share of total.
 func reasonStrip(d *dataset.Dataset, s subject, word int, reasons []tagger.Reason, shown int, total float64) result.Strip {
 	strip := result.Strip{Label: s.ID + " and the neighbours behind " + d.Words[word], Tiles: []result.Tile{foundTile(d, s, []int{word})}}
-	amounts, tags := map[int32]float64{}, d.ReferenceTags()
+	amounts, tags := map[int32]float64{}, d.TrainTags()
 	for _, r := range reasons {
 		amounts[r.Index] += r.Amount
 	}
 	for _, r := range reasons[:shown] {
 		if amount, first := amounts[r.Index]; first {
-			image := d.Reference(int(r.Index))
+			image := d.TrainImage(int(r.Index))
 			caption := fmt.Sprintf("%.0f%% %s", 100*amount/total, image.ID)
 			strip.Tiles = append(strip.Tiles, tileOf(d, image, caption, tags[r.Index], []int32{int32(word)}))
 			delete(amounts, r.Index)

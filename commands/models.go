@@ -13,6 +13,7 @@ import (
 	"egsh/engine/graph"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
+	"egsh/engine/projection"
 	"egsh/engine/work"
 )
 
@@ -113,8 +114,18 @@ func chooseMethod(stage pipeline.Stage) func(context.Context, *Call) (*result.Re
 		if err := c.buildOn(inputs, stage); err != nil {
 			return nil, err
 		}
-		return chooseAndDescribe(ctx, c, stage, step)
+		return chooseAndDescribe(ctx, c, stage, c.includingAdditions(stage, step))
 	}
+}
+
+// includingAdditions makes a fit learn from all the photos added so far, unless the user says otherwise.
+func (c *Call) includingAdditions(stage pipeline.Stage, step pipeline.Step) pipeline.Step {
+	d, err := c.Session.Data()
+	specs, _ := c.Session.Methods.SpecsOf(stage, step, d)
+	if _, declared := specs.Find(projection.Additions); err == nil && declared && !c.Given(projection.Additions) {
+		step.Settings = step.Settings.With(projection.Additions, strconv.Itoa(len(d.Additions)))
+	}
+	return step
 }
 
 func chooseAndDescribe(ctx context.Context, c *Call, stage pipeline.Stage, step pipeline.Step) (*result.Result, error) {
@@ -172,7 +183,7 @@ func link(ctx context.Context, c *Call) (*result.Result, error) {
 func findEnd(ctx context.Context, d *dataset.Dataset, arg string) (graph.End, int, error) {
 	if !namesRow(arg) {
 		word, err := findWord(d, arg)
-		return graph.End{Word: d.Words[word]}, d.References() + word, err
+		return graph.End{Word: d.Words[word]}, len(d.Train) + word, err
 	}
 	image, err := findImage(ctx, d, arg)
 	if err == nil && image.reference < 0 {

@@ -120,12 +120,12 @@ func addNearImages(ctx context.Context, t *result.Table, strips *[]result.Strip,
 	if err != nil {
 		return err
 	}
-	tags := d.ReferenceTags()
+	tags := d.TrainTags()
 	t.Columns[t.Index("tags")].Hidden = false
 	for i, list := range lists {
 		*strips = append(*strips, neighbourStrip(d, tags, v.name, subjects[i], list))
 		for rank, n := range list {
-			t.Add(subjects[i].ID, v.name, rank+1, d.Reference(int(n.Index)).ID, n.Distance, wordsOf(d, tags[n.Index]))
+			t.Add(subjects[i].ID, v.name, rank+1, d.TrainImage(int(n.Index)).ID, n.Distance, wordsOf(d, tags[n.Index]))
 		}
 	}
 	return nil

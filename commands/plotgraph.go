@@ -51,7 +51,7 @@ func plotGraph(ctx context.Context, c *Call) (*chart.Figure, *result.Table, erro
 		for _, node := range members {
 			var drawn chart.Node
 			if int(node) < g.Images {
-				drawn.Image = d.Reference(int(node))
+				drawn.Image = d.TrainImage(int(node))
 				drawn.Label = drawn.Image.ID
 			} else {
 				drawn.Label = d.Words[int(node)-g.Images]
@@ -77,6 +77,6 @@ func plotGraph(ctx context.Context, c *Call) (*chart.Figure, *result.Table, erro
 	return &chart.Figure{
 		Heading: "The graph around " + d.Words[word], Panels: []chart.Panel{{Network: network}},
 		Remark: fmt.Sprintf("%s, %s: %d of its %d images; thicker links weigh more", d.Name, chain.Objects[pipeline.Graph].Name,
-			len(around.Images), dataset.WordCounts(d.ReferenceTags(), len(d.Words))[word]),
+			len(around.Images), dataset.WordCounts(d.TrainTags(), len(d.Words))[word]),
 	}, t, nil
 }

@@ -143,7 +143,7 @@ func plotRecall(ctx context.Context, c *Call) (*chart.Figure, *result.Table, err
 		if mark := batchMark(v.chain); mark != "" {
 			name, t.Columns[2].Hidden = name+", "+mark, false
 		}
-		counts, words := dataset.WordCounts(d.ReferenceTags(), len(d.Words)), wordTable(r)
+		counts, words := dataset.WordCounts(d.TrainTags(), len(d.Words)), wordTable(r)
 		dots := chart.Series{Hue: hue, Markers: true, Faint: true}
 		for _, row := range words.Rows {
 			word, recall := row[words.Index("word")].(string), row[words.Index("R")].(float64)

@@ -94,7 +94,7 @@ func plotIsomap(ctx context.Context, c *Call) (*chart.Figure, *result.Table, err
 			for _, image := range group {
 				place := places.Row(slices.Index(which, image))
 				series.X, series.Y = append(series.X, place[0]), append(series.Y, place[1])
-				t.Add(v.name, d.Reference(image).ID, words[hue], place[0], place[1])
+				t.Add(v.name, d.TrainImage(image).ID, words[hue], place[0], place[1])
 			}
 			panel.Series = append(panel.Series, series)
 		}
@@ -119,7 +119,7 @@ func imagesOfOneWord(d *dataset.Dataset, args []string, limit int) (names []stri
 		return nil, nil, fmt.Errorf("at most %d words can be told apart; give fewer", chart.Hues)
 	}
 	groups = make([][]int, len(words))
-	for image, tags := range d.ReferenceTags() {
+	for image, tags := range d.TrainTags() {
 		held := slices.DeleteFunc(slices.Clone(words), func(word int32) bool { return !slices.Contains(tags, word) })
 		if len(held) == 1 {
 			at := slices.Index(words, held[0])

@@ -35,7 +35,7 @@ func show(ctx context.Context, c *Call) (*result.Result, error) {
 		for _, s := range subjects {
 			truth, _ := s.truth(d)
 			if s.reference >= 0 && !namesRow(arg) {
-				truth = d.ReferenceTags()[s.reference] // The word was sought among these.
+				truth = d.TrainTags()[s.reference] // The word was sought among these.
 			}
 			if t.Add(s.ID, rowName(d, s), wordsOf(d, truth), s.Path); s.Hash != "" {
 				strip.Tiles = append(strip.Tiles, tileOf(d, s.Image, s.ID, truth, nil))
@@ -64,15 +64,11 @@ func toShow(ctx context.Context, d *dataset.Dataset, arg string, n int) (subject
 	if notWord != nil {
 		return nil, 0, notWord
 	}
-	for i, tags := range d.ReferenceTags() {
+	for i, tags := range d.TrainTags() {
 		if !slices.Contains(tags, int32(word)) {
 			continue
 		}
-		s := subject{d.Reference(i), -1, i}
-		if i < len(d.Train) {
-			s.row = d.Train[i]
-		}
-		subjects = append(subjects, s)
+		subjects = append(subjects, subject{d.TrainImage(i), d.Train[i], i})
 	}
 	return dataset.Pick(subjects, dataset.Subset(len(subjects), n)), len(subjects), nil
 }

@@ -23,12 +23,9 @@ var ArrayWriters = map[string]func(io.Writer, ...format.Variable) error{
 
 // byImage names a matrix that has a row for each of a dataset's images.
 func byImage(d *dataset.Dataset, values *linalg.Matrix) []format.Variable {
-	ids, split := make([]string, len(d.Images)), slices.Repeat([]string{"test"}, len(d.Images))
-	for row, image := range d.Images {
-		ids[row] = image.ID
-	}
-	for _, row := range d.Train {
-		split[row] = "train"
+	ids, split := make([]string, len(d.Images)), make([]string, len(d.Images))
+	for row, role := range d.Roles() {
+		ids[row], split[row] = d.Images[row].ID, role.String()
 	}
 	return []format.Variable{format.MatrixVariable("values", values), format.TextVariable("ids", ids), format.TextVariable("split", split)}
 }

@@ -24,7 +24,7 @@ func GraphML(to io.Writer, g *graph.Graph, d *dataset.Dataset) error {
 	for node := range g.Nodes() {
 		var kind, label string
 		if node < g.Images {
-			kind, label = "image", d.Reference(node).ID
+			kind, label = "image", d.TrainImage(node).ID
 		} else {
 			kind, label = "word", d.Words[node-g.Images]
 		}

@@ -181,7 +181,7 @@ func (s *Session) Use(name string) error {
 			s.Chosen[pipeline.Dataset] = input.ID
 		}
 	}
-	if after, _ := s.Data(); before == nil || pipeline.ImagesKey(before) != pipeline.ImagesKey(after) {
+	if after, _ := s.Data(); before == nil || pipeline.ImagesKey(before.AsOf(0)) != pipeline.ImagesKey(after.AsOf(0)) {
 		s.clearChoices()
 	}
 	for _, input := range lineage {

@@ -47,31 +47,6 @@ func (b Batch) Within(rows []int) []int {
 	return positions
 }
 
-// References counts the images that lend their tags: the training images, then the added ones.
-func (d *Dataset) References() int { return len(d.Train) + len(d.Added) }
-
-// Reference returns one of them.
-func (d *Dataset) Reference(i int) Image {
-	if i < len(d.Train) {
-		return d.Images[d.Train[i]]
-	}
-	return d.Added[i-len(d.Train)]
-}
-
-// ReferenceTags returns the tags of each of them.
-func (d *Dataset) ReferenceTags() [][]int32 { return append(Pick(d.Tags, d.Train), d.AddedTags...) }
-
-// WordCounts returns how many of the tag lists hold each of so many words.
-func WordCounts(tags [][]int32, words int) []int {
-	counts := make([]int, words)
-	for _, list := range tags {
-		for _, word := range list {
-			counts[word]++
-		}
-	}
-	return counts
-}
-
 // Sequence returns 0, 1, …, n-1.
 func Sequence(n int) []int {
 	numbers := make([]int, n)

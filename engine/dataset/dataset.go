@@ -1,35 +1,130 @@
-// Package dataset holds images, their tags, and the split between training and test.
+// Package dataset holds one table of images: their roles, and what is known of their tags.
 package dataset
 
 import (
+	"slices"
+
 	"egsh/engine/linalg"
 	"egsh/engine/work/cache"
 )
 
-// A Dataset is immutable once loaded; splits, folds and additions are copies
-// that share its images.
+// A Dataset is a table with a row for each image. It is immutable once loaded:
+// splits, folds and additions are copies that share what they do not change.
 type Dataset struct {
 	Name        string
 	Description string // one line on what it is and whose it is
 
-	Images []Image
-	Words  []string
-	Tags   [][]int32 // for each image, the ascending word numbers to learn from
+	Images   []Image
+	Words    []string
+	Tags     [][]int32  // for each image, the ascending numbers of the words that are present
+	Coverage []Coverage // for each image, what is known of its other words; nil if all are absent
+	Features []Feature  // those that came with the data
 
-	// Truth and Judged are nil unless the tags judged differ from those
-	// learned. Then Truth is like Tags, and Judged lists the words in both sets.
-	Truth  [][]int32
-	Judged []int32
+	// Train, Test and Untagged are the rows of each role, ascending. No row is in two.
+	Train, Test, Untagged []int
 
-	Train, Test []int // rows of Images, ascending
-	Pool        []int // Train, or in a validation fold the whole training split
+	// Truth and Judged are nil unless the tags judged differ from those learned.
+	// Then Truth is like Tags, Judged lists the words in both sets, and Unjudged
+	// has the ascending rows that the truth says nothing about.
+	Truth    [][]int32
+	Judged   []int32
+	Unjudged []int
 
-	// Added are photos that join the training images as neighbours, but that no
-	// projection is fitted on. Their new words come last in Words.
-	Added     []Image
-	AddedTags [][]int32
+	// Copies are the groups of two or more ascending rows that show the same
+	// picture. No drawn split, fold or left-out score parts a group.
+	Copies [][]int
 
-	Own []Feature // the features that came with the data
+	// Additions has the first row of each add. Those rows come last, always
+	// train, and their new words come last in Words.
+	Additions []int
+
+	unfolded []int // in a validation fold, the training split that it was cut from
+}
+
+// A Role is the part that an image plays.
+type Role uint8
+
+// The roles.
+const (
+	Training Role = iota // learned from
+	Test                 // only scored
+	Untagged             // neither: nothing is known of its words
+)
+
+func (r Role) String() string { return [...]string{"train", "test", "untagged"}[r] }
+
+// RoleOf returns the role of a row.
+func (d *Dataset) RoleOf(row int) Role {
+	switch {
+	case holds(d.Train, row):
+		return Training
+	case holds(d.Test, row):
+		return Test
+	}
+	return Untagged
+}
+
+// Roles returns the role of every row.
+func (d *Dataset) Roles() []Role {
+	roles := slices.Repeat([]Role{Untagged}, len(d.Images))
+	for _, row := range d.Train {
+		roles[row] = Training
+	}
+	for _, row := range d.Test {
+		roles[row] = Test
+	}
+	return roles
+}
+
+// WithRoles returns the dataset with a new role for every row.
+func (d *Dataset) WithRoles(roles []Role) *Dataset {
+	var rows [Untagged + 1][]int
+	for row, role := range roles {
+		rows[role] = append(rows[role], row)
+	}
+	recast := *d
+	recast.Train, recast.Test, recast.Untagged, recast.unfolded = rows[Training], rows[Test], rows[Untagged], nil
+	return &recast
+}
+
+func holds[T int | int32](ascending []T, x T) bool {
+	_, found := slices.BinarySearch(ascending, x)
+	return found
+}
+
+// TrainImage returns the i-th training image.
+func (d *Dataset) TrainImage(i int) Image { return d.Images[d.Train[i]] }
+
+// TrainTags returns the tags of each training image.
+func (d *Dataset) TrainTags() [][]int32 { return Pick(d.Tags, d.Train) }
+
+// Loaded counts the rows that came with load, and not with add.
+func (d *Dataset) Loaded() int {
+	if len(d.Additions) == 0 {
+		return len(d.Images)
+	}
+	return d.Additions[0]
+}
+
+// AsOf returns the table as it was after its first so many additions, but with today's words.
+func (d *Dataset) AsOf(additions int) *Dataset {
+	if additions >= len(d.Additions) {
+		return d
+	}
+	end, earlier := d.Additions[additions], *d
+	earlier.Images, earlier.Tags, earlier.Additions = d.Images[:end], d.Tags[:end], d.Additions[:additions]
+	earlier.Train, earlier.unfolded, earlier.Copies = below(d.Train, end), below(d.unfolded, end), nil
+	for _, group := range d.Copies {
+		if group = below(group, end); len(group) > 1 {
+			earlier.Copies = append(earlier.Copies, group)
+		}
+	}
+	return &earlier
+}
+
+func below(ascending []int, end int) []int {
+	count, _ := slices.BinarySearch(ascending, end)
+	return ascending[:count:count]
 }
 
 // An Image is a photo, a drawn scene, or only a row of features.
@@ -49,14 +144,6 @@ type Feature struct {
 
 // HasPhotos reports whether features can be extracted from pixels.
 func (d *Dataset) HasPhotos() bool { return len(d.Images) > 0 && d.Images[0].Hash != "" }
-
-// TruthOf returns the tags that an image is judged by.
-func (d *Dataset) TruthOf(row int) []int32 {
-	if d.Truth != nil {
-		return d.Truth[row]
-	}
-	return d.Tags[row]
-}
 
 // Pick returns the listed items.
 func Pick[T any](items []T, rows []int) []T {

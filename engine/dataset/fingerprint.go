@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"slices"
 
 	"egsh/engine/work/cache"
 )
@@ -15,14 +14,16 @@ type Fingerprint struct {
 
 // Fingerprints hashes all that a result can depend on, and not where the files are.
 func (d *Dataset) Fingerprints() (parts []Fingerprint) {
-	if images := slices.Concat(d.Images, d.Added); d.HasPhotos() {
-		parts = append(parts, Fingerprint{"photos", fmt.Sprint(len(images), " images"), PhotosKey(images)})
+	if d.HasPhotos() {
+		parts = append(parts, Fingerprint{"photos", fmt.Sprint(len(d.Images), " images"), PhotosKey(d.Images)})
 	}
-	for _, f := range d.Own {
+	for _, f := range d.Features {
 		parts = append(parts, Fingerprint{f.Name, fmt.Sprintf("%d × %d", f.Values.Rows, f.Values.Cols), f.Key})
 	}
-	tags := cache.NewKey(d.Words, cache.ListsKey(d.Tags...), cache.ListsKey(d.Truth...), cache.ListsKey(d.AddedTags...), cache.ListsKey(d.Judged))
+	tags := cache.NewKey(d.Words, cache.ListsKey(d.Tags...), d.Coverage,
+		cache.ListsKey(d.Truth...), cache.ListsKey(d.Judged), d.Unjudged)
+	split := cache.ListsKey(d.Train, d.Test, d.TrainingSplit(), d.Additions).With(cache.ListsKey(d.Copies...))
 	return append(parts,
 		Fingerprint{"tags", fmt.Sprint(len(d.Words), " words"), tags},
-		Fingerprint{"split", fmt.Sprintf("%d train, %d test", len(d.Train), len(d.Test)), cache.ListsKey(d.Train, d.Test, d.Pool)})
+		Fingerprint{"split", fmt.Sprintf("%d train, %d test", len(d.Train), len(d.Test)), split})
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-
-	"egsh/engine/work/cache"
 )
 
 // MaxFolds is how many disjoint validation sets there are, each a tenth of the training split.
@@ -24,37 +22,39 @@ func Shuffled(rows []int, seed int) []int {
 // Fold returns the dataset with one tenth of the training split as its test
 // split and the rest for training. The real test split takes no part.
 func (d *Dataset) Fold(index, seed int) (*Dataset, error) {
-	n := len(d.Train)
+	groups := d.testable(d.Train, seed)
+	n := len(groups)
 	if n < MaxFolds {
-		return nil, fmt.Errorf("validation needs at least %d training images, and %s has %d", MaxFolds, d.Name, n)
+		return nil, fmt.Errorf("validation needs at least %d different training images to judge, and %s has %d",
+			MaxFolds, d.Name, n)
 	}
-	order := Shuffled(d.Train, seed)
-	from, to := index*n/MaxFolds, (index+1)*n/MaxFolds
+	return d.HoldOut(slices.Concat(groups[index*n/MaxFolds : (index+1)*n/MaxFolds]...)), nil
+}
+
+// HoldOut returns the dataset with some training rows as its test split.
+func (d *Dataset) HoldOut(rows []int) *Dataset {
 	fold := *d
-	fold.Test = slices.Sorted(slices.Values(order[from:to]))
-	fold.Train = slices.Sorted(slices.Values(slices.Concat(order[:from], order[to:])))
-	fold.dropAddedCopies()
-	return &fold, nil
+	fold.Test, fold.unfolded = slices.Sorted(slices.Values(rows)), d.TrainingSplit()
+	fold.Train = slices.DeleteFunc(slices.Clone(d.Train), func(row int) bool { return holds(fold.Test, row) })
+	return &fold
 }
 
-// dropAddedCopies leaves out added photos that are copies of test photos, which they would give away.
-func (d *Dataset) dropAddedCopies() {
-	if len(d.Added) == 0 {
-		return
+// TrainingSplit returns Train or, in a validation fold, the whole split that it is a part of.
+func (d *Dataset) TrainingSplit() []int {
+	if d.unfolded != nil {
+		return d.unfolded
 	}
-	tested := map[cache.Key]bool{}
-	for _, row := range d.Test {
-		tested[d.Images[row].Hash] = true
-	}
-	kept := slices.DeleteFunc(Sequence(len(d.Added)), func(i int) bool { return tested[d.Added[i].Hash] })
-	d.Added, d.AddedTags = Pick(d.Added, kept), Pick(d.AddedTags, kept)
+	return d.Train
 }
 
-// Sample returns at most limit training rows to learn a codebook from. They
-// come from the end of the default folds' order, so that the first five folds,
-// which never hold them out, learn the same codebook and can share its features.
+// Sample returns at most limit rows to learn a codebook from, none of them test images.
+//
+// They come from the end of the default folds' order, so that the first five folds, which
+// never hold them out, learn the same codebook and can share its features. Neither tagging
+// an untagged photo nor adding one changes the sample.
 func (d *Dataset) Sample(limit int) []int {
-	order := Shuffled(d.Train, 1)
-	count := min(limit, len(order), max(len(d.Pool)/2, 1))
+	loaded := d.AsOf(0)
+	order := Shuffled(slices.Concat(loaded.Train, d.Untagged), 1)
+	count := min(limit, len(order), max((len(loaded.TrainingSplit())+len(d.Untagged))/2, 1))
 	return slices.Sorted(slices.Values(order[len(order)-count:]))
 }

@@ -21,9 +21,12 @@ func TestSplitsKeepCopiesTogether(t *testing.T) {
 			images[row].Hash = cache.Key(strconv.Itoa(photo))
 			tags[row] = rapid.SliceOfDistinct(rapid.Int32Range(0, 4), rapid.ID).Draw(t, "tags")
 		}
-		for _, isTest := range [][]bool{RandomSplit(images, share, seed), StratifiedSplit(images, tags, 5, share, seed)} {
+		d := &Dataset{Images: images, Tags: tags, Words: make([]string, 5), Train: Sequence(len(images))}
+		d.Copies = IdenticalPhotos(images)
+		for _, stratified := range []bool{false, true} {
+			roles := d.Redrawn(share, stratified, seed).Roles()
 			for row, photo := range photos {
-				if first := slices.Index(photos, photo); isTest[first] != isTest[row] {
+				if first := slices.Index(photos, photo); roles[first] != roles[row] {
 					t.Fatalf("rows %d and %d are one photo, on two sides", first, row)
 				}
 			}
@@ -34,7 +37,8 @@ func TestSplitsKeepCopiesTogether(t *testing.T) {
 func TestStratifiedSplitBalancesEveryWord(t *testing.T) {
 	const count, words, share = 1000, 40, 0.25
 	random := rand.New(rand.NewPCG(1, 2))
-	d := &Dataset{Images: make([]Image, count), Tags: make([][]int32, count)}
+	d := &Dataset{Images: make([]Image, count), Tags: make([][]int32, count), Train: Sequence(count)}
+	d.Words = make([]string, words)
 	for row := range count {
 		for word := range int32(words) {
 			if random.Float64() < 0.4/float64(word+1) {
@@ -42,14 +46,14 @@ func TestStratifiedSplitBalancesEveryWord(t *testing.T) {
 			}
 		}
 	}
-	worstMiss := func(isTest []bool) (worst float64) {
-		if got := len(d.WithSplit(isTest).Test); got != count*share {
+	worstMiss := func(split *Dataset) (worst float64) {
+		if got := len(split.Test); got != count*share {
 			t.Errorf("%d test images", got)
 		}
 		var surplus [words]float64
 		for row, tags := range d.Tags {
 			for _, word := range tags {
-				if surplus[word] -= share; isTest[row] {
+				if surplus[word] -= share; split.RoleOf(row) == Test {
 					surplus[word]++
 				}
 			}
@@ -59,11 +63,12 @@ func TestStratifiedSplitBalancesEveryWord(t *testing.T) {
 		}
 		return worst
 	}
-	stratified := StratifiedSplit(d.Images, d.Tags, words, share, 1)
-	if got, chance := worstMiss(stratified), worstMiss(RandomSplit(d.Images, share, 1)); got > 1 || chance < 3 {
+	stratified := d.Redrawn(share, true, 1)
+	if got, chance := worstMiss(stratified), worstMiss(d.Redrawn(share, false, 1)); got > 1 || chance < 3 {
 		t.Errorf("a word misses its share by %v images, and by %v in a random split", got, chance)
 	}
-	if !slices.Equal(stratified, StratifiedSplit(d.Images, d.Tags, words, share, 1)) || slices.Equal(stratified, StratifiedSplit(d.Images, d.Tags, words, share, 2)) {
+	again, other := d.Redrawn(share, true, 1), d.Redrawn(share, true, 2)
+	if !slices.Equal(stratified.Test, again.Test) || slices.Equal(stratified.Test, other.Test) {
 		t.Error("the seed does not decide the split")
 	}
 }

@@ -29,13 +29,6 @@ func (m matrices) Bytes() (total int64) {
 
 // Of returns each view's rows for a batch.
 func (s *Set) Of(ctx context.Context, b dataset.Batch) ([]*linalg.Matrix, error) {
-	if places := s.amongAdded(b.Photos); places != nil {
-		views, err := s.addedViews(ctx)
-		for i, view := range views {
-			views[i] = view.Pick(places)
-		}
-		return views, err
-	}
 	if b.Photos != nil {
 		return cache.Memo(ctx, b.Key.With(s.Key), func() (matrices, error) { return s.Describe(ctx, b.Photos) })
 	}

@@ -53,6 +53,5 @@ func corelSample(b *testing.B, count int) *dataset.Dataset {
 		path := paths[i*len(paths)/count]
 		d.Images, d.Train = append(d.Images, must(dataset.ReadImage(filepath.Base(path), path))), append(d.Train, i)
 	}
-	d.Pool = d.Train
 	return d
 }

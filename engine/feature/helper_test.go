@@ -90,7 +90,6 @@ func saved(t testing.TB, photos ...*photo.Photo) *dataset.Dataset {
 			d.Train = append(d.Train, i)
 		}
 	}
-	d.Pool = d.Train
 	return d
 }
 

@@ -26,7 +26,6 @@ type Set struct {
 	Views []View // those of the methods, in order, and then the given features
 
 	images   []dataset.Image
-	added    []dataset.Image
 	size     int
 	sources  []source // of the first views
 	given    []dataset.Feature
@@ -46,7 +45,7 @@ func Plan(methods []Method, given []dataset.Feature, s setting.Values, d *datase
 	if len(methods)+len(given) == 0 {
 		return nil, errors.New("no features are named; try extract lbp")
 	}
-	set := &Set{images: d.Images, added: d.Added}
+	set := &Set{images: d.Images}
 	if len(methods) > 0 {
 		if err := set.addMethods(methods, s, d); err != nil {
 			return nil, err
@@ -82,7 +81,7 @@ func (s *Set) addMethods(methods []Method, values setting.Values, d *dataset.Dat
 		for _, r := range recipes {
 			src := source{recipe: r, version: m.Version}
 			if len(r.books) > 0 && s.training.key == "" {
-				if len(d.Train) == 0 {
+				if len(d.Train)+len(d.Untagged) == 0 {
 					return fmt.Errorf("%s learns a codebook from training photos, and %s has none", r.name, d.Name)
 				}
 				s.training = newTraining(d, s.size, values.Int(seedSpec.Name))
@@ -113,6 +112,14 @@ func (s *Set) addView(v View) (added bool, err error) {
 	}
 	s.Views = append(s.Views, v)
 	return true, nil
+}
+
+// KeyedAs returns the set under the keys of the one that was planned before some photos
+// were added, so that a fit made then is found again. Its values still cover every row.
+func (s *Set) KeyedAs(earlier *Set) *Set {
+	keyed := *s
+	keyed.Key, keyed.Views = earlier.Key, earlier.Views
+	return &keyed
 }
 
 // All returns a matrix for each view, with a row for each of the dataset's images.

@@ -30,15 +30,15 @@ func applyEdits(links []Link, edits []Edit, d *dataset.Dataset) ([]Link, error) 
 func (e End) node(d *dataset.Dataset) (int32, error) {
 	if e.Image == "" {
 		if word := slices.Index(d.Words, e.Word); word >= 0 {
-			return int32(d.References() + word), nil
+			return int32(len(d.Train) + word), nil
 		}
 	}
-	for i := range d.References() {
-		if e.Image != "" && d.Reference(i).ID == e.Image {
+	for i := range len(d.Train) {
+		if e.Image != "" && d.TrainImage(i).ID == e.Image {
 			return int32(i), nil
 		}
 	}
-	if slices.ContainsFunc(d.Pool, func(row int) bool { return d.Images[row].ID == e.Image }) {
+	if slices.ContainsFunc(d.TrainingSplit(), func(row int) bool { return d.Images[row].ID == e.Image }) {
 		return -1, nil
 	}
 	return 0, fmt.Errorf("the graph has an edited link to %s, which is not in the training data; make a new one with graph", e)

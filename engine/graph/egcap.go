@@ -71,7 +71,7 @@ func Build(ctx context.Context, space projection.Space, d *dataset.Dataset, weig
 		g.weights[layer], g.Key = weight, g.Key.With(weight.Version)
 	}
 	return cache.Memo(ctx, g.Key, func() (*EGCap, error) {
-		tags := d.ReferenceTags()
+		tags := d.TrainTags()
 		g.counts = dataset.WordCounts(tags, len(d.Words))
 		layers, err := g.layers(ctx, space, tags)
 		if err != nil {

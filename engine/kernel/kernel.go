@@ -87,7 +87,7 @@ func (k *Kernel) balance() (total float32) {
 	for _, t := range k.terms {
 		total += t.weight
 	}
-	k.Key = cache.NewKey("kernel", k.sampled, k.trainKey, cache.ListsKey(k.data.Pool))
+	k.Key = cache.NewKey("kernel", k.sampled, k.trainKey, cache.ListsKey(k.data.TrainingSplit()))
 	for i := range k.terms {
 		t := &k.terms[i]
 		t.weight /= max(total, 1e-30)

@@ -22,7 +22,7 @@ const (
 // pool returns the kernel among the whole training split, of which a fold uses a part.
 func (k *Kernel) pool(ctx context.Context) (*linalg.Symmetric, error) {
 	return cache.Memo(ctx, k.Key.With("pool"), func() (*linalg.Symmetric, error) {
-		n := len(k.data.Pool)
+		n := len(k.data.TrainingSplit())
 		if err := work.Reserve(4*float64(n)*float64(n), "the kernel of all training pairs", "fit kcca or fit cca needs far less"); err != nil {
 			return nil, err
 		}
@@ -32,7 +32,7 @@ func (k *Kernel) pool(ctx context.Context) (*linalg.Symmetric, error) {
 		sum, terms := linalg.NewSymmetric(n), k.active()
 		advance := work.Track(ctx, "kernel", n*len(terms))
 		for _, t := range terms {
-			m, distances, err := k.pairs(ctx, t, k.data.Pool, advance)
+			m, distances, err := k.pairs(ctx, t, k.data.TrainingSplit(), advance)
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +82,7 @@ func (k *Kernel) pairs(ctx context.Context, t term, rows []int, advance func(int
 func (k *Kernel) width(ctx context.Context, t term, distances *linalg.Symmetric) (float32, error) {
 	d := k.data
 	record, err := cache.Stored(ctx, t.key.With("mean", k.sampled, k.trainKey), func() (cache.Record, error) {
-		among, rows := d.Pool, d.Train
+		among, rows := d.TrainingSplit(), d.Train
 		if k.sampled {
 			rows = dataset.Pick(rows, dataset.Subset(len(rows), meanSample))
 			among = rows
@@ -125,7 +125,7 @@ func meanDistance(ctx context.Context, distances *linalg.Symmetric, members []in
 // training split, given by their places in the pool, and the training images.
 func (k *Kernel) Among(ctx context.Context) (func(ctx context.Context, places []int, out *linalg.Matrix), error) {
 	pool, err := k.pool(ctx)
-	train := dataset.Batch{Rows: k.data.Train}.Within(k.data.Pool)
+	train := dataset.Batch{Rows: k.data.Train}.Within(k.data.TrainingSplit())
 	return func(ctx context.Context, places []int, out *linalg.Matrix) {
 		pool.Gather(ctx, places, train[:out.Cols], out)
 	}, err

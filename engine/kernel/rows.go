@@ -14,7 +14,7 @@ import (
 
 // Rows returns the kernel between a batch and the training images.
 func (k *Kernel) Rows(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
-	places := b.Within(k.data.Pool)
+	places := b.Within(k.data.TrainingSplit())
 	if places == nil {
 		return k.Between(ctx, b, dataset.Batch{Key: k.trainKey, Rows: k.data.Train}, b.Photos != nil)
 	}

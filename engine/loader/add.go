@@ -76,11 +76,9 @@ func (d *draft) dropHeld(ctx context.Context, base *dataset.Dataset) error {
 	inTest := testHashes(base)
 	leaks := d.drop(func(it *item) bool { return inTest[it.Hash] })
 	held := map[string]bool{}
-	for i, images := range [][]dataset.Image{base.Images, base.Added} {
-		for row, image := range images {
-			for _, word := range [][][]int32{base.Tags, base.AddedTags}[i][row] {
-				held[string(image.Hash)+base.Words[word]] = true
-			}
+	for row, image := range base.Images {
+		for _, word := range base.Tags[row] {
+			held[string(image.Hash)+base.Words[word]] = true
 		}
 	}
 	repeats := d.drop(func(it *item) bool {
@@ -103,12 +101,13 @@ func (d *draft) dropHeld(ctx context.Context, base *dataset.Dataset) error {
 
 func (d *draft) appendTo(base *dataset.Dataset) *dataset.Dataset {
 	grown := *base
-	grown.Words, grown.Added, grown.AddedTags = slices.Clone(base.Words), slices.Clone(base.Added), slices.Clone(base.AddedTags)
+	grown.Words, grown.Images, grown.Tags = slices.Clone(base.Words), slices.Clone(base.Images), slices.Clone(base.Tags)
+	grown.Train, grown.Additions = slices.Clone(base.Train), append(slices.Clone(base.Additions), len(base.Images))
 	numbers, taken := map[string]int32{}, map[string]bool{}
 	for number, word := range base.Words {
 		numbers[word] = int32(number)
 	}
-	for _, image := range slices.Concat(base.Images, base.Added) {
+	for _, image := range base.Images {
 		taken[image.ID] = true
 	}
 	for _, it := range d.items {
@@ -122,7 +121,16 @@ func (d *draft) appendTo(base *dataset.Dataset) *dataset.Dataset {
 			image.ID = fmt.Sprintf("%s-%d", it.ID, n)
 		}
 		taken[image.ID] = true
-		grown.Added, grown.AddedTags = append(grown.Added, image), append(grown.AddedTags, numbered(it.tags, numbers))
+		grown.Train = append(grown.Train, len(grown.Images))
+		grown.Images, grown.Tags = append(grown.Images, image), append(grown.Tags, numbered(it.tags, numbers))
 	}
+	if base.Coverage != nil {
+		grown.Coverage = slices.Concat(base.Coverage, make([]dataset.Coverage, len(d.items)))
+	}
+	if base.Truth != nil {
+		grown.Truth = slices.Concat(base.Truth, make([][]int32, len(d.items)))
+		grown.Unjudged = slices.Concat(base.Unjudged, grown.Train[len(base.Train):])
+	}
+	grown.Copies = dataset.IdenticalPhotos(grown.Images)
 	return &grown
 }

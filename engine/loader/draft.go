@@ -84,24 +84,27 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 
 func (d *draft) build(ctx context.Context, filter wordFilter, standardise string) (*dataset.Dataset, error) {
 	d.nameItems()
-	isTest, seen := make([]bool, len(d.items)), make(map[string]bool, len(d.items))
+	roles, seen := make([]dataset.Role, len(d.items)), make(map[string]bool, len(d.items))
 	for row, it := range d.items {
 		if seen[it.ID] {
 			return nil, fmt.Errorf("%s has two images with the id %q; give each its own", d.name, it.ID)
 		}
-		seen[it.ID], isTest[row] = true, it.side == testSide
+		if seen[it.ID] = true; it.side == testSide {
+			roles[row] = dataset.Test
+		}
 	}
-	built := (&dataset.Dataset{Name: d.name, Description: d.description, Images: d.images(), Own: d.own}).WithSplit(isTest)
+	built := (&dataset.Dataset{Name: d.name, Description: d.description, Images: d.images(), Features: d.own}).WithRoles(roles)
+	built.Copies = dataset.IdenticalPhotos(built.Images)
 	if err := checkSides(built); err != nil {
 		return nil, err
 	}
 	if err := d.numberWords(ctx, built, filter); err != nil {
 		return nil, err
 	}
-	for i, f := range built.Own {
-		built.Own[i].Values = standardised(ctx, f, built.Train, standardise)
+	for i, f := range built.Features {
+		built.Features[i].Values = standardised(ctx, f, built.Train, standardise)
 	}
-	work.For(ctx, len(built.Own), func(i int) { built.Own[i].Key = cache.MatrixKey(built.Own[i].Values) })
+	work.For(ctx, len(built.Features), func(i int) { built.Features[i].Key = cache.MatrixKey(built.Features[i].Values) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -137,8 +137,8 @@ func TestAdd(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, []any{idsOf(grown.Added), grown.AddedTags, grown.Words}, "[[a-2] [[1 2]] [cat dog fox]]")
-	equal(t, []any{base.Words, base.Added}, "[[cat dog] []]")
+	equal(t, []any{idsOf(grown.Images[grown.Loaded():]), grown.Tags[grown.Loaded():], grown.Words}, "[[a-2] [[1 2]] [cat dog fox]]")
+	equal(t, []any{base.Words, base.Additions}, "[[cat dog] []]")
 	mentions(t, notes, "test split, left out: cat/test.jpg", "cat/held.jpg")
 
 	one := filepath.Join(more, "fox", "a.jpg")
@@ -146,7 +146,7 @@ func TestAdd(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, wordsOf(again, again.AddedTags[1]), "fox+red fox")
+	equal(t, wordsOf(again, again.Tags[again.Additions[1]]), "fox+red fox")
 	_, err = Add(ctx, base, one, nil)
 	mentions(t, err, "words=")
 	_, err = Add(ctx, base, more, parse(t, AddSettings, "tags=one.txt"))
@@ -160,7 +160,7 @@ func TestSplit(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, []int{len(split.Train), len(split.Pool), len(split.Test), len(d.Test)}, "[70 70 30 20]")
+		equal(t, []int{len(split.Train), len(split.TrainingSplit()), len(split.Test), len(d.Test)}, "[70 70 30 20]")
 		equal(t, dataset.PhotosKey(split.Images), string(dataset.PhotosKey(d.Images)))
 	}
 }

@@ -14,7 +14,7 @@ func importTarget() *dataset.Dataset {
 		Name: "toy", Words: []string{"sky", "blue sea"}, Tags: [][]int32{{0}, {1}, {0, 1}},
 		Images: []dataset.Image{{ID: "a", Path: "/photos/x/a.jpg"}, {ID: "b", Path: "/photos/x/b.jpg"}, {ID: "7", Path: "/photos/y/7.jpg"}},
 	}
-	return d.WithSplit([]bool{false, true, true})
+	return d.WithRoles([]dataset.Role{dataset.Training, dataset.Test, dataset.Test})
 }
 
 func TestImportFeatures(t *testing.T) {

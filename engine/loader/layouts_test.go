@@ -77,7 +77,7 @@ func TestLEAR(t *testing.T) {
 	}
 	d, notes := mustLoad(t, folderOf(t, files))
 	equal(t, outline(d), "1/a=sky 1/b=sky+sea | 2/c=sea")
-	equal(t, []any{len(d.Own), d.Own[0].Name, d.Own[0].Values.Data}, "[1 rgb [1 2 3 4 5 70000 7 8 9]]")
+	equal(t, []any{len(d.Features), d.Features[0].Name, d.Features[0].Values.Data}, "[1 rgb [1 2 3 4 5 70000 7 8 9]]")
 	mentions(t, notes, "gist is left out")
 	files["s_test_list.txt"] += "2/d\n2/e\n2/f\n"
 	mentions(t, loadError(t, folderOf(t, files)), "s_test_annot.hvecs", "each of 4 images")
@@ -106,7 +106,7 @@ func TestARFF(t *testing.T) {
 	mentions(t, loadError(t, filepath.Join(root, "toy-test.arff")), "toy-train.arff: line 8: size has no value")
 	d, _ := mustLoad(t, filepath.Join(root, "toy-test.arff"), "skip_bad=true", "keep_leaks=true")
 	equal(t, outline(d), "0=sky | 2=sea")
-	equal(t, d.Own[0].Values.Data, "[0 0 1 2.5 0 1 0 7]")
+	equal(t, d.Features[0].Values.Data, "[0 0 1 2.5 0 1 0 7]")
 	d, _ = mustLoad(t, filepath.Join(root, "meka.arff"))
 	equal(t, []any{d.Words, d.Tags}, "[[sea] [[0] []]]")
 	mentions(t, loadError(t, filepath.Join(root, "bare.arff")), "bare.xml", "-C")
@@ -134,7 +134,7 @@ func TestMatrixFiles(t *testing.T) {
 			d, notes := mustLoad(t, fileOf(t, name, append(c.variables, names...)...), c.settings...)
 			equal(t, strings.Contains(notes, "not used"), strconv.FormatBool(name == "columns.mat"))
 			equal(t, outline(d), "a=sky b=sea | c=sky")
-			equal(t, d.Own[0].Values.Data, "[1 2 3 4 5 6]")
+			equal(t, d.Features[0].Values.Data, "[1 2 3 4 5 6]")
 		})
 	}
 	nan := float32(math.NaN())
@@ -168,10 +168,10 @@ func TestSyntheticIsSeededAndLearnable(t *testing.T) {
 		again, _ := mustLoad(t, "synthetic", settings...)
 		runtime.GOMAXPROCS(cores)
 		other, _ := mustLoad(t, "synthetic", append(settings, "seed=2")...)
-		if !reflect.DeepEqual(d, again) || d.Own[0].Key == other.Own[0].Key {
+		if !reflect.DeepEqual(d, again) || d.Features[0].Key == other.Features[0].Key {
 			t.Errorf("%s: the seed does not decide the data", own)
 		}
-		m := d.Own[min(1, len(d.Own)-1)].Values
+		m := d.Features[min(1, len(d.Features)-1)].Values
 		learned := hitRate(d, func(test, train int) (dot float32) {
 			for j, value := range m.Row(test) {
 				dot += value * m.At(train, j)

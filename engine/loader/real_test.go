@@ -38,7 +38,7 @@ func TestRealDataLoadsOrSaysWhy(t *testing.T) {
 				return
 			}
 			columns := 0
-			for _, f := range d.Own {
+			for _, f := range d.Features {
 				columns += f.Values.Cols
 			}
 			equal(t, fmt.Sprint(len(d.Train), len(d.Test), len(d.Words), columns), want)

@@ -20,26 +20,9 @@ var SplitSettings = setting.Specs{
 	setting.Seed("seeds the draw"),
 }
 
-// Split draws a new test split from all of a dataset's images, which keep
-// their order. Identical photos stay on one side.
+// Split draws a new test split from all of a dataset's tagged images, which keep their order.
 func Split(d *dataset.Dataset, s setting.Values) (*dataset.Dataset, error) {
-	share, seed := s.Float("test_share"), s.Int("seed")
-	var split *dataset.Dataset
-	if s.Bool("stratified") {
-		judged := d.Tags
-		if d.Truth != nil {
-			judged = d.Truth
-		}
-		split = d.WithSplit(dataset.StratifiedSplit(d.Images, judged, len(d.Words), share, seed))
-	} else {
-		split = d.WithSplit(dataset.RandomSplit(d.Images, share, seed))
-	}
-	inTest := testHashes(split)
-	for _, added := range d.Added {
-		if inTest[added.Hash] {
-			return nil, fmt.Errorf("the added photo %s would also be a test photo; split before adding", added.ID)
-		}
-	}
+	split := d.Redrawn(s.Float("test_share"), s.Bool("stratified"), s.Int("seed"))
 	return split, checkSides(split)
 }
 
@@ -106,9 +89,11 @@ func (d *draft) planSplit(ctx context.Context, o *options) (share float64, seed 
 }
 
 func (d *draft) drawSplit(share float64, seed int) {
-	for row, isTest := range dataset.RandomSplit(d.images(), share, seed) {
-		if d.items[row].side = trainSide; isTest {
-			d.items[row].side = testSide
-		}
+	for row := range d.items {
+		d.items[row].side = trainSide
+	}
+	groups := dataset.Grouped(dataset.Sequence(len(d.items)), dataset.IdenticalPhotos(d.images()), seed)
+	for _, row := range dataset.RandomSplit(groups, share) {
+		d.items[row].side = testSide
 	}
 }

@@ -154,7 +154,7 @@ func (d *draft) numberTruth(ctx context.Context, into *dataset.Dataset, numbers 
 	into.Judged, into.Truth = numbered(names, numbers), make([][]int32, len(d.items))
 	for row, it := range d.items {
 		if into.Truth[row] = numbered(it.truth, judged); it.unjudged {
-			into.Truth[row] = numbered(it.tags, judged)
+			into.Unjudged = append(into.Unjudged, row)
 		}
 	}
 	work.Note(ctx, "judging %s: %s", count(len(names), "word"), strings.Join(names, ", "))

@@ -9,7 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 )
 
@@ -46,7 +45,7 @@ func TestSearchesMatchSorting(t *testing.T) {
 			tags[i] = [][]int32{nil, {0}, {0, 1}, {1, 3}}[random.IntN(4)]
 		}
 		source, _ := Among(ctx, "", PointsOf(points), PointsOf(points))
-		q := Queries{Source: source, Self: dataset.Sequence(n)}
+		q := Queries{Source: source, Excluded: Themselves(n)}
 		nearest, _ := q.Nearest(ctx, k)
 		unions, _ := q.NearestByWord(ctx, tags, 4, k)
 		parts, _ := q.Split(ctx, nearest)

@@ -16,14 +16,13 @@ func (q Queries) Split(ctx context.Context, lists Lists) ([]*linalg.Matrix, erro
 	if err := work.Reserve(float64(lists.Bytes())/2*float64(parts), "metric learning", "use fewer neighbours"); err != nil {
 		return nil, err
 	}
-	split, orders := make([]*linalg.Matrix, len(lists)), make([][]Neighbour, len(lists))
+	split, orders := make([]*linalg.Matrix, len(lists)), make([][]listed, len(lists))
 	for i, list := range lists {
 		split[i] = linalg.NewMatrix(len(list), parts)
-		// The distance field is free to carry the neighbour's place through the sort.
 		for place, n := range list {
-			orders[i] = append(orders[i], Neighbour{n.Index, float32(place)})
+			orders[i] = append(orders[i], listed{int(n.Index), place})
 		}
-		slices.SortFunc(orders[i], func(a, b Neighbour) int { return cmp.Compare(a.Index, b.Index) })
+		slices.SortFunc(orders[i], func(a, b listed) int { return cmp.Compare(a.reference, b.reference) })
 	}
 	advance := work.Track(ctx, "parts of distances", parts)
 	for part := range parts {
@@ -39,15 +38,19 @@ func (q Queries) Split(ctx context.Context, lists Lists) ([]*linalg.Matrix, erro
 	return split, ctx.Err()
 }
 
+// listed is a reference, and its place in a list of neighbours.
+type listed struct{ reference, place int }
+
+// A picker copies the distances of some references, in ascending order, into one column.
 type picker struct {
-	wanted []Neighbour
+	wanted []listed
 	out    *linalg.Matrix
 	part   int
 }
 
 func (p *picker) see(left int, distances []float32) {
-	for ; len(p.wanted) > 0 && int(p.wanted[0].Index) < left+len(distances); p.wanted = p.wanted[1:] {
-		p.out.Set(int(p.wanted[0].Distance), p.part, max(distances[int(p.wanted[0].Index)-left], 0))
+	for ; len(p.wanted) > 0 && p.wanted[0].reference < left+len(distances); p.wanted = p.wanted[1:] {
+		p.out.Set(p.wanted[0].place, p.part, max(distances[p.wanted[0].reference-left], 0))
 	}
 }
 
@@ -67,9 +70,7 @@ func (q Queries) Each(ctx context.Context, visit func(from int, distances *linal
 			}
 		})
 		for i := range block.Rows {
-			if q.Self != nil {
-				block.Set(i, q.Self[from+i], far)
-			}
+			q.exclude(from+i, 0, block.Row(i))
 		}
 		if err := ctx.Err(); err != nil {
 			return err

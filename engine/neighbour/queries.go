@@ -31,8 +31,8 @@ type Source interface {
 type Queries struct {
 	Key    cache.Key
 	Source Source
-	// Self, unless nil, is the reference that each query is. No image is its own neighbour.
-	Self []int
+	// Excluded, unless nil, has the references that cannot be each query's neighbours: itself and its copies.
+	Excluded [][]int
 }
 
 // Len counts the queries.
@@ -44,7 +44,7 @@ func (q Queries) Len() int {
 // Weighted returns the queries under a distance whose parts are scaled.
 func (q Queries) Weighted(ctx context.Context, weights []float32) (Queries, error) {
 	source, err := q.Source.Weighted(ctx, weights)
-	return Queries{q.Key.With("weighted", weights), source, q.Self}, err
+	return Queries{q.Key.With("weighted", weights), source, q.Excluded}, err
 }
 
 // Euclidean converts a distance to the length that it is half the square of.
@@ -70,9 +70,7 @@ func (q Queries) collect(ctx context.Context, start func(query int) collector) {
 		q.Source.Scan(ctx, from, to, func(left int, tile *linalg.Matrix) {
 			for i, c := range collectors {
 				row := tile.Row(i)
-				if q.Self != nil && q.Self[from+i] >= left && q.Self[from+i] < left+len(row) {
-					row[q.Self[from+i]-left] = far
-				}
+				q.exclude(from+i, left, row)
 				c.see(left, row)
 			}
 		})
@@ -81,6 +79,27 @@ func (q Queries) collect(ctx context.Context, start func(query int) collector) {
 		}
 		advance(to - from)
 	})
+}
+
+// exclude puts a query's excluded references infinitely far off, in distances that start at left.
+func (q Queries) exclude(query, left int, distances []float32) {
+	if q.Excluded == nil {
+		return
+	}
+	for _, reference := range q.Excluded[query] {
+		if at := reference - left; at >= 0 && at < len(distances) {
+			distances[at] = far
+		}
+	}
+}
+
+// Themselves is the Excluded of n queries that are the first n references, and have no copies.
+func Themselves(n int) [][]int {
+	excluded := make([][]int, n)
+	for i := range excluded {
+		excluded[i] = []int{i}
+	}
+	return excluded
 }
 
 var far = float32(math.Inf(1))

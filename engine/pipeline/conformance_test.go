@@ -72,7 +72,7 @@ func conform(ctx context.Context, t *testing.T, p pipeline.Pipeline) {
 		t.Fatalf("scores are %d×%d, or not finite", scores.Rows, scores.Cols)
 	}
 	commonest := linalg.NewMatrix(len(d.Test), len(d.Words))
-	for word, count := range dataset.WordCounts(d.ReferenceTags(), len(d.Words)) {
+	for word, count := range dataset.WordCounts(d.TrainTags(), len(d.Words)) {
 		for i := range d.Test {
 			commonest.Set(i, word, float32(count))
 		}
@@ -88,7 +88,7 @@ func conform(ctx context.Context, t *testing.T, p pipeline.Pipeline) {
 
 	best := metric.Top(scores.Row(5), 1)[0]
 	reasons := must(model.Explain(ctx, alone, int(best)))
-	if len(reasons) == 0 || slices.ContainsFunc(reasons, func(r tagger.Reason) bool { return r.Amount < 0 || int(r.Index) >= d.References() }) {
+	if len(reasons) == 0 || slices.ContainsFunc(reasons, func(r tagger.Reason) bool { return r.Amount < 0 || int(r.Index) >= len(d.Train) }) {
 		t.Errorf("the best word's reasons are %v", reasons)
 	}
 	for _, word := range d.Tags[d.Train[7]] {
@@ -193,13 +193,15 @@ func TestAddedPhotosBringNewWordsWithNoRefit(t *testing.T) {
 	d := demo.Dataset(100, 1)
 	more := *d
 	more.Words = append(slices.Clone(d.Words), "unicorn")
-	more.Added, more.AddedTags = dataset.Pick(d.Images, d.Test[:1]), [][]int32{{int32(len(d.Words))}}
+	more.Images = append(slices.Clone(d.Images), d.Images[d.Test[0]])
+	more.Tags = append(slices.Clone(d.Tags), []int32{int32(len(d.Words))})
+	more.Train, more.Additions = append(slices.Clone(d.Train), len(d.Images)), []int{len(d.Images)}
 	for _, projection := range pipeline.Builtins().Projections.Names() {
 		ctx, records := withStore(t.Context()), map[cache.Key]bool{}
 		p := small(d, projection).With(pipeline.Tagger, "vote", setting.Values{"k": "1"})
 		testScores(cache.Watch(ctx, func(key cache.Key, _ cache.Record) { records[key] = true }), p)
 		scores := testScores(cache.Watch(ctx, func(key cache.Key, r cache.Record) {
-			if !records[key] && r["added"] == nil {
+			if !records[key] && r["correlations"] != nil {
 				t.Errorf("%s computed %v again", projection, slices.Collect(maps.Keys(r)))
 			}
 		}), p.On(&more))

@@ -25,7 +25,7 @@ func ImagesKey(d *dataset.Dataset) string {
 func (m Methods) FeatureNames(d *dataset.Dataset) []string {
 	names := slices.Concat(m.Features.Names(), slices.Sorted(maps.Keys(feature.Groups)))
 	if d != nil {
-		for _, own := range d.Own {
+		for _, own := range d.Features {
 			names = append(names, own.Name)
 		}
 	}
@@ -42,12 +42,12 @@ func (m Methods) resolveFeatures(s Step, d *dataset.Dataset) (methods []feature.
 			given = append(given, s.Imported[i].Feature)
 			continue
 		}
-		if i := slices.IndexFunc(d.Own, func(f dataset.Feature) bool { return f.Name == name }); i >= 0 {
-			given = append(given, d.Own[i])
+		if i := slices.IndexFunc(d.Features, func(f dataset.Feature) bool { return f.Name == name }); i >= 0 {
+			given = append(given, d.Features[i])
 			continue
 		}
 		if name == "all" && !d.HasPhotos() {
-			given = append(given, d.Own...)
+			given = append(given, d.Features...)
 			continue
 		}
 		group, ok := feature.Groups[name]
@@ -75,9 +75,9 @@ func (m Methods) DefaultFeatures(d *dataset.Dataset, projection string) (Step, e
 		return Step{}, err
 	}
 	step := Step{Method: "extract", Args: p.Features.Names, Settings: p.Features.Settings}
-	if len(d.Own) > 0 {
+	if len(d.Features) > 0 {
 		step = Step{Method: "extract"}
-		for _, own := range d.Own {
+		for _, own := range d.Features {
 			step.Args = append(step.Args, own.Name)
 		}
 	}

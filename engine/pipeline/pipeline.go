@@ -72,10 +72,19 @@ func (p Pipeline) Space(ctx context.Context) (projection.Space, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(p.Data.Train) < 2 {
+	in := projection.Input{Data: p.Data, Grown: p.Data, Features: features, Kernels: p.Methods.Kernels}
+	if _, fixed := s[projection.Additions]; fixed && s.Int(projection.Additions) < len(p.Data.Additions) {
+		in.Data = p.Data.AsOf(s.Int(projection.Additions))
+		earlier, err := p.On(in.Data).Features()
+		if err != nil {
+			return nil, err
+		}
+		in.Features = features.KeyedAs(earlier)
+	}
+	if len(in.Data.Train) < 2 {
 		return nil, errors.New("a fit needs at least two training images")
 	}
-	return method.Fit(ctx, projection.Input{Data: p.Data, Features: features, Kernels: p.Methods.Kernels}, s)
+	return method.Fit(ctx, in, s)
 }
 
 // Graph builds the graph.
@@ -128,7 +137,7 @@ func (p Pipeline) Model(ctx context.Context) (*Model, error) {
 
 // tags returns the part of a tagger's input that needs no fit.
 func (p Pipeline) tags() tagger.Input {
-	return tagger.Input{Tags: p.Data.ReferenceTags(), Words: len(p.Data.Words), Test: dataset.Rows(p.Data.Test)}
+	return tagger.Input{Tags: p.Data.TrainTags(), Words: len(p.Data.Words), Test: dataset.Rows(p.Data.Test)}
 }
 
 func (p Pipeline) input(ctx context.Context, needs tagger.Needs) (in tagger.Input, err error) {
@@ -139,20 +148,12 @@ func (p Pipeline) input(ctx context.Context, needs tagger.Needs) (in tagger.Inpu
 		if err != nil {
 			return in, err
 		}
-		in.DataKey = regions.Key.With(cache.ListsKey(d.Train), dataset.PhotosKey(d.Added), cache.ListsKey(in.Tags...), in.Words)
+		in.DataKey = regions.Key.With(cache.ListsKey(d.Train), cache.ListsKey(in.Tags...), in.Words)
 		in.Regions = func(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
 			if b.Len() > 0 {
 				return regions.View(ctx, 0, b)
 			}
-			train, err := regions.View(ctx, 0, dataset.Rows(d.Train))
-			if err != nil || len(d.Added) == 0 {
-				return train, err
-			}
-			added, err := regions.View(ctx, 0, dataset.Photos(d.Added))
-			if err != nil {
-				return nil, err
-			}
-			return linalg.Stack(train, added), nil
+			return regions.View(ctx, 0, dataset.Rows(d.Train))
 		}
 		return in, nil
 	}

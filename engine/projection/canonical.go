@@ -20,6 +20,7 @@ func spaceSpecs(dims string, weighting float64) setting.Specs {
 		setting.Bool("unit", true, "scale each projected image to unit length, which makes the distance 1 − cosine"),
 		setting.Int("text_dims", 25, 1, 1e6, "directions kept for words").Or("all"),
 		setting.Choice("word_place", []string{"captions", "alone"}, "where a word is: at the mean of the captions that hold it, or at the caption of it alone"),
+		setting.Int(Additions, 0, 0, 1e6, "how many add commands' photos are learned from; fit takes all those before it"),
 	}
 }
 
@@ -33,7 +34,7 @@ type Canonical struct {
 	Facts []Fact
 
 	key, fitKey cache.Key
-	data        *dataset.Dataset
+	data, grown *dataset.Dataset
 	regression  regression
 	record      cache.Record
 	text        textSide
@@ -49,7 +50,10 @@ type Fact struct {
 
 // newCanonical fits a regression, or finds it under key. scale gives the factor
 // from the regression's coordinates to the method's, given a direction's correlation.
-func newCanonical(ctx context.Context, key cache.Key, r regression, d *dataset.Dataset, s setting.Values, textRidge func(float64) float64, scale func(float64) float64) (*Canonical, error) {
+func newCanonical(ctx context.Context, key cache.Key, r regression, in Input, s setting.Values,
+	textRidge, scale func(float64) float64,
+) (*Canonical, error) {
+	d := in.Data
 	key = key.With(cache.ListsKey(dataset.Pick(d.Tags, d.Train)...))
 	record, err := cache.Stored(ctx, key, func() (cache.Record, error) { return fitRecord(ctx, r, d, textRidge) })
 	if err != nil {
@@ -57,8 +61,8 @@ func newCanonical(ctx context.Context, key cache.Key, r regression, d *dataset.D
 	}
 	c := &Canonical{
 		Correlations: record["correlations"].Data,
-		key:          key.With(s.Only("dims", "weighting", "unit"), referencesKey(d)),
-		fitKey:       key, data: d, regression: r, record: record, settings: s,
+		key:          key.With(s.Only("dims", "weighting", "unit"), referencesKey(in.Grown)),
+		fitKey:       key, data: d, grown: in.Grown, regression: r, record: record, settings: s,
 		text: textSide{record["text"], record["text offset"].Data, record["text back"]},
 	}
 	c.Dims, c.TextDims = c.kept("dims"), c.kept("text_dims")
@@ -125,10 +129,12 @@ func (c *Canonical) Points(ctx context.Context, b dataset.Batch) (neighbour.Poin
 // rawReferences returns the unscaled coordinates of each reference.
 func (c *Canonical) rawReferences(ctx context.Context) (func(i int) []float32, error) {
 	train := c.record["train"]
-	if len(c.data.Added) == 0 {
+	later := c.grown.Train[len(c.data.Train):]
+	if len(later) == 0 {
 		return train.Row, nil
 	}
-	batch := dataset.Photos(c.data.Added)
+	// The fit's keys know nothing of these rows, so the batch is known by its pixels.
+	batch := dataset.Batch{Key: dataset.PhotosKey(dataset.Pick(c.grown.Images, later)), Rows: later}
 	added, err := cache.Stored(ctx, batch.Key.With(c.fitKey, "added"), func() (cache.Record, error) {
 		coordinates, err := c.project(ctx, batch)
 		return cache.Record{"added": coordinates}, err
@@ -189,13 +195,13 @@ func (c *Canonical) slack(ctx context.Context, which []int) ([]float32, error) {
 	return dataset.Pick(record["slack"].Data, places), nil
 }
 
-func (c *Canonical) among(ctx context.Context, key cache.Key, queries neighbour.Points, self []int) (neighbour.Queries, error) {
+func (c *Canonical) among(ctx context.Context, key cache.Key, queries neighbour.Points, excluded [][]int) (neighbour.Queries, error) {
 	raw, err := c.rawReferences(ctx)
 	if err != nil {
 		return neighbour.Queries{}, err
 	}
-	source, err := neighbour.Among(ctx, c.key, queries, c.points(c.data.References(), raw))
-	return neighbour.Queries{Key: key.With(c.key), Source: source, Self: self}, err
+	source, err := neighbour.Among(ctx, c.key, queries, c.points(len(c.grown.Train), raw))
+	return neighbour.Queries{Key: key.With(c.key), Source: source, Excluded: excluded}, err
 }
 
 // Place implements Space.
@@ -213,5 +219,5 @@ func (c *Canonical) PlaceReferences(ctx context.Context, which []int, leftOut bo
 	if err != nil {
 		return neighbour.Queries{}, err
 	}
-	return c.among(ctx, cache.ListsKey(which).With(leftOut), points, which)
+	return c.among(ctx, cache.ListsKey(which).With(leftOut), points, dataset.Pick(c.grown.TrainGroups(), which))
 }

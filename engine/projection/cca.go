@@ -42,7 +42,7 @@ func fitCCA(ctx context.Context, in Input, s setting.Values) (Space, error) {
 	textRidge := func(count float64) float64 { return s.Float("ridge_text") * (n - 1) * count / n * (1 - count/n) }
 	// The regression's coordinates are those of CCA, times the correlation, over √(n − 1).
 	scale := func(rho float64) float64 { return math.Sqrt(n-1) / rho }
-	return newCanonical(ctx, designKey.With(s.Only("ridge", "ridge_text")), r, d, s, textRidge, scale)
+	return newCanonical(ctx, designKey.With(s.Only("ridge", "ridge_text")), r, in, s, textRidge, scale)
 }
 
 // linear regresses on the features side by side. It solves for the columns or

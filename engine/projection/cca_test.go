@@ -39,7 +39,7 @@ func TestCCAMatchesEquations1To4(t *testing.T) {
 		d := toy(n, 6, test.columns)
 		c := fit(t, d, "cca", setting.Values{"ridge": setting.FormatFloat(test.ridge), "ridge_text": "0.05", "weighting": "0"})
 
-		h := histograms(d.Own[0].Values)
+		h := histograms(d.Features[0].Values)
 		all := standardise(dense(n+6, test.columns, func(i, j int) float64 { return math.Sqrt(h.At(i, j)) }), n)
 		x, y := mat.DenseCopyOf(all.Slice(0, n, 0, test.columns)), standardise(tagMatrix(d), n)
 		covariance := func(a, b *mat.Dense) *mat.Dense {

@@ -23,7 +23,6 @@ const testWords = 7
 func toy(train, test int, widths ...int) *dataset.Dataset {
 	random := rand.New(rand.NewPCG(1, 2))
 	d := &dataset.Dataset{Train: dataset.Sequence(train), Test: dataset.Sequence(train + test)[train:]}
-	d.Pool = d.Train
 	for word := range testWords {
 		d.Words = append(d.Words, fmt.Sprint("w", word))
 	}
@@ -47,7 +46,7 @@ func toy(train, test int, widths ...int) *dataset.Dataset {
 				values.Row(i)[int(word)%(width-1)] += 2
 			}
 		}
-		d.Own = append(d.Own, dataset.Feature{Name: fmt.Sprint("f", f), Key: cache.MatrixKey(values), Values: values})
+		d.Features = append(d.Features, dataset.Feature{Name: fmt.Sprint("f", f), Key: cache.MatrixKey(values), Values: values})
 	}
 	return d
 }
@@ -63,8 +62,8 @@ func fit(t *testing.T, d *dataset.Dataset, name string, given setting.Values) *C
 	t.Helper()
 	m := must(Builtins.Find(name))
 	s := must(m.Settings.Parse(given)).With("unit", "false")
-	features := must(feature.Plan(nil, d.Own, nil, d))
-	return must(m.Fit(t.Context(), Input{d, features, kernel.Builtins}, s)).(*Canonical)
+	features := must(feature.Plan(nil, d.Features, nil, d))
+	return must(m.Fit(t.Context(), Input{d, d, features, kernel.Builtins}, s)).(*Canonical)
 }
 
 func dense(rows, cols int, at func(i, j int) float64) *mat.Dense {
@@ -92,7 +91,7 @@ func tagMatrix(d *dataset.Dataset) *mat.Dense {
 func naiveKernel(d *dataset.Dataset, bandwidth float64) *mat.Dense {
 	all, n := len(d.Images), len(d.Train)
 	k := mat.NewDense(all, all, nil)
-	for _, f := range d.Own {
+	for _, f := range d.Features {
 		h := histograms(f.Values)
 		chi := dense(all, all, func(a, b int) (sum float64) {
 			for j, x := range h.RawRowView(a) {
@@ -109,7 +108,7 @@ func naiveKernel(d *dataset.Dataset, bandwidth float64) *mat.Dense {
 			}
 		}
 		k.Apply(func(a, b int, v float64) float64 {
-			return v + math.Exp(-chi.At(a, b)/(bandwidth*mean))/float64(len(d.Own))
+			return v + math.Exp(-chi.At(a, b)/(bandwidth*mean))/float64(len(d.Features))
 		}, k)
 	}
 	return k

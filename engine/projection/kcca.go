@@ -45,7 +45,7 @@ const autoRank = 2048
 
 // chooseRank returns the most pivots to take, or 0 for the exact fit.
 func chooseRank(d *dataset.Dataset, s setting.Values) (rank int, forced bool, err error) {
-	n := float64(len(d.Pool))
+	n := float64(len(d.TrainingSplit()))
 	exactBytes := 8 * n * n // one feature's distances, their kernel, and its factor
 	switch {
 	case s.Text("rank") == "exact":
@@ -95,7 +95,7 @@ func fitKCCA(ctx context.Context, in Input, s setting.Values) (Space, error) {
 		}
 		facts = append(facts, Fact{"kappa", kappa})
 	}
-	c, err := newCanonical(ctx, key.With(kappa), regress(kappa), d, s, textRidge, func(float64) float64 { return 1 })
+	c, err := newCanonical(ctx, key.With(kappa), regress(kappa), in, s, textRidge, func(float64) float64 { return 1 })
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func fitKCCA(ctx context.Context, in Input, s setting.Values) (Space, error) {
 func exact(k *kernel.Kernel, d *dataset.Dataset) func(kappa float64) regression {
 	gram := func(ctx context.Context) (fillFunc, error) {
 		fill, err := k.Among(ctx)
-		places := dataset.Batch{Rows: d.Train}.Within(d.Pool)
+		places := dataset.Batch{Rows: d.Train}.Within(d.TrainingSplit())
 		return func(ctx context.Context, from int, out *linalg.Matrix) { fill(ctx, places[from:from+out.Rows], out) }, err
 	}
 	return func(kappa float64) regression {

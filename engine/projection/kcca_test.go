@@ -127,7 +127,7 @@ func TestAutoKappaMaximisesTheGapToShuffledPairs(t *testing.T) {
 
 func TestEachKernelMatchesItsFormula(t *testing.T) {
 	d := toy(40, 4, 12)
-	h := histograms(d.Own[0].Values)
+	h := histograms(d.Features[0].Values)
 	cosine := func(a, b int) float64 {
 		return mat.Dot(h.RowView(a), h.RowView(b)) / mat.Norm(h.RowView(a), 2) / mat.Norm(h.RowView(b), 2)
 	}
@@ -143,7 +143,7 @@ func TestEachKernelMatchesItsFormula(t *testing.T) {
 			return sum
 		},
 	} {
-		features := must(feature.Plan(nil, d.Own, nil, d))
+		features := must(feature.Plan(nil, d.Features, nil, d))
 		k := must(kernel.New(kernel.Builtins, features, d, setting.Values{"kernel": name, "bandwidth": "3", "weights": "1"}, false))
 		for _, rows := range [][]int{d.Test, d.Train} {
 			got := must(k.Rows(t.Context(), dataset.Rows(rows)))

@@ -2,7 +2,6 @@ package projection
 
 import (
 	"context"
-	"slices"
 
 	"egsh/engine/dataset"
 	"egsh/engine/kernel"
@@ -42,20 +41,16 @@ type visual struct {
 func (v visual) Key() cache.Key { return v.key }
 
 func (v visual) Place(ctx context.Context, b dataset.Batch) (neighbour.Queries, error) {
-	source, err := newKernelSource(ctx, v.kernel, 1, v.data, nil, b)
+	source, err := kernelSource{kernel: v.kernel, scale: 1, data: v.data, queries: b}.ready(ctx)
 	return neighbour.Queries{Key: b.Key.With(v.key), Source: source}, err
 }
 
 // PlaceReferences has nothing to leave an image out of but its own neighbours.
 func (v visual) PlaceReferences(ctx context.Context, which []int, _ bool) (neighbour.Queries, error) {
-	d := v.data
-	trained, _ := slices.BinarySearch(which, len(d.Train))
-	var added []dataset.Image
-	for _, i := range which[trained:] {
-		added = append(added, d.Reference(i))
-	}
-	source, err := newKernelSource(ctx, v.kernel, 1, d, dataset.Pick(d.Train, which[:trained]), dataset.Photos(added))
-	return neighbour.Queries{Key: cache.ListsKey(which).With(v.key, "references"), Source: source, Self: which}, err
+	batch := dataset.Rows(dataset.Pick(v.data.Train, which))
+	source, err := kernelSource{kernel: v.kernel, scale: 1, data: v.data, queries: batch, trained: true}.ready(ctx)
+	excluded := dataset.Pick(v.data.TrainGroups(), which)
+	return neighbour.Queries{Key: batch.Key.With(v.key, "references"), Source: source, Excluded: excluded}, err
 }
 
 // Words places a word at the mean of its captions as they are, so that words which occur together are near.
@@ -69,73 +64,51 @@ func (v visual) Words(ctx context.Context) (*linalg.Matrix, error) {
 	})
 }
 
-// A kernelSource has some training images as its first queries, read from the
-// kernel of all training pairs as they are needed, and then any other batch.
+// A kernelSource gives the distances scale·(1 − K) from a batch to the training images.
 type kernelSource struct {
-	kernel *kernel.Kernel
-	scale  float32
-	data   *dataset.Dataset
-	train  []int
-	other  dataset.Batch
+	kernel  *kernel.Kernel
+	scale   float32
+	data    *dataset.Dataset
+	queries dataset.Batch
+	// trained queries are read from the kernel of all training pairs as they are needed.
+	trained bool
 
-	fill       func(ctx context.Context, places []int, out *linalg.Matrix)
-	otherTrain *linalg.Matrix // other × training images
-	toAdded    *linalg.Matrix // every query × added images
+	fill func(ctx context.Context, from int, out *linalg.Matrix)
 }
 
-func newKernelSource(ctx context.Context, k *kernel.Kernel, scale float32, d *dataset.Dataset, train []int, other dataset.Batch) (neighbour.Source, error) {
-	s := &kernelSource{kernel: k, scale: scale, data: d, train: train, other: other}
-	var err error
-	if len(train) > 0 {
-		if s.fill, err = k.Among(ctx); err != nil {
-			return nil, err
+func (s kernelSource) ready(ctx context.Context) (neighbour.Source, error) {
+	if s.trained {
+		among, err := s.kernel.Among(ctx)
+		places := s.queries.Within(s.data.TrainingSplit())
+		s.fill = func(ctx context.Context, from int, out *linalg.Matrix) { among(ctx, places[from:from+out.Rows], out) }
+		return s, err
+	}
+	rows, err := cache.Memo(ctx, s.queries.Key.With(s.kernel.Key), func() (*linalg.Matrix, error) {
+		return s.kernel.Rows(ctx, s.queries)
+	})
+	s.fill = func(_ context.Context, from int, out *linalg.Matrix) {
+		for i := range out.Rows {
+			copy(out.Row(i), rows.Row(from+i))
 		}
 	}
-	if other.Len() > 0 {
-		if s.otherTrain, err = cache.Memo(ctx, other.Key.With(k.Key), func() (*linalg.Matrix, error) { return k.Rows(ctx, other) }); err != nil {
-			return nil, err
-		}
-	}
-	s.toAdded = linalg.NewMatrix(0, len(d.Added))
-	for _, b := range []dataset.Batch{dataset.Rows(train), other} {
-		if b.Len() > 0 && len(d.Added) > 0 {
-			block, err := k.Between(ctx, b, dataset.Photos(d.Added), true)
-			if err != nil {
-				return nil, err
-			}
-			s.toAdded = linalg.Stack(s.toAdded, block)
-		}
-	}
-	return s, nil
+	return s, err
 }
 
-func (s *kernelSource) Shape() (queries, references int) {
-	return len(s.train) + s.other.Len(), s.data.References()
-}
+func (s kernelSource) Shape() (queries, references int) { return s.queries.Len(), len(s.data.Train) }
 
-func (s *kernelSource) Scan(ctx context.Context, from, to int, visit func(int, *linalg.Matrix)) {
-	n, tile := len(s.data.Train), linalg.NewMatrix(to-from, s.data.References())
-	if end := min(to, len(s.train)); from < end {
-		s.fill(ctx, dataset.Batch{Rows: s.train[from:end]}.Within(s.data.Pool), tile.Slice(0, end-from, 0, n))
-	}
-	for i := from; i < to; i++ {
-		row := tile.Row(i - from)
-		if i >= len(s.train) {
-			copy(row, s.otherTrain.Row(i-len(s.train)))
-		}
-		if len(s.data.Added) > 0 {
-			copy(row[n:], s.toAdded.Row(i))
-		}
-		for j, similarity := range row {
-			row[j] = s.scale * (1 - similarity)
-		}
+func (s kernelSource) Scan(ctx context.Context, from, to int, visit func(int, *linalg.Matrix)) {
+	tile := linalg.NewMatrix(to-from, len(s.data.Train))
+	s.fill(ctx, from, tile)
+	for at, similarity := range tile.Data {
+		tile.Data[at] = s.scale * (1 - similarity)
 	}
 	visit(0, tile)
 }
 
-func (s *kernelSource) Parts() int { return s.kernel.Terms() }
+func (s kernelSource) Parts() int { return s.kernel.Terms() }
 
-func (s *kernelSource) Weighted(ctx context.Context, weights []float32) (neighbour.Source, error) {
-	k, total := s.kernel.Reweighted(weights)
-	return newKernelSource(ctx, k, s.scale*total, s.data, s.train, s.other)
+func (s kernelSource) Weighted(ctx context.Context, weights []float32) (neighbour.Source, error) {
+	reweighted, total := s.kernel.Reweighted(weights)
+	s.kernel, s.scale = reweighted, s.scale*total
+	return s.ready(ctx)
 }

@@ -35,17 +35,22 @@ type FeatureChoice struct {
 	Settings map[string]string
 }
 
+// Additions is the setting of a projection that add does not refit: how many adds came before its fit.
+const Additions = "additions"
+
 // Builtins are the projections that every session starts with.
 var Builtins = method.Registry[Method]{Kind: "projection"}
 
 // Input is what a projection is fitted on. Only the training rows of Data are learned from.
 type Input struct {
-	Data     *dataset.Dataset
+	Data *dataset.Dataset
+	// Grown is Data with any photos that were added after the fit. They only become neighbours.
+	Grown    *dataset.Dataset
 	Features *feature.Set
 	Kernels  method.Registry[kernel.Method]
 }
 
-// A Space places images among the references: the training images, then the added ones.
+// A Space places images among the references, which are the training images.
 type Space interface {
 	Key() cache.Key
 	// Place positions images that the fit has not seen.
@@ -75,7 +80,7 @@ func WordNeighbours(ctx context.Context, space Space, k int) (neighbour.Lists, e
 		if err != nil {
 			return nil, err
 		}
-		found, err := neighbour.Queries{Source: source, Self: dataset.Sequence(len(placed))}.Nearest(ctx, k)
+		found, err := neighbour.Queries{Source: source, Excluded: neighbour.Themselves(len(placed))}.Nearest(ctx, k)
 		lists := make(neighbour.Lists, words.Rows)
 		for i, list := range found {
 			for _, n := range list {
@@ -98,7 +103,7 @@ func isZero(row []float32) bool {
 // meanCaptions places each word at the mean of the captions that hold it, at unit length.
 func meanCaptions(d *dataset.Dataset, dims int, place func(tags []int32, point []float32)) *linalg.Matrix {
 	words, point := linalg.NewMatrix(len(d.Words), dims), make([]float32, dims)
-	for _, tags := range d.ReferenceTags() {
+	for _, tags := range d.TrainTags() {
 		clear(point)
 		place(tags, point)
 		for _, word := range tags {
@@ -113,5 +118,6 @@ func meanCaptions(d *dataset.Dataset, dims int, place func(tags []int32, point [
 
 // referencesKey identifies what a space holds beyond its fit.
 func referencesKey(d *dataset.Dataset) cache.Key {
-	return cache.NewKey(dataset.PhotosKey(d.Added), cache.ListsKey(d.ReferenceTags()...), len(d.Words))
+	return cache.NewKey(dataset.PhotosKey(d.Images[d.Loaded():]), cache.ListsKey(d.TrainTags()...),
+		cache.ListsKey(d.Copies...), len(d.Words))
 }

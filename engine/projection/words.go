@@ -15,7 +15,7 @@ import (
 func (c *Canonical) Words(ctx context.Context) (*linalg.Matrix, error) {
 	return cache.Memo(ctx, c.Key().With("words"), func() (*linalg.Matrix, error) {
 		if c.settings.Text("word_place") == "captions" {
-			return meanCaptions(c.data, c.TextDims, c.text.place), nil
+			return meanCaptions(c.grown, c.TextDims, c.text.place), nil
 		}
 		words := linalg.NewMatrix(len(c.data.Words), c.TextDims)
 		for word := range c.text.weights.Rows {

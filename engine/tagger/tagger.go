@@ -41,7 +41,7 @@ var Builtins = method.Registry[Method]{Kind: "tagger"}
 type Input struct {
 	DataKey cache.Key // of all that follows
 	Key     cache.Key // of that, the tagger and its settings; Fit sets it
-	Tags    [][]int32 // of each reference: the training images, then the added ones
+	Tags    [][]int32 // of each reference, that is, each training image
 	Words   int
 	Test    dataset.Batch // the images that norm=batch scales by
 

@@ -37,7 +37,8 @@ func (p plane) Place(ctx context.Context, _ dataset.Batch) (neighbour.Queries, e
 
 func (p plane) PlaceReferences(ctx context.Context, which []int, _ bool) (neighbour.Queries, error) {
 	source, err := neighbour.Among(ctx, "", neighbour.PointsOf(p.points.Pick(which)), neighbour.PointsOf(p.points))
-	return neighbour.Queries{Source: source, Self: which}, err
+	excluded := dataset.Pick(neighbour.Themselves(slices.Max(which)+1), which)
+	return neighbour.Queries{Source: source, Excluded: excluded}, err
 }
 
 func (plane) Words(context.Context) (*linalg.Matrix, error) { return nil, nil }

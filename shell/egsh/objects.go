@@ -141,7 +141,7 @@ func (f Functions) WordPoints(name string) *mat.Dense {
 // Distances returns the Euclidean distance, in a projection's space, from each test image to each training or added image.
 func (f Functions) Distances(name string) *mat.Dense {
 	return f.matrix(name, pipeline.Projection, func(ctx context.Context, chain session.Chain) (*linalg.Matrix, error) {
-		rows, cols := len(chain.Data.Test), chain.Data.References()
+		rows, cols := len(chain.Data.Test), len(chain.Data.Train)
 		if err := work.Reserve(12*float64(rows)*float64(cols), "the matrix of distances", "write a tagger, which sees a row at a time"); err != nil {
 			return nil, err
 		}

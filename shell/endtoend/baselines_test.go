@@ -30,7 +30,7 @@ func lastMetric(w *workbench, name string) float64 {
 func guessCommonest(w *workbench, n int) session.Result {
 	d, _ := w.Session.Data()
 	scores := linalg.NewMatrix(len(d.Test), len(d.Words))
-	for word, count := range dataset.WordCounts(d.ReferenceTags(), len(d.Words)) {
+	for word, count := range dataset.WordCounts(d.TrainTags(), len(d.Words)) {
 		for i := range scores.Rows {
 			scores.Set(i, word, float32(count))
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"egsh/commands/session/archive"
@@ -72,12 +71,8 @@ func writeSavedVersion(t *testing.T, stem, photo string) {
 		load photos tags=photos/tags.csv; annotate 1`)
 	for _, o := range w.Session.Objects {
 		if d := o.Data; d != nil {
-			for i, im := range slices.Concat(d.Images, d.Added) {
-				if im.Path = "/absent/" + filepath.Base(im.Path); i < len(d.Images) {
-					d.Images[i] = im
-				} else {
-					d.Added[i-len(d.Images)] = im
-				}
+			for row, image := range d.Images {
+				d.Images[row].Path = "/absent/" + filepath.Base(image.Path)
 			}
 		}
 	}

@@ -107,14 +107,28 @@ func ascending[T int | int32](limit int, lists ...[]T) bool {
 
 func (d *decoder) data(saved data) *dataset.Dataset {
 	images, words := len(saved.Images), len(saved.Words)
-	d.require(images > 0 && len(saved.Tags) == images && (saved.Truth == nil || len(saved.Truth) == images) && len(saved.AddedTags) == len(saved.Added) &&
-		ascending(images, saved.Train, saved.Test) && ascending(words, slices.Concat(saved.Tags, saved.Truth, saved.AddedTags, [][]int32{saved.Judged})...),
-		"the images, tags and splits of %s disagree", saved.Name)
-	return &dataset.Dataset{
-		Name: saved.Name, Description: saved.Description, Words: saved.Words, Images: convert(saved.Images, decodeImage),
-		Tags: saved.Tags, Truth: saved.Truth, Judged: saved.Judged, Train: saved.Train, Test: saved.Test, Pool: saved.Train,
-		Added: convert(saved.Added, decodeImage), AddedTags: saved.AddedTags, Own: convert(saved.Own, d.matrix),
+	forEachImage := func(length int) bool { return length == 0 || length == images }
+	sound := images > 0 && len(saved.Tags) == images &&
+		forEachImage(len(saved.Truth)) && forEachImage(len(saved.Coverage)) &&
+		ascending(images, saved.Train, saved.Test, saved.Unjudged, saved.Additions) && ascending(images, saved.Copies...) &&
+		ascending(words, saved.Tags...) && ascending(words, saved.Truth...) && ascending(words, saved.Judged)
+	for _, c := range saved.Coverage {
+		sound = sound && ascending(words, c.Absent, c.Unknown)
 	}
+	table := &dataset.Dataset{
+		Name: saved.Name, Description: saved.Description, Words: saved.Words, Images: convert(saved.Images, decodeImage),
+		Tags: saved.Tags, Coverage: convert(saved.Coverage, decodeCoverage), Features: convert(saved.Features, d.matrix),
+		Truth: saved.Truth, Judged: saved.Judged, Unjudged: saved.Unjudged,
+		Train: saved.Train, Test: saved.Test, Copies: saved.Copies, Additions: saved.Additions,
+	}
+	if !d.require(sound, "the images, tags and splits of %s disagree", saved.Name) {
+		return table
+	}
+	return table.WithRoles(table.Roles())
+}
+
+func decodeCoverage(c coverage) dataset.Coverage {
+	return dataset.Coverage{Absent: c.Absent, Unknown: c.Unknown, Partial: c.Partial}
 }
 
 func decodeImage(im image) dataset.Image {

@@ -72,7 +72,8 @@ func (e *encoder) object(o session.Object) object {
 		saved.Data = &data{
 			Name: d.Name, Description: d.Description, Words: d.Words, Images: convert(d.Images, encodeImage),
 			Tags: lists(d.Tags), Truth: lists(d.Truth), Judged: d.Judged, Train: d.Train, Test: d.Test,
-			Added: convert(d.Added, encodeImage), AddedTags: lists(d.AddedTags), Own: convert(d.Own, e.matrix),
+			Coverage: convert(d.Coverage, encodeCoverage), Unjudged: d.Unjudged, Copies: d.Copies,
+			Additions: d.Additions, Features: convert(d.Features, e.matrix),
 		}
 	}
 	return saved
@@ -82,6 +83,8 @@ func (e *encoder) object(o session.Object) object {
 func lists(tags [][]int32) [][]int32 {
 	return convert(tags, func(list []int32) []int32 { return append([]int32{}, list...) })
 }
+
+func encodeCoverage(c dataset.Coverage) coverage { return coverage{c.Absent, c.Unknown, c.Partial} }
 
 func encodeImage(im dataset.Image) image { return image{im.ID, im.Path, im.Scene, string(im.Hash)} }
 

@@ -3,7 +3,6 @@ package archive
 import (
 	"context"
 	"maps"
-	"slices"
 	"sync"
 
 	"egsh/commands/session"
@@ -152,7 +151,7 @@ func (g *gatherer) takeFeatures(ctx context.Context, chain session.Chain) error 
 	if set == nil {
 		return err
 	}
-	key := set.Key.With(dataset.PhotosKey(chain.Data.Added))
+	key := set.Key
 	if g.planned[key] {
 		return nil
 	}
@@ -190,5 +189,5 @@ func (g *gatherer) carryOver(ctx context.Context) {
 
 // unplannedKey is where features wait whose method is unknown.
 func unplannedKey(d *dataset.Dataset, step pipeline.Step) cache.Key {
-	return cache.NewKey("unplanned", dataset.PhotosKey(slices.Concat(d.Images, d.Added)), cache.ListsKey(d.Train), step.Args, step.Settings)
+	return cache.NewKey("unplanned", dataset.PhotosKey(d.Images), cache.ListsKey(d.Train), step.Args, step.Settings)
 }

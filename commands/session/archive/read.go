@@ -91,6 +91,7 @@ func read(ctx context.Context, path string) (*File, error) {
 	if d.arrays, err = readArrays(ctx, archive.File); err != nil {
 		return nil, err
 	}
+	d.migrate(&in)
 	v := d.index(in)
 	if d.err != nil {
 		return nil, damaged(d.err)

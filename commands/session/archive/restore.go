@@ -117,7 +117,7 @@ func (u *upgrader) refile(ctx context.Context, s *session.Session, saved feature
 }
 
 func photosAreHere(d *dataset.Dataset) bool {
-	return !slices.ContainsFunc(slices.Concat(d.Images, d.Added), func(im dataset.Image) bool {
+	return !slices.ContainsFunc(d.Images, func(im dataset.Image) bool {
 		_, err := os.Stat(im.Path)
 		return err != nil
 	})

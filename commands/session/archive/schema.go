@@ -14,7 +14,7 @@ import (
 )
 
 // Version is the newest form of the file, and the one that Save writes.
-const Version = 1
+const Version = 2
 
 const (
 	formatName = "egsh session"
@@ -95,9 +95,23 @@ type data struct {
 	Judged      []int32   `json:"judged"`
 	Train       []int     `json:"train"`
 	Test        []int     `json:"test"`
-	Added       []image   `json:"added,omitempty"`
-	AddedTags   [][]int32 `json:"added_tags,omitempty"`
-	Own         []matrix  `json:"features,omitempty"`
+	Features    []matrix  `json:"features,omitempty"`
+
+	// Since version 2. A row in neither Train nor Test is untagged.
+	Coverage  []coverage `json:"coverage,omitempty"`
+	Unjudged  []int      `json:"unjudged,omitempty"`
+	Copies    [][]int    `json:"copies,omitempty"`
+	Additions []int      `json:"additions,omitempty"`
+
+	// Version 1 kept added photos apart from the others.
+	Added     []image   `json:"added,omitempty"`
+	AddedTags [][]int32 `json:"added_tags,omitempty"`
+}
+
+type coverage struct {
+	Absent  []int32 `json:"absent,omitempty"`
+	Unknown []int32 `json:"unknown,omitempty"`
+	Partial bool    `json:"partial,omitempty"`
 }
 
 type image struct {

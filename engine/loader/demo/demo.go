@@ -38,7 +38,6 @@ func Dataset(count, seed int) *dataset.Dataset {
 			d.Test = append(d.Test, row)
 		}
 	}
-	d.Pool = d.Train
 	d.Words = slices.Compact(slices.Sorted(slices.Values(slices.Concat(tags...))))
 	for _, words := range tags {
 		numbers := make([]int32, len(words))

@@ -13,7 +13,7 @@ import (
 func TestRowsCarryTheirScenesTags(t *testing.T) {
 	for _, count := range []int{5, 23, DefaultCount} {
 		d := Dataset(count, 0)
-		if len(d.Images) != count || len(d.Test) != count/5 || !slices.Equal(d.Pool, d.Train) || !d.HasPhotos() {
+		if len(d.Images) != count || len(d.Test) != count/5 || !slices.Equal(d.TrainingSplit(), d.Train) || !d.HasPhotos() {
 			t.Fatalf("%d scenes gave %d images and %d for test", count, len(d.Images), len(d.Test))
 		}
 		distinct := map[string]bool{}
