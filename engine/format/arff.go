@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +20,8 @@ type ARFF struct {
 	Values *linalg.Matrix
 	Lines  []int    // of each row
 	Names  []string // the first text attribute of each row, if there is one
+
+	Weighted int // how many rows have an instance weight other than 1
 }
 
 // An Attribute is a column of an ARFF file.
@@ -28,30 +29,6 @@ type Attribute struct {
 	Name    string
 	Nominal []string // its possible values
 	IsText  bool
-}
-
-const arffQuoted = `'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`
-
-var (
-	arffAttribute = regexp.MustCompile(`^(` + arffQuoted + `|[^\s{]+)\s*(.+)$`)
-	arffToken     = regexp.MustCompile(arffQuoted + `|[^\s,]+`)
-	arffEscape    = regexp.MustCompile(`\\(.)`)
-	arffKeyword   = regexp.MustCompile(`^@(\w+)\s*(.*)$`)
-)
-
-// arffTokens splits at commas and white space, except within quotes, and stops at a comment.
-func arffTokens(text string) []string {
-	if !strings.ContainsAny(text, `'"%`) {
-		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' || r == '\t' })
-	}
-	tokens := arffToken.FindAllString(text, -1)
-	for i, token := range tokens {
-		if token[0] == '%' {
-			return tokens[:i]
-		}
-		tokens[i] = arffEscape.ReplaceAllString(unquoted(token), "$1")
-	}
-	return tokens
 }
 
 // ParseARFF reads the text of an ARFF file.
@@ -66,7 +43,7 @@ func ParseARFF(ctx context.Context, text string) (*ARFF, error) {
 			continue
 		}
 		if inData {
-			data, table.Lines = append(data, line), append(table.Lines, number)
+			data, table.Lines = append(data, table.withoutWeight(withoutComment(line))), append(table.Lines, number)
 			continue
 		}
 		match := arffKeyword.FindStringSubmatch(line)
@@ -75,7 +52,7 @@ func ParseARFF(ctx context.Context, text string) (*ARFF, error) {
 		}
 		switch strings.ToLower(match[1]) {
 		case "relation":
-			table.Relation = unquoted(match[2])
+			table.Relation = unquoted(withoutComment(match[2]))
 		case "data":
 			inData = true
 		default:
@@ -92,17 +69,31 @@ func ParseARFF(ctx context.Context, text string) (*ARFF, error) {
 	return &table, table.readRows(ctx, data)
 }
 
+// withoutWeight takes Weka's instance weight, such as {3}, off the end of a row.
+func (t *ARFF) withoutWeight(line string) string {
+	last := max(strings.LastIndexByte(line, '{')-1, 0)
+	match := arffWeight.FindStringSubmatch(line[last:])
+	if match == nil {
+		return line
+	}
+	if weight, err := strconv.ParseFloat(match[2], 64); err != nil || weight != 1 {
+		t.Weighted++
+	}
+	return strings.TrimRight(strings.TrimSuffix(line, match[1]), ", \t")
+}
+
 func parseAttribute(text string) (a Attribute, ok bool) {
 	match := arffAttribute.FindStringSubmatch(text)
 	if match == nil {
 		return a, false
 	}
-	a.Name = arffEscape.ReplaceAllString(unquoted(match[1]), "$1")
-	if end := strings.LastIndex(match[2], "}"); match[2][0] == '{' && end > 0 {
-		a.Nominal = arffTokens(match[2][1:end])
+	a.Name = arffText(match[1])
+	declared := withoutComment(match[2])
+	if end := indexUnquoted(declared, '}'); strings.HasPrefix(declared, "{") && end < len(declared) {
+		a.Nominal = arffTokens(declared[1:end])
 		return a, len(a.Nominal) > 0
 	}
-	kind, _, _ := strings.Cut(Word(match[2]), " ")
+	kind, _, _ := strings.Cut(Word(declared), " ")
 	a.IsText = kind == "string" || kind == "date"
 	return a, a.IsText || kind == "numeric" || kind == "real" || kind == "integer"
 }
@@ -135,7 +126,7 @@ func (t *ARFF) readRows(ctx context.Context, data []string) (err error) {
 }
 
 func (t *ARFF) eachValue(line string, set func(col int, token string) error) error {
-	if line[0] != '{' {
+	if !strings.HasPrefix(line, "{") {
 		tokens := arffTokens(line)
 		if len(tokens) != len(t.Attributes) {
 			return fmt.Errorf("it has %d values for %d attributes", len(tokens), len(t.Attributes))
@@ -154,7 +145,8 @@ func (t *ARFF) eachValue(line string, set func(col int, token string) error) err
 	for pair := range slices.Chunk(arffTokens(line[1:end]), 2) {
 		col, err := strconv.Atoi(pair[0])
 		if err != nil || col < 0 || col >= len(t.Attributes) || len(pair) < 2 {
-			return fmt.Errorf("%q is not an attribute's number, from 0 to %d, and its value", strings.Join(pair, " "), len(t.Attributes)-1)
+			return fmt.Errorf("%q is not an attribute's number, from 0 to %d, and its value",
+				strings.Join(pair, " "), len(t.Attributes)-1)
 		}
 		if err := set(col, pair[1]); err != nil {
 			return err
@@ -173,7 +165,7 @@ func (a Attribute) parse(token string) (float32, error) {
 		if at := slices.Index(a.Nominal, token); at >= 0 {
 			return float32(at), nil
 		}
-		return 0, fmt.Errorf("%s is %q, which is not among its values (%s)", a.Name, token, listed(a.Nominal))
+		return 0, fmt.Errorf("%s is %q, which is not among its values (%s)", a.Name, token, Listed(a.Nominal))
 	}
 	x, err := strconv.ParseFloat(token, 32)
 	if err != nil {
@@ -187,13 +179,11 @@ func (a Attribute) parse(token string) (float32, error) {
 func (a Attribute) AsFlags() []float32 {
 	flags := make([]float32, len(a.Nominal))
 	for i, value := range a.Nominal {
-		set, ok := parseFlag(value)
+		flag, ok := ParseFlag(value)
 		if !ok {
 			return nil
 		}
-		if set {
-			flags[i] = 1
-		}
+		flags[i] = float32(max(flag, 0))
 	}
 	if len(flags) == 0 || len(flags) > 2 || len(flags) == 2 && flags[0] == flags[1] {
 		return nil

@@ -1,5 +1,5 @@
 // Package format reads and writes the files that researchers keep data in:
-// arrays (NPY, NPZ, MAT v5, vecs), ARFF, delimited text and tag files.
+// arrays (NPY, NPZ, MAT v5, vecs, safetensors), ARFF, and tables (delimited text, XLSX, Parquet, JSON).
 //
 // Sizes that a file claims are checked against the limits, and against the
 // file's own length, before memory is taken.
@@ -43,6 +43,7 @@ type Array struct {
 	Name       string
 	Kind       Kind
 	Rows, Cols int
+	Columns    []string // their names, where the array is gathered from a table's columns
 
 	dense  *dense
 	sparse func(set func(row, col int, value float64)) error
@@ -65,6 +66,10 @@ func listerOf(path string) lister {
 		return listNPZ
 	case ".mat":
 		return listMAT
+	case ".safetensors":
+		return listSafetensors
+	case ".parquet", ".pq":
+		return listParquet
 	default:
 		return vecsLister(extension)
 	}
@@ -73,12 +78,12 @@ func listerOf(path string) lister {
 // HoldsArrays reports whether Open knows a file's extension.
 func HoldsArrays(path string) bool { return listerOf(path) != nil }
 
-// Open lists the arrays of an NPY, NPZ, MAT or vecs file. The only array of an
-// NPY or vecs file has no name.
+// Open lists the arrays of an NPY, NPZ, MAT, vecs or safetensors file, or the columns of a Parquet file.
+// The only array of an NPY or vecs file has no name.
 func Open(path string) (*File, error) {
 	list := listerOf(path)
 	if list == nil {
-		return nil, fmt.Errorf("%s is not an NPY, NPZ, MAT or vecs file", path)
+		return nil, fmt.Errorf("%s is not an NPY, NPZ, MAT, vecs, safetensors or Parquet file", path)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -107,7 +112,7 @@ func (a Array) String() string {
 
 // Transposed returns the array with its rows as columns.
 func (a Array) Transposed() Array {
-	a.Rows, a.Cols = a.Cols, a.Rows
+	a.Rows, a.Cols, a.Columns = a.Cols, a.Rows, nil
 	if a.dense != nil {
 		turned := *a.dense
 		turned.byColumn = !turned.byColumn
@@ -127,7 +132,8 @@ func Allocate[T linalg.Float](rows, cols int) (*linalg.Dense[T], error) {
 		return nil, err
 	}
 	shape := linalg.Dense[T]{Rows: rows, Cols: cols}
-	if err := work.Reserve(float64(shape.Bytes()), fmt.Sprintf("a %d×%d matrix", rows, cols), "use fewer images or columns"); err != nil {
+	what := fmt.Sprintf("a %d×%d matrix", rows, cols)
+	if err := work.Reserve(float64(shape.Bytes()), what, "use fewer images or columns"); err != nil {
 		return nil, err
 	}
 	return linalg.New[T](rows, cols), nil
@@ -138,8 +144,8 @@ func checkShape(rows, cols int) error {
 		return errDamaged
 	}
 	if max(rows, cols) > MaxLength || float64(rows)*float64(cols) > MaxValues {
-		return fmt.Errorf("a %d×%d matrix is past the limit of %d values, and %d on a side; use fewer images or columns",
-			rows, cols, int64(MaxValues), MaxLength)
+		return fmt.Errorf("a %d×%d matrix is past the limit of %d values, and %d on a side; "+
+			"use fewer images or columns", rows, cols, int64(MaxValues), MaxLength)
 	}
 	return nil
 }
@@ -171,7 +177,8 @@ func (a Array) Texts(ctx context.Context) ([]string, error) {
 		return texts, explained(err)
 	}
 	if a.Kind != Numbers || min(a.Rows, a.Cols) > 1 {
-		return nil, fmt.Errorf("%s is not a list; save it as plain strings, such as numpy.array(names, dtype=str) or cellstr(names)", a)
+		return nil, fmt.Errorf("%s is not a list; save it as plain strings, "+
+			"such as numpy.array(names, dtype=str) or cellstr(names)", a)
 	}
 	m, err := Read[float64](ctx, a)
 	if err != nil {

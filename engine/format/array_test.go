@@ -162,7 +162,7 @@ func TestBadArraysAreRefused(t *testing.T) {
 		{".mat", badChecksum, "checksum"},
 		{".mat", append(slices.Clone(mat[:124]), "\x00\x02IM"...), "-v7"},
 		{".hvecs", pack([]uint16{2, 1, 1, 2, 3}), "not whole rows"},
-		{".hvecs", pack([]uint16{2, 1, 1, 5, 3, 4}), "row 1 has 5 values"},
+		{".hvecs", pack([]uint16{2, 1, 1, 5, 3, 4}), "row 2 has 5 values"},
 	} {
 		if _, err := readAll(t, c.extension, c.data); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.extension, err, c.want)

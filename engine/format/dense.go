@@ -14,6 +14,7 @@ import (
 )
 
 // A number is a stored type, named as NumPy names it: 'u', 'i' or 'f', and a size in bytes.
+// The class 'B' is bfloat16, the upper half of a float32.
 type number struct {
 	class     byte
 	size      int
@@ -55,8 +56,8 @@ func readDense[T linalg.Float](ctx context.Context, d *dense, into *linalg.Dense
 			return err
 		}
 		if d.prefix > 0 && vecsLength(raw[:d.prefix]) != length {
-			return fmt.Errorf("row %d has %d values, and the first has %d; check that the extension names the right type",
-				line, vecsLength(raw[:d.prefix]), length)
+			return fmt.Errorf("row %d has %d values, and the first has %d; "+
+				"check that the extension names the right type", line+1, vecsLength(raw[:d.prefix]), length)
 		}
 		if !d.byColumn {
 			decode(into.Row(line), raw[d.prefix:], d.number)
@@ -100,6 +101,10 @@ func decode[T linalg.Float](out []T, raw []byte, n number) {
 	switch n.class {
 	case 'f':
 		decodeFloats(out, raw, n.size)
+	case 'B':
+		for i := range out {
+			out[i] = T(math.Float32frombits(uint32(binary.LittleEndian.Uint16(raw[2*i:])) << 16))
+		}
 	case 'u':
 		decodeIntegers[T, uint8, uint16, uint32, uint64](out, raw, n.size)
 	default:
@@ -124,7 +129,9 @@ func decodeFloats[T linalg.Float](out []T, raw []byte, size int) {
 	}
 }
 
-func decodeIntegers[T linalg.Float, I1 int8 | uint8, I2 int16 | uint16, I4 int32 | uint32, I8 int64 | uint64](out []T, raw []byte, size int) {
+func decodeIntegers[T linalg.Float, I1 int8 | uint8, I2 int16 | uint16, I4 int32 | uint32, I8 int64 | uint64](
+	out []T, raw []byte, size int,
+) {
 	switch size {
 	case 1:
 		for i := range out {

@@ -11,25 +11,26 @@ import (
 	"strings"
 )
 
-// A row is the trimmed cells of one record, without the empty ones at its end.
-type row struct {
-	line  int
-	cells []string
+// A Row is the trimmed cells of one record, without the empty ones at its end.
+type Row struct {
+	Line  int // from 1, as an editor or spreadsheet shows it
+	Cells []string
 }
 
-func (r row) cell(col int) string {
-	if col < 0 || col >= len(r.cells) {
+// Cell returns a cell, or nothing for a column that the row lacks.
+func (r Row) Cell(col int) string {
+	if col < 0 || col >= len(r.Cells) {
 		return ""
 	}
-	return r.cells[col]
+	return r.Cells[col]
 }
 
-// delimited yields the rows that are not empty. A space as delimiter stands for any run of white space.
-func delimited(text string, delimiter rune) iter.Seq2[row, error] {
-	return func(yield func(row, error) bool) {
+// Delimited yields the rows that are not empty. A space as delimiter stands for any run of white space.
+func Delimited(text string, delimiter rune) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
 		if delimiter == ' ' {
 			for number, line := range Lines(text) {
-				if !yield(row{number, fields(line)}, nil) {
+				if !yield(Row{number, Fields(line)}, nil) {
 					return
 				}
 			}
@@ -42,7 +43,7 @@ func delimited(text string, delimiter rune) iter.Seq2[row, error] {
 			cells, err := r.Read()
 			if err != nil {
 				if err != io.EOF {
-					yield(row{}, err)
+					yield(Row{}, err)
 				}
 				return
 			}
@@ -50,21 +51,26 @@ func delimited(text string, delimiter rune) iter.Seq2[row, error] {
 			// Leniency about quotes must not let one swallow the lines after it.
 			if slices.ContainsFunc(cells, func(cell string) bool { return strings.Contains(cell, "\n") }) {
 				if _, err := csvReader(text[start:r.InputOffset()], delimiter).Read(); err != nil {
-					yield(row{}, fmt.Errorf("line %d has a quote that is not closed; close it, or write it twice within quotes", line))
+					const advice = "close it, or write it twice within quotes"
+					yield(Row{}, fmt.Errorf("line %d has a quote that is not closed; %s", line, advice))
 					return
 				}
 			}
-			for i := range cells {
-				cells[i] = unguarded(strings.TrimSpace(cells[i]))
-			}
-			for len(cells) > 0 && cells[len(cells)-1] == "" {
-				cells = cells[:len(cells)-1]
-			}
-			if len(cells) > 0 && !yield(row{line, cells}, nil) {
+			if cells = tidied(cells); len(cells) > 0 && !yield(Row{line, cells}, nil) {
 				return
 			}
 		}
 	}
+}
+
+func tidied(cells []string) []string {
+	for i := range cells {
+		cells[i] = unguarded(strings.TrimSpace(cells[i]))
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
 }
 
 // unguarded drops the apostrophe that keeps a spreadsheet from running a cell as a formula.
@@ -83,8 +89,8 @@ func csvReader(text string, delimiter rune) *csv.Reader {
 
 var quotedField = regexp.MustCompile(`"[^"]*"|[^\s\p{Z}]+`)
 
-// fields splits at white space, except within double quotes.
-func fields(text string) []string {
+// Fields splits at white space, except within double quotes.
+func Fields(text string) []string {
 	if !strings.Contains(text, `"`) {
 		return strings.Fields(text)
 	}
@@ -102,10 +108,10 @@ func unquoted(text string) string {
 	return text
 }
 
-// firstRows returns up to limit rows, stopping at one that cannot be read.
-func firstRows(text string, delimiter rune, limit int) []row {
-	var rows []row
-	for r, err := range delimited(text, delimiter) {
+// FirstRows returns up to limit rows, stopping at one that cannot be read.
+func FirstRows(text string, delimiter rune, limit int) []Row {
+	var rows []Row
+	for r, err := range Delimited(text, delimiter) {
 		if err != nil || len(rows) == limit {
 			break
 		}
@@ -116,32 +122,36 @@ func firstRows(text string, delimiter rune, limit int) []row {
 
 var headingNoise = strings.NewReplacer(" ", "", "_", "", "-", "", "#", "")
 
-// plain makes "File Name" and "file_name" the same heading.
-func plain(heading string) string { return headingNoise.Replace(Word(heading)) }
+// Plain makes "File Name" and "file_name" the same heading.
+func Plain(heading string) string { return headingNoise.Replace(Word(heading)) }
 
-// imageHeadings are the usual names of the column of images, the surest first.
-var imageHeadings = []string{
-	"filepath", "imagepath", "path", "filename", "file", "imagefile", "imagename", "image", "img", "photo", "picture",
-	"imageid", "photoid", "id", "ids", "name",
+// ImageHeadings are the usual names of the column of images, the surest first.
+var ImageHeadings = []string{
+	"filepath", "imagepath", "path", "filename", "file", "imagefile", "imagename", "sourcefile", "fname", "image",
+	"img", "photo", "picture", "imageindex", "imageid", "photoid", "id", "ids", "name",
 }
 
-func isImageHeading(heading string) bool { return slices.Contains(imageHeadings, plain(heading)) }
+// IsImageHeading reports whether a heading is one of ImageHeadings.
+func IsImageHeading(heading string) bool { return slices.Contains(ImageHeadings, Plain(heading)) }
 
-// findColumn returns the column with a heading, or with a number from 1.
-func findColumn(header []string, name string, width int) (int, error) {
-	if col := slices.IndexFunc(header, func(heading string) bool { return plain(heading) == plain(name) }); col >= 0 {
+// FindColumn returns the column with a heading, or with a number from 1.
+func FindColumn(header []string, name string, width int) (int, error) {
+	isIt := func(heading string) bool { return Plain(heading) == Plain(name) }
+	if col := slices.IndexFunc(header, isIt); col >= 0 {
 		return col, nil
 	}
 	if number, err := strconv.Atoi(name); err == nil && number >= 1 && number <= width {
 		return number - 1, nil
 	}
 	if header == nil {
-		return 0, fmt.Errorf("no column is named %q, as there is no header; give its number, from 1 to %d", name, width)
+		return 0, fmt.Errorf("no column is named %q, as there is no header; give its number, from 1 to %d",
+			name, width)
 	}
-	return 0, fmt.Errorf("no column is named %q; the columns are %s", name, listed(header))
+	return 0, fmt.Errorf("no column is named %q; the columns are %s", name, Listed(header))
 }
 
-func listed(names []string) string {
+// Listed joins the first few names, for a message.
+func Listed(names []string) string {
 	const shown = 12
 	if len(names) > shown {
 		names = append(slices.Clone(names[:shown]), "…")

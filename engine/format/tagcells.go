@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -15,24 +14,8 @@ var Separators = []string{"comma", "semicolon", "bar", "space", "none"}
 
 var separatorMarks = map[string]string{"comma": ",", "semicolon": ";", "bar": "|", "space": " ", "none": ""}
 
-var flagWords = map[string]bool{
-	"true": true, "yes": true, "y": true, "x": true, "✓": true, "wahr": true, "vrai": true,
-	"false": false, "no": false, "n": false, "falsch": false, "faux": false,
-}
-
-func parseFlag(cell string) (set, ok bool) {
-	if cell == "0" || cell == "1" {
-		return cell == "1", true
-	}
-	if set, ok = flagWords[strings.ToLower(cell)]; ok {
-		return set, true
-	}
-	x, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-	return x == 1, err == nil && (x == 0 || x == 1 || x == -1)
-}
-
 func isFlag(cell string) bool {
-	_, ok := parseFlag(cell)
+	_, ok := ParseFlag(cell)
 	return ok
 }
 
@@ -45,10 +28,11 @@ func (t *tagTable) readFlags(file *TagFile, columns []int, o TagOptions) error {
 	for _, col := range columns {
 		word := Word(t.header[col])
 		file.Words = append(file.Words, word)
-		_, noes := t.countCells(col, func(cell string) bool { set, ok := parseFlag(cell); return ok && !set })
+		_, noes := t.countCells(col, func(cell string) bool { set, ok := ParseFlag(cell); return ok && set != 1 })
 		for i, r := range t.rows {
-			entry, cell := &file.Entries[i], r.cell(col)
-			if set, ok := parseFlag(cell); ok && set {
+			entry, cell := &file.Entries[i], r.Cell(col)
+			entry.Checked = entry.Checked || cell != ""
+			if set, ok := ParseFlag(cell); ok && set == 1 {
 				entry.Tags = append(entry.Tags, word)
 			} else if !ok && (cell != "" || noes > 0) && entry.Problem == nil {
 				entry.Problem = fmt.Errorf("column %s has %q where it needs 0 or 1", t.header[col], cell)
@@ -57,9 +41,6 @@ func (t *tagTable) readFlags(file *TagFile, columns []int, o TagOptions) error {
 	}
 	return nil
 }
-
-// noValue is how R, pandas, databases and spreadsheets write an empty cell.
-var noValue = []string{"", "NA", "N/A", "n/a", "#N/A", "NaN", "NULL", "null", "None", "-"}
 
 func (t *tagTable) readLists(file *TagFile, columns []int, o TagOptions) error {
 	mark, given := separatorMarks[o.Separator]
@@ -72,11 +53,11 @@ func (t *tagTable) readLists(file *TagFile, columns []int, o TagOptions) error {
 	for i, r := range t.rows {
 		entry := &file.Entries[i]
 		for _, col := range columns {
-			tags, err := splitCell(r.cell(col), mark)
+			tags, err := splitCell(r.Cell(col), mark)
 			if err != nil {
 				return fmt.Errorf("%s: %w", entry.Where, err)
 			}
-			entry.Tags = append(entry.Tags, cleanTags(tags)...)
+			entry.Tags = append(entry.Tags, CleanTags(tags)...)
 		}
 	}
 	return nil
@@ -93,14 +74,14 @@ var listItem = regexp.MustCompile(`"[^"]*"|'[^']*'|[^,\s][^,]*`)
 
 func splitCell(cell, mark string) ([]string, error) {
 	switch {
-	case slices.Contains(noValue, cell), cell == "()", cell == "set()":
+	case IsBlank(cell), cell == "()", cell == "set()":
 		return nil, nil
 	case isBracketed(cell) && json.Valid([]byte(cell)):
 		var items []json.RawMessage
 		err := json.Unmarshal([]byte(cell), &items)
 		tags := make([]string, len(items))
 		for i, item := range items {
-			if tags[i] = jsonCell(item); item[0] == '{' || item[0] == '[' {
+			if tags[i] = (Member{Value: item}).Text(); item[0] == '{' || item[0] == '[' {
 				err = errors.ErrUnsupported
 			}
 		}
@@ -113,7 +94,7 @@ func splitCell(cell, mark string) ([]string, error) {
 	case mark == "":
 		return []string{cell}, nil
 	case mark == " ":
-		return fields(cell), nil
+		return Fields(cell), nil
 	}
 	return strings.Split(cell, mark), nil
 }
@@ -124,7 +105,7 @@ func (t *tagTable) findSeparator(file *TagFile, columns []int) (string, error) {
 	images, continued := map[string]bool{}, 0 // Tags that continue in another row or column need no mark.
 	for i, r := range t.rows {
 		for _, col := range columns {
-			if cell := r.cell(col); cell != "" && !isBracketed(cell) {
+			if cell := r.Cell(col); cell != "" && !isBracketed(cell) {
 				if cells = append(cells, cell); images[file.Entries[i].Image] {
 					continued++
 				}

@@ -10,43 +10,43 @@ import (
 
 // frameRecords returns a record for each row of a table that was saved column by column, as pandas does by
 // default, or as its columns and data. It returns nil for any other object.
-func frameRecords(object []member, o TagOptions) []member {
-	parts := map[string][]member{}
+func frameRecords(object []Member, o TagOptions) []Member {
+	parts := map[string][]Member{}
 	for _, m := range object {
-		if m.key == "" || o.IsImage(m.key) || m.value[0] != '{' && m.value[0] != '[' {
+		if m.Key == "" || o.IsImage(m.Key) || m.Value[0] != '{' && m.Value[0] != '[' {
 			return nil
 		}
-		parts[m.key] = members(m.value)
+		parts[m.Key] = m.Members()
 	}
-	var records []member
+	var records []Member
 	if names, rows := parts["columns"], parts["data"]; names != nil && rows != nil {
 		for i, r := range rows {
-			cells := members(r.value)
+			cells := r.Members()
 			if len(cells) != len(names) {
 				return nil
 			}
 			for j := range cells {
-				cells[j].key = jsonCell(names[j].value)
+				cells[j].Key = names[j].Text()
 			}
-			if records = append(records, member{value: objectOf(cells)}); i < len(parts["index"]) {
-				records[i].key = jsonCell(parts["index"][i].value)
+			if records = append(records, Member{Value: objectOf(cells)}); i < len(parts["index"]) {
+				records[i].Key = parts["index"][i].Text()
 			}
 		}
 		return records
 	}
 	named := false
-	for i := 0; len(object) > 0 && i < len(parts[object[0].key]); i++ {
-		first := parts[object[0].key]
-		cells := make([]member, len(object))
+	for i := 0; len(object) > 0 && i < len(parts[object[0].Key]); i++ {
+		first := parts[object[0].Key]
+		cells := make([]Member, len(object))
 		for j, m := range object {
-			column := parts[m.key]
-			if len(column) != len(first) || column[i].key != first[i].key || column[i].value[0] == '{' || isImageHeading(column[i].key) {
+			column := parts[m.Key]
+			if len(column) != len(first) || column[i].Key != first[i].Key || column[i].Value[0] == '{' || IsImageHeading(column[i].Key) {
 				return nil
 			}
-			cells[j] = member{m.key, column[i].value}
-			named = named || o.IsImage(first[i].key) || o.IsImage(jsonCell(column[i].value))
+			cells[j] = Member{Key: m.Key, Value: column[i].Value}
+			named = named || o.IsImage(first[i].Key) || o.IsImage(column[i].Text())
 		}
-		records = append(records, member{first[i].key, objectOf(cells)})
+		records = append(records, Member{Key: first[i].Key, Value: objectOf(cells)})
 	}
 	if !named {
 		return nil
@@ -54,21 +54,21 @@ func frameRecords(object []member, o TagOptions) []member {
 	return records
 }
 
-func objectOf(fields []member) json.RawMessage {
+func objectOf(fields []Member) json.RawMessage {
 	texts := make([]string, len(fields))
 	for i, field := range fields {
-		key, _ := json.Marshal(field.key) // Any string can be written.
-		texts[i] = string(key) + ":" + string(field.value)
+		key, _ := json.Marshal(field.Key) // Any string can be written.
+		texts[i] = string(key) + ":" + string(field.Value)
 	}
 	return json.RawMessage("{" + strings.Join(texts, ",") + "}")
 }
 
 // nameThemselves reports whether records name their images within. Their keys are
 // then only an index, which might pass for the names of numbered photos.
-func nameThemselves(records []member, o TagOptions) bool {
-	return slices.ContainsFunc(records[:min(len(records), sampleRows)], func(record member) bool {
-		return record.key != "" && !photo.HasExtension(record.key) && record.value[0] == '{' && slices.ContainsFunc(members(record.value), func(m member) bool {
-			return m.value[0] == '"' && isImageHeading(m.key) && o.IsImage(jsonCell(m.value))
+func nameThemselves(records []Member, o TagOptions) bool {
+	return slices.ContainsFunc(records[:min(len(records), sampleRows)], func(record Member) bool {
+		return record.Key != "" && !photo.HasExtension(record.Key) && record.Value[0] == '{' && slices.ContainsFunc(record.Members(), func(m Member) bool {
+			return m.Value[0] == '"' && IsImageHeading(m.Key) && o.IsImage(m.Text())
 		})
 	})
 }

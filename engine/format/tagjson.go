@@ -1,11 +1,9 @@
 package format
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,72 +12,26 @@ import (
 // maxKeys bounds the table that records are laid out in.
 const maxKeys = 10_000
 
-var jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*[\[\]{"])`)
-
-// A member is a key of an object, or an item of an array, which has no key.
-type member struct {
-	key   string
-	value json.RawMessage
-}
-
-// members lists the inside of valid JSON in the order written.
-func members(value json.RawMessage) []member {
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	opening, _ := decoder.Token() // The value has been checked, so nothing here fails.
-	var all []member
-	for decoder.More() {
-		var m member
-		if opening == json.Delim('{') {
-			key, _ := decoder.Token()
-			m.key, _ = key.(string)
-		}
-		if decoder.Decode(&m.value) != nil {
-			break
-		}
-		all = append(all, m)
-	}
-	return all
-}
-
-// jsonCell returns a string's text, nothing for null, and any other value as written.
-func jsonCell(value json.RawMessage) string {
-	var text string
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
-	}
-	return strings.TrimSpace(text)
-}
-
 func parseJSONTags(text string, o TagOptions) (*TagFile, error) {
-	var records []member
-	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
-		var value json.RawMessage
-		start := decoder.InputOffset()
-		if err := decoder.Decode(&value); err == io.EOF {
-			break
-		} else if err != nil {
-			if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text[start:]), &value)); ok {
-				start += max(syntax.Offset-1, 0)
-			}
-			return nil, fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(text[:start], "\n"), err)
-		}
-		records = append(records, member{value: value})
+	records, err := JSONValues(text)
+	if err != nil {
+		return nil, err
 	}
 	if len(records) > 1 {
 		return readRecords(records, o)
 	}
-	inside := members(records[0].value)
-	has := func(key string) bool { return slices.ContainsFunc(inside, func(m member) bool { return m.key == key }) }
+	inside := records[0].Members()
+	has := func(key string) bool { return slices.ContainsFunc(inside, func(m Member) bool { return m.Key == key }) }
 	if has("images") && has("annotations") {
 		return readCOCO(inside, o)
 	}
-	lists := slices.DeleteFunc(slices.Clone(inside), func(m member) bool { return m.key == "" || !listOfRecords.Match(m.value) || o.IsImage(m.key) })
+	lists := slices.DeleteFunc(slices.Clone(inside), func(m Member) bool { return m.Key == "" || !listOfRecords.Match(m.Value) || o.IsImage(m.Key) })
 	switch frame := frameRecords(inside, o); {
 	case frame != nil:
 		inside = frame
 	case len(lists) == 1: // such as {"version": 1, "images": […]}
-		inside = members(lists[0].value)
-	case slices.ContainsFunc(inside, func(m member) bool { return isImageHeading(m.key) }): // one line of JSON Lines
+		inside = lists[0].Members()
+	case slices.ContainsFunc(inside, func(m Member) bool { return IsImageHeading(m.Key) }): // one line of JSON Lines
 		inside = records
 	}
 	return readRecords(inside, o)
@@ -88,30 +40,30 @@ func parseJSONTags(text string, o TagOptions) (*TagFile, error) {
 var listOfRecords = regexp.MustCompile(`^\[\s*\{`)
 
 // readRecords lays out objects as a table. A record's key, if it has one, names its image.
-func readRecords(records []member, o TagOptions) (*TagFile, error) {
+func readRecords(records []Member, o TagOptions) (*TagFile, error) {
 	t, columns := &tagTable{unit: "record"}, map[string]int{}
 	keyed := !nameThemselves(records, o)
 	for i, record := range records {
-		inside := []member{{"tags", record.value}}
-		if record.value[0] == '{' {
-			inside = members(record.value)
-		} else if record.key == "" {
+		inside := []Member{{Key: "tags", Value: record.Value}}
+		if record.Value[0] == '{' {
+			inside = record.Members()
+		} else if record.Key == "" {
 			return nil, fmt.Errorf(`record %d is not an object such as {"image": "a.jpg", "tags": ["sky"]}`, i+1)
 		}
-		r := row{line: i + 1}
+		r := Row{Line: i + 1}
 		put := func(key, cell string) {
 			col, seen := columns[Word(key)]
 			if !seen {
 				col, columns[Word(key)], t.header = len(t.header), len(t.header), append(t.header, key)
 			}
-			r.cells = append(r.cells, make([]string, max(col+1-len(r.cells), 0))...)
-			r.cells[col] = cell
+			r.Cells = append(r.Cells, make([]string, max(col+1-len(r.Cells), 0))...)
+			r.Cells[col] = cell
 		}
-		if record.key != "" && keyed {
-			put("image", strings.TrimSpace(record.key))
+		if record.Key != "" && keyed {
+			put("image", strings.TrimSpace(record.Key))
 		}
 		for _, m := range inside {
-			put(m.key, jsonCell(m.value))
+			put(m.Key, m.Text())
 		}
 		if t.rows = append(t.rows, r); len(t.header) > maxKeys {
 			return nil, fmt.Errorf("its records are past the limit of %d different keys; give each a list of tags", maxKeys)
@@ -121,7 +73,7 @@ func readRecords(records []member, o TagOptions) (*TagFile, error) {
 }
 
 // readCOCO tags each image with the categories of the objects in it.
-func readCOCO(parts []member, o TagOptions) (*TagFile, error) {
+func readCOCO(parts []Member, o TagOptions) (*TagFile, error) {
 	if o.ImageColumn+o.SplitColumn+o.Separator != "" || o.TagColumns != nil {
 		return nil, errors.New("a COCO file has no columns or separator to choose; leave those settings out")
 	}
@@ -134,11 +86,11 @@ func readCOCO(parts []member, o TagOptions) (*TagFile, error) {
 	}
 	lists := map[string][]record{"images": nil, "categories": nil, "annotations": nil}
 	for _, part := range parts {
-		if list, wanted := lists[part.key]; wanted {
-			if err := json.Unmarshal(part.value, &list); err != nil {
-				return nil, fmt.Errorf("its %s are not those of a COCO instances file: %w", part.key, err)
+		if list, wanted := lists[part.Key]; wanted {
+			if err := json.Unmarshal(part.Value, &list); err != nil {
+				return nil, fmt.Errorf("its %s are not those of a COCO instances file: %w", part.Key, err)
 			}
-			lists[part.key] = list
+			lists[part.Key] = list
 		}
 	}
 	if len(lists["categories"]) == 0 {
@@ -147,19 +99,19 @@ func readCOCO(parts []member, o TagOptions) (*TagFile, error) {
 	file, words, entries := &TagFile{}, map[string]string{}, map[string]int{}
 	for _, category := range lists["categories"] {
 		if word := Word(category.Name); word != "" {
-			words[jsonCell(category.ID)], file.Words = word, append(file.Words, word)
+			words[(Member{Value: category.ID}).Text()], file.Words = word, append(file.Words, word)
 		}
 	}
 	for i, image := range lists["images"] {
-		if _, seen := entries[jsonCell(image.ID)]; seen {
+		if _, seen := entries[(Member{Value: image.ID}).Text()]; seen {
 			return nil, fmt.Errorf("two images have the id %s; give each its own", image.ID)
 		}
-		entries[jsonCell(image.ID)] = i
-		file.Entries = append(file.Entries, Tagged{Where: fmt.Sprintf("image %s", image.ID), Image: image.File})
+		entries[(Member{Value: image.ID}).Text()] = i
+		file.Entries = append(file.Entries, Tagged{Where: fmt.Sprintf("image %s", image.ID), Image: image.File, Checked: true})
 	}
 	for i, annotation := range lists["annotations"] {
-		at, known := entries[jsonCell(annotation.Image)]
-		word := words[jsonCell(annotation.Category)]
+		at, known := entries[(Member{Value: annotation.Image}).Text()]
+		word := words[(Member{Value: annotation.Category}).Text()]
 		if !known || word == "" {
 			return nil, fmt.Errorf("annotation %d has image_id %s and category_id %s, and the file does not list both", i+1, annotation.Image, annotation.Category)
 		}

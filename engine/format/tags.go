@@ -33,6 +33,7 @@ type Tagged struct {
 	Where   string // such as "line 7"
 	Image   string
 	Tags    []string
+	Checked bool // even with no tags, it says that the image has none
 	Split   string
 	Problem error
 }
@@ -65,7 +66,7 @@ func parseTags(text string, o TagOptions) (*TagFile, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the file is empty")
 	}
-	if jsonStart.MatchString(text) {
+	if IsJSON(text) {
 		return parseJSONTags(text, o)
 	}
 	t, err := findTable(text, o)
@@ -78,7 +79,7 @@ func parseTags(text string, o TagOptions) (*TagFile, error) {
 // A tagTable is the data of a tag file, whatever its syntax.
 type tagTable struct {
 	header []string // nil if there is none
-	rows   []row
+	rows   []Row
 	unit   string // what a row's number counts
 	spaced bool   // lines of "file tag tag…"
 }
@@ -86,7 +87,7 @@ type tagTable struct {
 func (t *tagTable) width() int {
 	width := len(t.header)
 	for _, r := range t.rows {
-		width = max(width, len(r.cells))
+		width = max(width, len(r.Cells))
 	}
 	return width
 }
@@ -94,7 +95,7 @@ func (t *tagTable) width() int {
 // countCells counts a column's cells that are not empty, and those of them that pass a test.
 func (t *tagTable) countCells(col int, passes func(string) bool) (filled, passed int) {
 	for _, r := range t.rows {
-		if cell := r.cell(col); cell != "" {
+		if cell := r.Cell(col); cell != "" {
 			if filled++; passes(cell) {
 				passed++
 			}
@@ -124,7 +125,7 @@ func (t *tagTable) read(o TagOptions) (*TagFile, error) {
 	}
 	file := &TagFile{}
 	for _, r := range t.rows {
-		entry := Tagged{Where: fmt.Sprintf("%s %d", t.unit, r.line), Image: r.cell(image), Split: r.cell(split)}
+		entry := Tagged{Where: fmt.Sprintf("%s %d", t.unit, r.Line), Image: r.Cell(image), Split: r.Cell(split)}
 		if entry.Image == "" {
 			entry.Problem = errors.New("it names no image")
 		}
@@ -141,8 +142,8 @@ func (t *tagTable) read(o TagOptions) (*TagFile, error) {
 			columns = append(columns, col)
 		}
 		for i, r := range t.rows {
-			if !spills && len(r.cells) > len(t.header) {
-				file.Entries[i].Problem = fmt.Errorf("it has %d cells under %d headings; put quotes around a list of tags", len(r.cells), len(t.header))
+			if !spills && len(r.Cells) > len(t.header) {
+				file.Entries[i].Problem = fmt.Errorf("it has %d cells under %d headings; put quotes around a list of tags", len(r.Cells), len(t.header))
 			}
 		}
 	}
@@ -158,10 +159,10 @@ func (t *tagTable) splitColumn(o TagOptions, image int) (int, error) {
 		return -1, nil
 	case "":
 	default:
-		return findColumn(t.header, o.SplitColumn, t.width())
+		return FindColumn(t.header, o.SplitColumn, t.width())
 	}
 	for col := range t.width() {
-		heading, first, varies := plain(row{cells: t.header}.cell(col)), t.rows[0].cell(col), false
+		heading, first, varies := Plain(Row{Cells: t.header}.Cell(col)), t.rows[0].Cell(col), false
 		filled, splits := t.countCells(col, func(cell string) bool {
 			varies = varies || !strings.EqualFold(cell, first)
 			return o.IsSplit(cell)
@@ -179,7 +180,7 @@ var tagHeading = regexp.MustCompile(`^(tag|label|keyword|word|class|categor|conc
 // tagColumns picks the columns that hold lists of tags, or else a flag for each word.
 func (t *tagTable) tagColumns(o TagOptions, others []int) (columns []int, areFlags bool, err error) {
 	for _, name := range o.TagColumns {
-		col, err := findColumn(t.header, name, t.width())
+		col, err := FindColumn(t.header, name, t.width())
 		if err != nil {
 			return nil, false, err
 		}
@@ -193,7 +194,7 @@ func (t *tagTable) tagColumns(o TagOptions, others []int) (columns []int, areFla
 	for _, col := range others {
 		filled, flagged := t.countCells(col, isFlag)
 		isFlags := 2*flagged > filled || filled == 0
-		if match := tagHeading.FindStringSubmatch(plain(row{cells: t.header}.cell(col))); match != nil && (!isFlags || len(others) == 1 || filled == 0) {
+		if match := tagHeading.FindStringSubmatch(Plain(Row{Cells: t.header}.Cell(col))); match != nil && (!isFlags || len(others) == 1 || filled == 0) {
 			named, families[match[1]] = append(named, col), true
 		} else if isFlags {
 			flags = append(flags, col)
@@ -211,9 +212,9 @@ func (t *tagTable) tagColumns(o TagOptions, others []int) (columns []int, areFla
 	case len(families) == 1 && !slices.ContainsFunc(flags, t.isFilled):
 		return named, false, nil
 	}
-	return nil, false, fmt.Errorf("it is not clear which column holds the tags; choose from %s with tag_column=", listed(t.header))
+	return nil, false, fmt.Errorf("it is not clear which column holds the tags; choose from %s with tag_column=", Listed(t.header))
 }
 
 func (t *tagTable) isFilled(col int) bool {
-	return slices.ContainsFunc(t.rows, func(r row) bool { return r.cell(col) != "" })
+	return slices.ContainsFunc(t.rows, func(r Row) bool { return r.Cell(col) != "" })
 }

@@ -20,11 +20,11 @@ func findTable(text string, o TagOptions) (*tagTable, error) {
 	delimiter, best := ',', 0
 	for _, candidate := range "\t;,| " {
 		named := 0
-		for _, r := range firstRows(text, candidate, sampleRows) {
+		for _, r := range FirstRows(text, candidate, sampleRows) {
 			if candidate == ' ' {
 				r = nameAndRest(r, o)
 			}
-			if len(r.cells) > 1 && slices.ContainsFunc(r.cells, o.IsImage) {
+			if len(r.Cells) > 1 && slices.ContainsFunc(r.Cells, o.IsImage) {
 				named++
 			}
 		}
@@ -33,7 +33,7 @@ func findTable(text string, o TagOptions) (*tagTable, error) {
 		}
 	}
 	t := &tagTable{unit: "line"}
-	for r, err := range delimited(text, delimiter) {
+	for r, err := range Delimited(text, delimiter) {
 		if err != nil {
 			return nil, err
 		}
@@ -56,21 +56,21 @@ func (t *tagTable) namesNoImage() error {
 	}
 	last := t.rows[len(t.rows)-1]
 	return fmt.Errorf("it names none of the dataset's images (%s %d is %.80q); give each photo's file name, and check the folder",
-		t.unit, last.line, strings.Join(last.cells, " "))
+		t.unit, last.Line, strings.Join(last.Cells, " "))
 }
 
 // nameAndRest makes two cells of "file tag tag…", where the file's name may have spaces.
-func nameAndRest(r row, o TagOptions) row {
-	if len(r.cells) == 0 {
+func nameAndRest(r Row, o TagOptions) Row {
+	if len(r.Cells) == 0 {
 		return r
 	}
 	length := 1
-	for n := min(len(r.cells), 12); n > 1 && !photo.HasExtension(r.cells[0]); n-- {
-		if photo.HasExtension(r.cells[n-1]) || o.IsImage(strings.Join(r.cells[:n], " ")) {
+	for n := min(len(r.Cells), 12); n > 1 && !photo.HasExtension(r.Cells[0]); n-- {
+		if photo.HasExtension(r.Cells[n-1]) || o.IsImage(strings.Join(r.Cells[:n], " ")) {
 			length = n
 		}
 	}
-	cells, rest := []string{strings.TrimSuffix(strings.Join(r.cells[:length], " "), ":")}, r.cells[length:]
+	cells, rest := []string{strings.TrimSuffix(strings.Join(r.Cells[:length], " "), ":")}, r.Cells[length:]
 	for i, tag := range rest {
 		if strings.Contains(tag, " ") {
 			rest[i] = `"` + tag + `"`
@@ -79,7 +79,7 @@ func nameAndRest(r row, o TagOptions) row {
 	if len(rest) > 0 {
 		cells = append(cells, strings.Join(rest, " "))
 	}
-	return row{r.line, cells}
+	return Row{r.Line, cells}
 }
 
 // imageCounts counts the different images that each column names, in the first rows that name any.
@@ -91,7 +91,7 @@ func (t *tagTable) imageCounts(o TagOptions) []int {
 	counts, seen, sampled := make([]int, t.width()), map[place]bool{}, 0
 	for _, r := range t.rows {
 		before := len(seen)
-		for col, cell := range r.cells {
+		for col, cell := range r.Cells {
 			if !seen[place{col, cell}] && o.IsImage(cell) {
 				seen[place{col, cell}] = true
 				counts[col]++
@@ -106,28 +106,28 @@ func (t *tagTable) imageCounts(o TagOptions) []int {
 
 // separateHeader drops any title, keeping the rows of missing images so that they are reported.
 func (t *tagTable) separateHeader(image int, o TagOptions) {
-	start := slices.IndexFunc(t.rows, func(r row) bool { return o.IsImage(r.cell(image)) })
+	start := slices.IndexFunc(t.rows, func(r Row) bool { return o.IsImage(r.Cell(image)) })
 	above := t.rows[:start]
 	header := -1
 	for i, r := range above {
-		if heading := r.cell(image); len(r.cells) > 1 && (isImageHeading(heading) || o.ImageColumn != "" && plain(heading) == plain(o.ImageColumn)) {
+		if heading := r.Cell(image); len(r.Cells) > 1 && (IsImageHeading(heading) || o.ImageColumn != "" && Plain(heading) == Plain(o.ImageColumn)) {
 			header = i
 		}
 	}
 	if header < 0 {
-		for start > 0 && looksLikeImage(above[start-1].cell(image)) {
+		for start > 0 && looksLikeImage(above[start-1].Cell(image)) {
 			start--
 		}
-		if start > 0 && !t.spaced && len(above[start-1].cells) > 1 {
+		if start > 0 && !t.spaced && len(above[start-1].Cells) > 1 {
 			header = start - 1
 		}
 	}
 	if header >= 0 {
-		t.header, start = above[header].cells, header+1
+		t.header, start = above[header].Cells, header+1
 	}
-	t.rows = slices.DeleteFunc(t.rows[start:], func(r row) bool {
-		isComment := strings.HasPrefix(r.cell(0), "#") && !o.IsImage(r.cell(image)) && !photo.HasExtension(r.cell(image))
-		return isComment || slices.Equal(r.cells, t.header) // Files joined end to end repeat their header.
+	t.rows = slices.DeleteFunc(t.rows[start:], func(r Row) bool {
+		isComment := strings.HasPrefix(r.Cell(0), "#") && !o.IsImage(r.Cell(image)) && !photo.HasExtension(r.Cell(image))
+		return isComment || slices.Equal(r.Cells, t.header) // Files joined end to end repeat their header.
 	})
 }
 
@@ -137,7 +137,7 @@ func looksLikeImage(cell string) bool {
 
 func (t *tagTable) imageColumn(o TagOptions) (int, error) {
 	if o.ImageColumn != "" && len(t.rows) > 0 {
-		return findColumn(t.header, o.ImageColumn, t.width())
+		return FindColumn(t.header, o.ImageColumn, t.width())
 	}
 	counts := t.imageCounts(o)
 	if len(counts) == 0 || slices.Max(counts) == 0 {
@@ -145,16 +145,16 @@ func (t *tagTable) imageColumn(o TagOptions) (int, error) {
 	}
 	// Row numbers can pass for the names of numbered photos, so a heading outranks a slightly better count.
 	most := slices.Max(counts)
-	for _, heading := range imageHeadings {
-		if col, err := findColumn(t.header, heading, 0); err == nil && 2*counts[col] >= most {
+	for _, heading := range ImageHeadings {
+		if col, err := FindColumn(t.header, heading, 0); err == nil && 2*counts[col] >= most {
 			return col, nil
 		}
 	}
 	first := slices.Index(counts, most)
 	if second := first + 1 + slices.Index(counts[first+1:], most); second > first {
-		header := row{cells: t.header}
+		header := Row{Cells: t.header}
 		return 0, fmt.Errorf("columns %s and %s could each name the images; choose one with image_column=",
-			cmp.Or(header.cell(first), fmt.Sprint(first+1)), cmp.Or(header.cell(second), fmt.Sprint(second+1)))
+			cmp.Or(header.Cell(first), fmt.Sprint(first+1)), cmp.Or(header.Cell(second), fmt.Sprint(second+1)))
 	}
 	return first, nil
 }

@@ -21,7 +21,7 @@ const UTF8 = "utf-8"
 
 // notText has the first bytes of what people give in place of a CSV file.
 var notText = map[string]string{
-	"PK\x03\x04": "a workbook or archive", "\xd0\xcf\x11\xe0": "a workbook", "\x1f\x8b": "compressed",
+	"PK\x03\x04": "a workbook or archive", "\xd0\xcf\x11\xe0": "an old or encrypted workbook", "\x1f\x8b": "compressed",
 	"\x80\x04": "a pickle", "\x80\x05": "a pickle", "PAR1\x15": "a Parquet file",
 }
 
@@ -63,7 +63,8 @@ func ReadText(path, encoding string) (string, error) {
 	text := lineEnds.Replace(string(raw))
 	for number, line := range Lines(text) {
 		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			return "", fmt.Errorf("%s: line %d is not UTF-8 text; save it as UTF-8, or name its encoding, such as encoding=latin1 or encoding=utf-16le", path, number)
+			return "", fmt.Errorf("%s: line %d is not UTF-8 text; save it as UTF-8, or name its encoding, "+
+				"such as encoding=latin1 or encoding=utf-16le", path, number)
 		}
 	}
 	return text, nil

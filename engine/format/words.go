@@ -32,7 +32,7 @@ func ParseAliases(text string) (map[string]string, error) {
 		if strings.ContainsAny(line, "\t,;") {
 			words = strings.FieldsFunc(line, func(r rune) bool { return r == '\t' || r == ',' || r == ';' })
 		}
-		if words = cleanTags(words); len(words) == 1 {
+		if words = CleanTags(words); len(words) == 1 {
 			return nil, fmt.Errorf("line %d has one word; give the word and then its other spellings, such as: car, cars, auto", number)
 		}
 		for i, word := range words {
@@ -49,8 +49,8 @@ func ParseAliases(text string) (map[string]string, error) {
 	return aliases, nil
 }
 
-// cleanTags respells tags, and drops their quotes and any that are empty.
-func cleanTags(texts []string) []string {
+// CleanTags respells tags, and drops their quotes and any that are empty.
+func CleanTags(texts []string) []string {
 	var tags []string
 	for _, text := range texts {
 		if word := Word(unquoted(strings.TrimSpace(text))); word != "" {
