@@ -47,7 +47,7 @@ func dataTable(o session.Object) *result.Table {
 	for _, list := range d.TrainTags() {
 		tags += len(list)
 	}
-	perImage := float64(tags) / float64(len(d.Train))
+	perImage := float64(tags) / float64(max(len(d.Train), 1))
 	return t.Add(o.Name, len(d.Train)-added, len(d.Test), len(d.Untagged), len(d.Words), perImage, added)
 }
 

@@ -35,6 +35,9 @@ func Add(ctx context.Context, base *dataset.Dataset, path string, s setting.Valu
 	if err := o.refuseUnread(path); err != nil {
 		return nil, err
 	}
+	if names := d.drop(func(it *item) bool { return it.untagged }); len(names) > 0 {
+		work.Note(ctx, "%s with no tags, left out: %s", count(len(names), "photo"), examples(names))
+	}
 	d.decodePhotos(ctx)
 	if err := d.dropBad(ctx, skipBad); err != nil {
 		return nil, err
@@ -58,7 +61,7 @@ func readAdditions(ctx context.Context, path string, o *options) (*draft, error)
 		return d, nil
 	}
 	if files := o.texts("tags"); files != nil {
-		return d, d.tagFromFiles(ctx, files, o, false)
+		return d, d.tagFromFiles(ctx, files, o)
 	}
 	if !isFolder(path) {
 		return nil, fmt.Errorf("%s needs its tags; give them as words=[sky,sea]", path)

@@ -17,13 +17,15 @@ type draft struct {
 	items             []item
 	own               []dataset.Feature // with a row for each item, and no keys yet
 
-	words     []string // the vocabulary in order, where the data declares one
-	minCount  int      // the default of min_count
-	testShare float64  // the default where the data has no split
-	judged    bool     // items have truth as well as tags
-	published bool     // a benchmark, whose split stays as it is
-	generated bool     // made by the program, so never damaged
-	unchecked bool     // the photos are a user's own, and may be damaged
+	words      []string // the vocabulary in order, where the data declares one
+	minCount   int      // the default of min_count
+	testShare  float64  // the default where the data has no split
+	judged     bool     // items have truth as well as tags
+	published  bool     // a benchmark, whose split stays as it is
+	generated  bool     // made by the program, so never damaged
+	fixedSplit bool     // the sides are meant even if there is only one
+	wantsTest  bool     // the split is drawn, with a share above 0
+	unchecked  bool     // the photos are a user's own, and may be damaged
 }
 
 // An item is one image of a draft.
@@ -33,8 +35,27 @@ type item struct {
 	folders     []string // those that it is in, less the split's and any that all share
 	tags, truth []string
 	side        side
-	unjudged    bool  // the truth says nothing about it
-	problem     error // why it cannot be used
+	coverage
+	unjudged bool  // the truth says nothing about it
+	problem  error // why it cannot be used
+}
+
+// coverage is what is known of the words that an image is not tagged with.
+type coverage struct {
+	untagged        bool // nothing is
+	partial         bool // only what absent says
+	absent, unknown []string
+}
+
+// role is the part that an item plays once the split is settled.
+func (it *item) role() dataset.Role {
+	switch {
+	case it.side == testSide:
+		return dataset.Test
+	case it.untagged:
+		return dataset.Untagged
+	}
+	return dataset.Training
 }
 
 func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error) {
@@ -45,6 +66,7 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 	if err != nil {
 		return nil, err
 	}
+	d.keepUntagged(ctx, o)
 	share, seed := d.planSplit(ctx, o)
 	var skipBad, keepLeaks bool
 	if !d.generated {
@@ -71,6 +93,7 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 	if share > 0 {
 		d.drawSplit(share, seed)
 	}
+	d.settleUntagged()
 	d.dropUnjudged(ctx)
 	d.dropCopiesOfTestPhotos(ctx, keepLeaks)
 	filter.rename(d)
@@ -89,13 +112,11 @@ func (d *draft) build(ctx context.Context, filter wordFilter, standardise string
 		if seen[it.ID] {
 			return nil, fmt.Errorf("%s has two images with the id %q; give each its own", d.name, it.ID)
 		}
-		if seen[it.ID] = true; it.side == testSide {
-			roles[row] = dataset.Test
-		}
+		seen[it.ID], roles[row] = true, it.role()
 	}
 	built := (&dataset.Dataset{Name: d.name, Description: d.description, Images: d.images(), Features: d.own}).WithRoles(roles)
 	built.Copies = dataset.IdenticalPhotos(built.Images)
-	if err := checkSides(built); err != nil {
+	if err := checkSides(built, d.wantsTest); err != nil {
 		return nil, err
 	}
 	if err := d.numberWords(ctx, built, filter); err != nil {

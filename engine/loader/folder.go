@@ -36,11 +36,13 @@ func readFolder(ctx context.Context, where string, o *options) (*draft, error) {
 	d.readSplitFolders()
 	if tagFiles != nil {
 		d.description = "photos tagged by " + strings.Join(tagFiles, " and ")
-		return d, d.tagFromFiles(ctx, tagFiles, o, len(o.texts("truth")) > 0)
+		return d, d.tagFromFiles(ctx, tagFiles, o)
 	}
 	d.description = "photos tagged by their folders"
-	if classes := d.tagFromFolders(ctx); len(classes) < 2 {
-		return nil, errNoTags(where, others)
+	if classes := d.tagFromFolders(ctx); len(classes) == 0 {
+		if d.description = "untagged photos"; slices.ContainsFunc(others, isTagFile) {
+			return nil, errNoTags(where, others)
+		}
 	}
 	return d, nil
 }
@@ -91,7 +93,7 @@ func (d *draft) readSplitFolders() {
 		for _, it := range d.items {
 			found[sideOf(it)] = true
 		}
-		if !found[trainSide] || !found[testSide] && !found[validationSide] {
+		if delete(found, noSide); len(found) < 2 {
 			continue
 		}
 		for row := range d.items {
@@ -118,9 +120,8 @@ func (d *draft) tagFromFolders(ctx context.Context) map[string]bool {
 		it := &d.items[row]
 		if it.tags = it.class(); len(it.tags) > 0 {
 			classes[it.tags[0]] = true
-		} else if it.problem == nil {
-			it.problem = fmt.Errorf("%s is in no class folder, so it has no tag", it.Path)
 		}
+		it.untagged = len(it.tags) == 0
 		if len(it.folders) > 1 {
 			nested = it.files[0]
 		}
@@ -152,6 +153,7 @@ func (d *draft) mergeCopies(keyOf func(*item) string) {
 		}
 		original.files = append(original.files, it.files...)
 		original.tags, original.truth = append(original.tags, it.tags...), append(original.truth, it.truth...)
+		original.untagged = original.untagged && it.untagged
 		return true
 	})
 }

@@ -43,7 +43,7 @@ func TestTrainIsAClassUnlessThereIsATest(t *testing.T) {
 func TestTagsLearnedAndTagsJudged(t *testing.T) {
 	root := classFoldersOnDisk(t)
 	d, notes := mustLoad(t, root, "tags=user.txt", "truth=folders", "aliases=aliases.txt")
-	equal(t, outline(d), "a=cat+sofa b=dog b copy= c= | d=cat e=")
+	equal(t, outline(d), "a=cat+sofa b=dog | d=cat e=")
 	mentions(t, notes, "judging 2 words: cat, dog", "lacks them (aliases=FILE pairs words up): owl")
 	equal(t, wordsOf(d, d.Judged), "cat+dog")
 
@@ -62,11 +62,11 @@ func TestTagFileKeepsItsOrderAndFindsPhotosByAnyName(t *testing.T) {
 	d, notes := mustLoad(t, filepath.Join(root, "tags.csv"))
 	equal(t, outline(d), "img/cafe\u0301=sky img/x/b=sea img/a=sky | img/y/b=sea")
 	equal(t, d.Test, "[1]")
-	mentions(t, notes, "1 photo not in", "spare.jpg")
+	mentions(t, notes, "1 image untagged", "spare.jpg")
 	mentions(t, loadError(t, root, "tags=vague.csv"), `line 2: "b.jpg" could be img/x/b.jpg or img/y/b.jpg`)
 
 	d, notes = mustLoad(t, root, "tags=[train.txt,test.txt]")
-	equal(t, outline(d), "a=sky | spare=sky b=sky")
+	equal(t, outline(d), "img/a=sky | img/spare=sky img/x/b=sky")
 	mentions(t, notes, "listed in two splits")
 }
 

@@ -201,6 +201,8 @@ func (d *draft) readTagArrays(ctx context.Context, arrays, ys []format.Array) (e
 		}
 		if word := format.Word(class); word != "" {
 			d.items[row].tags = []string{word}
+		} else {
+			d.items[row].untagged = true
 		}
 	}
 	if d.words != nil {

@@ -35,7 +35,10 @@ var Settings = setting.Specs{
 	setting.Path("aliases", "a file whose lines each give a word and then its other spellings"),
 	setting.Int("min_count", 0, 0, maxImages, "keep the words that at least this many training images have").Or(auto).WithDefault(auto),
 	setting.Path("word_list", "a file of the only words to keep, one on each line"),
-	setting.Float("test_share", 0, 0.001, 0.999, "the share of images drawn for test, in place of any split that the data has").Or(auto).WithDefault(auto),
+	setting.Float("test_share", 0, 0, 0.999,
+		"the share of tagged images drawn for test, in place of any split that the data has").Or(auto).WithDefault(auto),
+	setting.Bool("keep_untagged", true, "keep the photos that have no tags, to be annotated or tagged later").
+		Formerly("false"),
 	setting.Seed("seeds the split where one is drawn, and demo and synthetic data"),
 	encodingSpec, skipBadSpec, keepLeaksSpec, standardiseSpec,
 	setting.Text("x", "", "the array of features in an NPZ or MAT file, or [train,test]").List(),

@@ -15,7 +15,7 @@ import (
 
 // SplitSettings are those of Split.
 var SplitSettings = setting.Specs{
-	setting.Float("test_share", defaultShare, 0.001, 0.999, "the share of images drawn for test"),
+	setting.Float("test_share", defaultShare, 0, 0.999, "the share of tagged images drawn for test"),
 	setting.Bool("stratified", false, "give the test split that share of each word's images too"),
 	setting.Seed("seeds the draw"),
 }
@@ -23,13 +23,16 @@ var SplitSettings = setting.Specs{
 // Split draws a new test split from all of a dataset's tagged images, which keep their order.
 func Split(d *dataset.Dataset, s setting.Values) (*dataset.Dataset, error) {
 	split := d.Redrawn(s.Float("test_share"), s.Bool("stratified"), s.Int("seed"))
-	return split, checkSides(split)
+	return split, checkSides(split, s.Float("test_share") > 0)
 }
 
-func checkSides(d *dataset.Dataset) error {
-	if len(d.Train) == 0 || len(d.Test) == 0 {
-		return fmt.Errorf("%s has %d training and %d test images, and needs different images on each side; add images, or set test_share=",
-			d.Name, len(d.Train), len(d.Test))
+func checkSides(d *dataset.Dataset, wantsTest bool) error {
+	if len(d.Train) == 0 && len(d.Test) > 0 || wantsTest && len(d.Test) == 0 {
+		return fmt.Errorf("%s has %d training and %d test images, and needs different tagged images on each side; "+
+			"tag more, or set test_share=, which may be 0", d.Name, len(d.Train), len(d.Test))
+	}
+	if len(d.Images) == 0 {
+		return fmt.Errorf("%s has no images left", d.Name)
 	}
 	return nil
 }
@@ -53,27 +56,56 @@ func sideNamed(name string) side {
 	return noSide
 }
 
+// fewTagged is the size below which an archive's tagged photos are all needed to learn from, and a fifth of
+// them would be too few to judge by.
+const fewTagged = 50
+
 // planSplit settles the data's own split, or returns the share and seed of one to draw.
 func (d *draft) planSplit(ctx context.Context, o *options) (share float64, seed int) {
 	var counts [testSide + 1]int
-	for _, it := range d.items {
-		if it.problem == nil {
+	tagged := 0
+	for row := range d.items {
+		if it := &d.items[row]; it.problem == nil && !d.isBlank(it) {
 			counts[it.side]++
+			tagged++
 		}
 	}
-	hasSplit := counts[trainSide] > 0 && counts[validationSide]+counts[testSide] > 0
-	if share = o.use("test_share").Float("test_share"); share > 0 || !hasSplit {
-		share, seed = cmp.Or(share, d.testShare, defaultShare), o.number("seed")
-		why := "the data has no split"
-		if hasSplit {
-			why = "the data's own split is set aside"
-		}
-		work.Note(ctx, "%s: test images are drawn with test_share=%v seed=%d", why, share, seed)
-		return share, seed
+	hasSplit := min(counts[trainSide], 1)+min(counts[validationSide], 1)+min(counts[testSide], 1) > 1
+	isGiven := o.text("test_share") != auto
+	if (hasSplit || d.fixedSplit) && !isGiven {
+		d.takeOwnSplit(ctx, counts)
+		return 0, 0
 	}
+	for row := range d.items {
+		d.items[row].side = trainSide
+	}
+	share = cmp.Or(d.testShare, defaultShare)
+	switch {
+	case isGiven:
+		share = o.values.Float("test_share")
+	case tagged == 0:
+		share = 0
+	case tagged == 1 || tagged < fewTagged && 2*tagged <= len(d.items):
+		work.Note(ctx, "with only %s, all are learned from: test_share=0", count(tagged, "tagged image"))
+		share = 0
+	}
+	if d.wantsTest = share > 0; !d.wantsTest {
+		return 0, 0
+	}
+	why := "the data has no split"
+	if seed = o.number("seed"); hasSplit {
+		why = "the data's own split is set aside"
+	}
+	work.Note(ctx, "%s: test images are drawn with test_share=%v seed=%d", why, share, seed)
+	return share, seed
+}
+
+func (d *draft) takeOwnSplit(ctx context.Context, counts [testSide + 1]int) {
 	validation, role := trainSide, "join the training split"
 	if counts[testSide] == 0 {
 		validation, role = testSide, "are the test split"
+	} else if counts[trainSide] == 0 {
+		role = "are the training split"
 	}
 	if counts[validationSide] > 0 {
 		work.Note(ctx, "the validation images (%d) %s", counts[validationSide], role)
@@ -81,19 +113,23 @@ func (d *draft) planSplit(ctx context.Context, o *options) (share float64, seed 
 	for row := range d.items {
 		if it := &d.items[row]; it.side == validationSide {
 			it.side = validation
-		} else if it.side == noSide && it.problem == nil {
+		} else if it.side == noSide && it.problem == nil && !it.untagged {
 			it.problem = fmt.Errorf("%s is in neither the training nor the test split", it.label())
 		}
 	}
-	return 0, 0
 }
 
+// drawSplit draws the test images from those that can be judged, as Split does.
 func (d *draft) drawSplit(share float64, seed int) {
+	table := &dataset.Dataset{Images: d.images(), Copies: dataset.IdenticalPhotos(d.images())}
 	for row := range d.items {
-		d.items[row].side = trainSide
+		if it := &d.items[row]; d.isBlank(it) {
+			table.Untagged = append(table.Untagged, row)
+		} else if table.Train = append(table.Train, row); !d.isScorable(it) {
+			table.Unjudged = append(table.Unjudged, row)
+		}
 	}
-	groups := dataset.Grouped(dataset.Sequence(len(d.items)), dataset.IdenticalPhotos(d.images()), seed)
-	for _, row := range dataset.RandomSplit(groups, share) {
+	for _, row := range table.Redrawn(share, false, seed).Test {
 		d.items[row].side = testSide
 	}
 }

@@ -17,9 +17,10 @@ import (
 
 // A listing is what tag files say about one image.
 type listing struct {
-	row  int
-	tags []string
-	side side
+	row     int
+	tags    []string
+	side    side
+	checked bool
 }
 
 // A tagSet is tag files matched to a draft's items.
@@ -79,7 +80,7 @@ func (d *draft) matchTagFiles(ctx context.Context, files []string, o *options, h
 			}
 			for _, row := range rows {
 				d.items[row].problem = cmp.Or(d.items[row].problem, err)
-				l := listing{row, entry.Tags, side}
+				l := listing{row, entry.Tags, side, entry.Checked || len(entry.Tags) > 0}
 				if entry.Split == "" { // A file's name counts for less than the photo's folder.
 					l.side = cmp.Or(d.items[row].side, side)
 				}
@@ -131,9 +132,9 @@ func (d *draft) resolve(names index, entry format.Tagged, side side) ([]int, err
 
 // tagFromFiles tags photos, and puts them in the order of the files so that
 // features made in that order line up.
-func (d *draft) tagFromFiles(ctx context.Context, files []string, o *options, keepUnlisted bool) error {
+func (d *draft) tagFromFiles(ctx context.Context, files []string, o *options) error {
 	for row := range d.items {
-		d.items[row].truth = d.items[row].class()
+		d.items[row].truth, d.items[row].untagged = d.items[row].class(), true
 	}
 	d.mergeCopies(func(it *item) string { return path.Base(it.files[0]) })
 	how := readTagOptions(o)
@@ -149,6 +150,7 @@ func (d *draft) tagFromFiles(ctx context.Context, files []string, o *options, ke
 	sides, isListed := make([]side, len(d.items)), make([]bool, len(d.items))
 	for _, l := range set.listings {
 		it := &d.items[l.row]
+		it.untagged = it.untagged && !l.checked
 		if it.tags = append(it.tags, l.tags...); !isListed[l.row] {
 			order, isListed[l.row] = append(order, l.row), true
 		}
@@ -162,19 +164,10 @@ func (d *draft) tagFromFiles(ctx context.Context, files []string, o *options, ke
 	if len(inTwo) > 0 {
 		work.Note(ctx, "%s listed in two splits, kept only in the later: %s", count(len(inTwo), "photo"), examples(slices.Sorted(maps.Keys(inTwo))))
 	}
-	var unlisted []string
 	for row := range d.items {
 		if !isListed[row] {
-			if unlisted = append(unlisted, d.items[row].label()); keepUnlisted {
-				order = append(order, row)
-			}
+			order = append(order, row)
 		}
-	}
-	if fate := "left out"; len(unlisted) > 0 {
-		if keepUnlisted {
-			fate = "kept with no tags to learn from"
-		}
-		work.Note(ctx, "%s not in %s, %s: %s", count(len(unlisted), "photo"), strings.Join(files, " or "), fate, examples(unlisted))
 	}
 	d.items = append(dataset.Pick(d.items, order), set.bad...)
 	if d.words = set.words; d.words != nil {

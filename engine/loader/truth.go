@@ -42,7 +42,7 @@ func (d *draft) readTruth(ctx context.Context, o *options) error {
 	}
 	for _, l := range set.listings {
 		it := &d.items[l.row]
-		it.truth, it.unjudged = append(it.truth, l.tags...), false
+		it.truth, it.unjudged = append(it.truth, l.tags...), it.unjudged && !l.checked
 	}
 	for _, bad := range set.bad {
 		if !o.flag("skip_bad") {

@@ -62,6 +62,7 @@ func (f wordFilter) rename(d *draft) {
 	for row := range d.items {
 		it := &d.items[row]
 		it.tags, it.truth = f.renamed(it.tags), f.renamed(it.truth)
+		it.absent, it.unknown = f.renamed(it.absent), f.renamed(it.unknown)
 	}
 }
 
@@ -100,7 +101,7 @@ func (d *draft) numberWords(ctx context.Context, into *dataset.Dataset, filter w
 		}
 	}
 	switch words := len(into.Words); {
-	case words == 0:
+	case words == 0 && d.hasTags():
 		return fmt.Errorf("none of the %d words of %s is left; lower min_count (now %d), or check word_list and the tags", len(candidates), d.name, filter.minCount)
 	case words > maxWords:
 		return fmt.Errorf("%s has %d words, past the limit of %d; raise min_count, or give a word_list", d.name, words, maxWords)
@@ -113,11 +114,32 @@ func (d *draft) numberWords(ctx context.Context, into *dataset.Dataset, filter w
 	into.Tags = make([][]int32, len(d.items))
 	for row, it := range d.items {
 		into.Tags[row] = numbered(it.tags, numbers)
+		if c := it.numberedCoverage(into.Tags[row], numbers); !c.Complete() || len(c.Absent) > 0 {
+			if into.Coverage == nil {
+				into.Coverage = make([]dataset.Coverage, len(d.items))
+			}
+			into.Coverage[row] = c
+		}
 	}
 	if d.judged {
 		return d.numberTruth(ctx, into, numbers)
 	}
 	return nil
+}
+
+// numberedCoverage puts each word in one list: present outranks absent, and absent outranks unknown.
+func (it *item) numberedCoverage(tags []int32, numbers map[string]int32) dataset.Coverage {
+	without := func(words []string, known []int32) (rest []int32) {
+		for _, word := range numbered(words, numbers) {
+			if !slices.Contains(known, word) {
+				rest = append(rest, word)
+			}
+		}
+		return rest
+	}
+	c := dataset.Coverage{Absent: without(it.absent, tags), Partial: it.partial || it.untagged && it.side == testSide}
+	c.Unknown = without(it.unknown, slices.Concat(tags, c.Absent))
+	return c
 }
 
 // numbered returns the ascending numbers of those words that have one.
