@@ -1,10 +1,12 @@
 package goeval
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -15,61 +17,47 @@ func (t *translator) optional(n ast.Node) string {
 	return t.write(n)
 }
 
-// forLoop gives each iteration its own variables wherever a closure or pointer could tell.
+// forLoop leaves a plain counting loop to yaegi. That mistakes other forms of the header, and gives each
+// iteration its own copy of only the first variable, so the rest are written out.
 func (t *translator) forLoop(s *ast.ForStmt, label string) string {
 	start, condition, post := t.optional(s.Init), t.optional(s.Cond), t.optional(s.Post)
-	if condition == "" {
-		condition = "true"
+	var variables []string
+	if define, ok := s.Init.(*ast.AssignStmt); ok && define.Tok == token.DEFINE {
+		variables = slices.DeleteFunc(t.each(define.Lhs), func(name string) bool { return name == "_" })
+	}
+	_, counts := s.Post.(*ast.IncDecStmt)
+	if counts && len(variables) == 1 && s.Cond != nil && !strings.Contains(start, ";") {
+		return fmt.Sprintf("%s for %s; %s; %s { %s %s %s }",
+			label, start, condition, post, t.tick(), t.write(s.Body), t.mark(s))
 	}
 	var pointers, copies string
-	if define, ok := s.Init.(*ast.AssignStmt); ok && define.Tok == token.DEFINE && t.mayEscape(s, define.Lhs) {
-		for _, name := range t.each(define.Lhs) {
-			if name != "_" {
-				pointers += fmt.Sprintf("_last_%s := &%[1]s;", name)
-				copies += fmt.Sprintf("%s := *_last_%[1]s; _last_%[1]s = &%[1]s;", name)
-			}
-		}
+	for _, name := range variables {
+		pointers += fmt.Sprintf("_last_%s := &%[1]s;", name)
+		copies += fmt.Sprintf("%s := *_last_%[1]s; _last_%[1]s = &%[1]s;", name)
 	}
-	// Yaegi mistakes some forms of the header, so there is only this one.
-	return fmt.Sprintf("{ %s; %s _first := true; %s for { %s %s %s if _first { _first = false } else { %s }; if !(%s) { break }; %s } }",
-		start, pointers, label, t.mark(s), t.tick(), copies, post, condition, t.write(s.Body))
+	step := fmt.Sprintf("if _first { _first = false } else { %s }; if !(%s) { break };", post, cmp.Or(condition, "true"))
+	return fmt.Sprintf("{ %s; %s _first := true; %s for { %s %s } }",
+		start, pointers, label, t.mark(s)+t.tick()+copies+step, t.write(s.Body))
 }
 
-func (t *translator) mayEscape(loop ast.Node, variables []ast.Expr) bool {
-	for _, variable := range variables {
-		if _, plain := t.info.TypeOf(variable).(*types.Basic); !plain {
-			return true
-		}
-	}
-	return contains(loop, func(n ast.Node) bool {
-		unary, ok := n.(*ast.UnaryExpr)
-		_, closure := n.(*ast.FuncLit)
-		return closure || ok && unary.Op == token.AND
-	})
-}
-
-// rangeLoop copies the key and value into each iteration, and counts for yaegi, which cannot range over a number.
+// rangeLoop names the key and value itself, since yaegi cannot assign them to variables that exist.
+// It ranges over no integer type but int.
 func (t *translator) rangeLoop(s *ast.RangeStmt, label string) string {
-	var counters []string
-	var copies string
+	over, values, names := t.write(s.X), []string{"_key", "_element"}, "_key"
+	if basic, ok := t.info.TypeOf(s.X).Underlying().(*types.Basic); ok && basic.Info()&types.IsInteger != 0 {
+		over, values[0] = "int("+over+")", t.convert(t.info.TypeOf(s.X), "_key")
+	}
+	if s.Value != nil {
+		names += ", _element"
+	}
+	body := t.tick()
 	for i, variable := range []ast.Expr{s.Key, s.Value} {
-		if variable != nil {
-			counters = append(counters, []string{"_key", "_element"}[i])
-			if name := t.write(variable); name != "_" {
-				copies += fmt.Sprintf("%s %s %s;", name, s.Tok, counters[i])
-			}
+		if variable != nil && t.write(variable) != "_" {
+			body += fmt.Sprintf("%s %s %s;", t.write(variable), s.Tok, values[i])
 		}
 	}
 	if s.Tok == token.ASSIGN {
 		t.assigned(s.Key, s.Value)
 	}
-	body := t.tick() + copies + t.write(s.Body)
-	over := t.info.TypeOf(s.X)
-	if basic, ok := over.Underlying().(*types.Basic); ok && basic.Info()&types.IsInteger != 0 {
-		return fmt.Sprintf("{ _end := %s; %s for _key := %s; _key < _end; _key++ { %s } }", t.write(s.X), label, t.convert(over, "0"), body)
-	}
-	if counters == nil {
-		counters = []string{"_key"}
-	}
-	return fmt.Sprintf("{ _all := %s; %s for %s := range _all { %s } }", t.write(s.X), label, strings.Join(counters, ", "), body)
+	return fmt.Sprintf("{ _all := %s; %s for %s := range _all { %s %s } }", over, label, names, body, t.write(s.Body))
 }

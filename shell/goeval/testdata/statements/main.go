@@ -171,7 +171,29 @@ outer:
 		values[2] += i
 		i++
 	}
-	k := 0
+skipping:
+	for i := 0; i < 9; i++ {
+		for range 2 {
+			i += 2
+			n += i
+			continue skipping
+		}
+	}
+	for i := 0; false; i++ {
+		n = -1
+	}
+	for i := uint8(250); i > 3; i++ {
+		i := i / 2
+		n += int(i)
+	}
+	bound := 3
+	for i := range bound {
+		bound += i
+	}
+	for range -1 {
+		n = -1
+	}
+	k := bound - 6
 again:
 	if k++; k < 3 {
 		goto again
