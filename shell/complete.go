@@ -9,6 +9,7 @@ import (
 
 	"egsh/commands"
 	"egsh/engine/method/setting"
+	"egsh/shell/render"
 	"egsh/shell/syntax"
 )
 
@@ -22,9 +23,11 @@ func (sh *Shell) Complete(line string) (word string, endings []string) {
 	head = head[strings.LastIndexAny(head, ";{}")+1:]
 	typed, candidates := unquote(word), []string(nil)
 	// A stand-in for the word lets the parser say whether it is the verb.
-	if statements, err := syntax.Parse(head+"?", 1); err != nil || len(statements) != 1 || len(statements[0].Words) == 0 {
+	statements, err := syntax.Parse(head+"?", 1)
+	if err != nil || len(statements) != 1 || len(statements[0].Words) == 0 {
 		return word, nil
-	} else if s := statements[0]; len(s.Words) == 1 && s.Code == "" {
+	}
+	if s := statements[0]; len(s.Words) == 1 && s.Code == "" {
 		candidates = sh.commands.Names()
 	} else if verb, c, err := sh.call(s); err == nil && len(c.Args) > 0 {
 		if command, err := commands.Find(&sh.commands, verb); err == nil {
@@ -34,7 +37,7 @@ func (sh *Shell) Complete(line string) (word string, endings []string) {
 	}
 	slices.Sort(candidates)
 	for _, candidate := range slices.Compact(candidates) {
-		if ending, ok := strings.CutPrefix(candidate, typed); ok {
+		if ending, ok := strings.CutPrefix(candidate, typed); ok && render.Printable(candidate) == candidate {
 			endings = append(endings, finish(word, ending, candidate))
 		}
 	}
@@ -117,9 +120,10 @@ func paths(typed string) (candidates []string) {
 
 // completer joins Complete to readline.
 type completer struct {
-	shell   *Shell
-	pending string // the earlier lines of an open block
-	line    []rune // up to the cursor
+	shell    *Shell
+	pending  string // the earlier lines of an open block
+	line     []rune // up to the cursor
+	deleting bool   // the last key was Delete
 }
 
 func (c *completer) Do(line []rune, cursor int) ([][]rune, int) {
@@ -129,19 +133,4 @@ func (c *completer) Do(line []rune, cursor int) ([][]rune, int) {
 		suffixes[i] = []rune(ending)
 	}
 	return suffixes, len([]rune(word))
-}
-
-func (c *completer) OnChange(line []rune, cursor int, _ rune) ([]rune, int, bool) {
-	c.line = slices.Clone(line[:cursor])
-	return nil, 0, false
-}
-
-var goStatement = regexp.MustCompile(`(?m)(^|[;{=])\s*go[\s{]`)
-
-// filter makes a tab a space where it indents or stands in Go, since a pasted tab would otherwise complete.
-func (c *completer) filter(r rune) (rune, bool) {
-	if r == '\t' && (strings.TrimSpace(string(c.line)) == "" || goStatement.MatchString(c.pending+string(c.line))) {
-		return ' ', true
-	}
-	return r, true
 }

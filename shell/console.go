@@ -41,7 +41,10 @@ const barDelay = 200 * time.Millisecond
 
 // NewConsole returns the console, which prints JSON lines or tables.
 func NewConsole(json bool) *Console {
-	c := &Console{json: json, terminal: render.Terminal{Out: os.Stdout}, live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb"}
+	c := &Console{
+		json: json, terminal: render.Terminal{Out: os.Stdout}, keys: keyboard{from: os.Stdin},
+		live: isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb",
+	}
 	if isTerminal(os.Stdout) {
 		c.terminal.Width = func() int { return widthOf(os.Stdout) }
 		c.terminal.Colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
@@ -116,8 +119,10 @@ func (c *Console) Progress(name string, done, total int) {
 	}
 	if c.shown != name {
 		c.clearBar()
-		c.shown, c.bar = name, progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(name),
-			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(80*time.Millisecond), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
+		c.shown, c.bar = name, progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr),
+			progressbar.OptionSetDescription(render.Printable(name)),
+			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(80*time.Millisecond),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
 	}
 	_ = c.bar.Set(done) // A bar that cannot be drawn is no reason to stop.
 }

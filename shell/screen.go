@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"bytes"
 	"cmp"
 	"os"
 
@@ -21,19 +20,9 @@ func (c *Console) lookAtScreen() render.Screen {
 	if !c.asked && (c.screen.Protocol == "" || c.screen.Protocol == render.Sixel && c.screen.Cell.X == 0) {
 		var typed []byte
 		typed, c.asked = ask(c.screen)
-		c.keys.Write(typed)
+		c.keys.unread(typed)
 	}
 	screen := *c.screen
 	screen.Protocol = cmp.Or(screen.Protocol, render.Blocks)
 	return screen
-}
-
-// A keyboard is standard input, after any keys that came mixed with the terminal's answer.
-type keyboard struct{ bytes.Buffer }
-
-func (k *keyboard) Read(into []byte) (int, error) {
-	if k.Len() > 0 {
-		return k.Buffer.Read(into)
-	}
-	return os.Stdin.Read(into)
 }

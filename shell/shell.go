@@ -3,6 +3,8 @@ package shell
 
 import (
 	"context"
+	"io"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -18,6 +20,7 @@ import (
 )
 
 // A Frontend shows the user what the shell does: a terminal, JSON, or a notebook.
+// One with a method Stderr() io.Writer also gets what scripts write to os.Stderr.
 type Frontend interface {
 	// Show is called once for each command that gave a result, if only an empty one.
 	Show(e Entry) error
@@ -44,6 +47,7 @@ type Shell struct {
 	frontend Frontend
 	store    *cache.Store
 	version  string
+	stderr   io.Writer
 	commands method.Registry[commands.Command]
 	scripts  *egsh.Runner
 
@@ -61,7 +65,10 @@ type Shell struct {
 func New(frontend Frontend, store *cache.Store, version string) *Shell {
 	sh := &Shell{
 		Session: session.New(), frontend: frontend, store: store, version: version,
-		commands: commands.Builtins, variables: map[string]string{},
+		commands: commands.Builtins, variables: map[string]string{}, stderr: os.Stderr,
+	}
+	if own, ok := frontend.(interface{ Stderr() io.Writer }); ok {
+		sh.stderr = own.Stderr()
 	}
 	sh.scripts = egsh.NewRunner(sh, sh.Session)
 	return sh
@@ -97,6 +104,9 @@ func (sh *Shell) Quit() { sh.quitting = true }
 
 // Version implements commands.Host.
 func (sh *Shell) Version() string { return sh.version }
+
+// Stderr implements egsh.Host.
+func (sh *Shell) Stderr() io.Writer { return sh.stderr }
 
 // Store implements commands.Host.
 func (sh *Shell) Store() *cache.Store { return sh.store }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -15,11 +14,11 @@ import (
 // oneLine turns line breaks and other control characters into spaces.
 func oneLine(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if result.IsControl(r) {
 			return ' '
 		}
 		return r
-	}, text)
+	}, result.Legible(text))
 }
 
 // grid returns the header and rows as escaped text, padded so that the source lines up too.

@@ -34,10 +34,24 @@ func (r Record) MarshalJSON() ([]byte, error) {
 			return nil, err
 		}
 		out.WriteByte(':')
-		if err := encoder.Encode(r.cells[i]); err != nil {
+		if err := encoder.Encode(legibleCell(r.cells[i])); err != nil {
 			return nil, err
 		}
 	}
 	out.WriteByte('}')
 	return out.Bytes(), nil
+}
+
+func legibleCell(cell any) any {
+	switch value := cell.(type) {
+	case string:
+		return Legible(value)
+	case []string:
+		legible := make([]string, len(value))
+		for i, text := range value {
+			legible[i] = Legible(text)
+		}
+		return legible
+	}
+	return cell
 }

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -69,6 +70,10 @@ func run(args []string) int {
 	if os.Getenv("GOGC") == "" {
 		// The heap is a few large matrices with no pointers, so collecting often is nearly free and halves the peak.
 		debug.SetGCPercent(25)
+	}
+	if allowed := work.Allowance(); allowed < math.MaxInt64 {
+		// The collector must act before the kill, and some memory is not its own.
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), allowed/10*9))
 	}
 	console := shell.NewConsole(o.json)
 	sh := shell.New(console, cache.NewStore(cacheDir(o.noCache), work.Memory()/4, diskCacheLimit), Version)

@@ -8,6 +8,7 @@ package egsh
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"reflect"
 	"slices"
@@ -24,6 +25,8 @@ type Host interface {
 	commands.Host
 	// Capture runs commands without showing them, and returns their results.
 	Capture(ctx context.Context, text string) ([]*result.Result, error)
+	// Stderr is what scripts know as os.Stderr.
+	Stderr() io.Writer
 }
 
 // A Runner runs one shell's Go. It starts no interpreter until there is some.
@@ -82,7 +85,7 @@ func (r *Runner) Run(ctx context.Context, source session.Source) error {
 
 func (r *Runner) interpreter() *goeval.Interpreter {
 	if r.in == nil {
-		r.in = goeval.New(&r.out, r.show, map[string]goeval.Symbols{goeval.HostPath: r.symbols()})
+		r.in = goeval.New(&r.out, r.host.Stderr(), r.show, map[string]goeval.Symbols{goeval.HostPath: r.symbols()})
 	}
 	return r.in
 }

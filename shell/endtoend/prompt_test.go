@@ -52,6 +52,9 @@ func TestPrompt(t *testing.T) {
 	say("for i in 1 2 {\r", "  ... ")
 	say("\techo loop$i }\r", "loop2")
 
+	// Delete on an empty line, Home and End as tmux sends them, Ctrl-Space, and Ctrl-Left.
+	say("\x1b[3~ho one xtwo\x1b[1~ec\x1b[4~\x00 three\x1b[1;5D\x1b[1;5D\x1b[3~\r", "\none two three")
+
 	// Ctrl-C stops a long command once its bar shows, and every object stays.
 	say("sweep ridge=0.1:50:0.1\r", "% |")
 	say("\x03", "error: interrupted")

@@ -44,9 +44,9 @@ type Interpreter struct {
 	recipes     []*recipe
 }
 
-// New returns an interpreter whose scripts print to out, and can also import the given packages.
+// New returns an interpreter whose scripts print to out and stderr, and can also import the given packages.
 // show receives the value of an expression that ends a script.
-func New(out io.Writer, show func(values ...any), packages map[string]Symbols) *Interpreter {
+func New(out, stderr io.Writer, show func(values ...any), packages map[string]Symbols) *Interpreter {
 	in := &Interpreter{
 		files: token.NewFileSet(), show: show,
 		names: map[string]types.Object{}, globals: map[types.Object]*global{},
@@ -54,7 +54,7 @@ func New(out io.Writer, show func(values ...any), packages map[string]Symbols) *
 	}
 	in.yaegi = interp.New(interp.Options{Stdout: out, Stderr: unwinding{&in.machine}})
 	in.machine = newMachine(in.yaegi)
-	in.packages = newImporter(in.yaegi, in.library(out), packages)
+	in.packages = newImporter(in.yaegi, in.library(out, stderr), packages)
 	return in
 }
 

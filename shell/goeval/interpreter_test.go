@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	b := &bench{t: t, release: make(chan struct{})}
-	b.Interpreter = New(&b.out, func(values ...any) { fmt.Fprintln(&b.out, values...) }, map[string]Symbols{HostPath: {
+	b.Interpreter = New(&b.out, os.Stderr, func(values ...any) { fmt.Fprintln(&b.out, values...) }, map[string]Symbols{HostPath: {
 		"Keep":   reflect.ValueOf(func(f func(int) int) { b.callback, b.function = b.Claim(), f }),
 		"Cancel": reflect.ValueOf(func() { b.cancel() }),
 		"Block":  reflect.ValueOf(func() { b.cancel(); <-b.release }),

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 // runtimePath is the package that only translated code uses.
 const runtimePath = "egsh/internal/runtime"
 
-// A console stands in for os.Stdout.
+// A console stands in for os.Stdout or os.Stderr.
 type console struct{ io.Writer }
 
 func (c console) WriteString(text string) (int, error) { return io.WriteString(c.Writer, text) }
@@ -53,7 +54,7 @@ func functions(all map[string]any) Symbols {
 }
 
 // library returns the generated packages, changed so that they print to out and cannot end or hang the shell.
-func (in *Interpreter) library(out io.Writer) map[string]Symbols {
+func (in *Interpreter) library(out, stderr io.Writer) map[string]Symbols {
 	all := symbols.All()
 	line := func(text string) { fmt.Fprintln(out, strings.TrimSuffix(text, "\n")) }
 	fatal := func(text string) { in.Halt(errors.New(strings.TrimSpace(text))) }
@@ -73,6 +74,9 @@ func (in *Interpreter) library(out io.Writer) map[string]Symbols {
 	all["fmt"]["Sprintf"] = reflect.ValueOf(sprintf)
 	all["fmt"]["Println"] = reflect.ValueOf(func(a ...any) (int, error) { return fmt.Fprintln(out, a...) })
 	all["os"]["Stdout"] = reflect.ValueOf(&console{out}).Elem()
+	if _, isFile := stderr.(*os.File); !isFile {
+		all["os"]["Stderr"] = reflect.ValueOf(&console{stderr}).Elem()
+	}
 	all["os"]["Exit"] = reflect.ValueOf(func(status int) { in.Halt(fmt.Errorf("the script called os.Exit(%d)", status)) })
 	all["time"]["Sleep"] = reflect.ValueOf(func(d time.Duration) {
 		select {

@@ -1,7 +1,6 @@
 package jupyter
 
 import (
-	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -48,5 +47,8 @@ func dataDir() (string, error) {
 	case "windows":
 		return filepath.Join(os.Getenv("APPDATA"), "jupyter"), err
 	}
-	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "jupyter"), err
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) { // The XDG specification ignores a relative one.
+		return filepath.Join(dir, "jupyter"), nil
+	}
+	return filepath.Join(home, ".local", "share", "jupyter"), err
 }

@@ -163,12 +163,25 @@ func (k *kernel) execute(ctx context.Context, m message) object {
 		err = errors.New("interrupted")
 	}
 	failure := object{"ename": "error", "evalue": err.Error(), "traceback": traceback(err)}
-	k.output.emit("error", failure)
 	if m.content.StopOnError && !m.content.Silent {
-		k.doomed = len(k.requests)
+		k.doomed = k.awaitQueued()
 	}
+	k.output.emit("error", failure)
 	failure["status"], failure["execution_count"] = "error", k.count
 	return failure
+}
+
+// awaitQueued counts the requests behind a failed cell. One that fails at once outruns those sent with it,
+// so this waits for a lull. No client knows of the failure yet, so none can have sent a cell in answer to it.
+func (k *kernel) awaitQueued() int {
+	const lull, mostLulls = 100 * time.Millisecond, 20
+	for range mostLulls {
+		before := len(k.requests)
+		if time.Sleep(lull); len(k.requests) == before {
+			break
+		}
+	}
+	return len(k.requests)
 }
 
 // confirm asks the user of the client that sent a cell, if that client can ask.

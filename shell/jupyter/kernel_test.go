@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-zeromq/zmq4"
 
@@ -133,5 +134,32 @@ func TestBadConnectionFiles(t *testing.T) {
 		if _, err := readConnectionFile(path); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestCellsSentWithAFailingOneAreAborted(t *testing.T) {
+	c := connect(t)
+	for range 3 {
+		for _, code := range []string{"nonsense", "echo a", "echo b"} {
+			c.send(c.shell, "execute_request", object{"code": code})
+			time.Sleep(time.Millisecond)
+		}
+		for _, status := range []string{"error", "aborted", "aborted"} {
+			c.expect(c.next(c.shell), "status:"+status)
+		}
+	}
+}
+
+func TestAScriptsStderrReachesTheNotebook(t *testing.T) {
+	c := connect(t)
+	_, outputs := c.run(`go fmt.Fprintln(os.Stderr, "half way")`)
+	c.expect(outputs, "name:stderr", "half way")
+}
+
+func TestARelativeDataHomeIsIgnored(t *testing.T) {
+	t.Setenv("JUPYTER_DATA_DIR", "")
+	t.Setenv("XDG_DATA_HOME", "relative")
+	if dir := must(dataDir()); !filepath.IsAbs(dir) || !filepath.IsAbs(commands.StateDir()) {
+		t.Errorf("the folders are %s and %s", dir, commands.StateDir())
 	}
 }

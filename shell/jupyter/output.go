@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html"
 	"image/png"
+	"io"
 	"strings"
 	"sync"
 	"time"
@@ -100,6 +101,16 @@ func bundle(ctx context.Context, r *result.Result) (object, error) {
 
 func (o *output) print(text string) {
 	o.emit("stream", object{"name": "stdout", "text": render.Printable(strings.TrimSuffix(text, "\n")) + "\n"})
+}
+
+// Stderr takes the place of os.Stderr in scripts, which would otherwise write to Jupyter's log.
+func (o *output) Stderr() io.Writer { return errorStream{o} }
+
+type errorStream struct{ *output }
+
+func (s errorStream) Write(text []byte) (int, error) {
+	s.emit("stream", object{"name": "stderr", "text": string(text)})
+	return len(text), nil
 }
 
 // Note implements shell.Frontend. Notebooks paint standard error red, and a note is no error.

@@ -2,7 +2,9 @@ package render
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"egsh/commands/result"
@@ -23,7 +25,7 @@ type jsonTable struct {
 
 // JSON writes a command's result as one line.
 func JSON(out io.Writer, verb string, took time.Duration, r *result.Result) error {
-	line := jsonLine{Command: verb, Seconds: took.Seconds(), Rows: []result.Record{}, Text: r.Text}
+	line := jsonLine{Command: verb, Seconds: took.Seconds(), Rows: []result.Record{}, Text: result.Legible(r.Text)}
 	for i, table := range r.Tables {
 		if i == 0 {
 			line.Rows = table.Records()
@@ -31,7 +33,25 @@ func JSON(out io.Writer, verb string, took time.Duration, r *result.Result) erro
 			line.Tables = append(line.Tables, jsonTable{table.Title, table.Records()})
 		}
 	}
-	encoder := json.NewEncoder(out)
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(line)
+	if err := encoder.Encode(line); err != nil {
+		return err
+	}
+	_, err := io.WriteString(out, escapeControls(text.String()))
+	return err
+}
+
+// escapeControls deals with those that encoding/json lets through, since the line may go to a terminal.
+func escapeControls(line string) string {
+	var out strings.Builder
+	for _, r := range line {
+		if r != '\n' && result.IsControl(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }

@@ -69,11 +69,11 @@ func (t Terminal) Render(r *result.Result) error {
 // Printable replaces the control characters that a tag or file name could use to drive the terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		if result.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, result.Legible(text))
 }
 
 func (t Terminal) styled(style ansi.Style, text string) string {

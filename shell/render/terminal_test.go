@@ -1,6 +1,8 @@
 package render
 
 import (
+	"encoding/json"
+	"errors"
 	"regexp"
 	"strings"
 	"testing"
@@ -44,5 +46,25 @@ func TestLabelsWrapToShareOnePanel(t *testing.T) {
 	text := printed(t, func() int { return 42 }, table)
 	if strings.Count(text, "name") != 2 || !strings.Contains(text, "name    P    R\n") {
 		t.Errorf("want one panel of labels and one of figures, not\n%s", text)
+	}
+}
+
+func TestNamesCannotReorderALineOrBeConfused(t *testing.T) {
+	names := result.NewTable("image").Add("a\u202egnp.exe").Add("caf\xe9.jpg").Add("caf\xe8.jpg").Add("\u200fשמש")
+	var screen, line strings.Builder
+	if err := errors.Join(Terminal{Out: &screen}.Render(result.Of(names)), JSON(&line, "ls", 0, result.Of(names))); err != nil {
+		t.Fatal(err)
+	}
+	if both := screen.String() + line.String(); strings.ContainsRune(both, '\u202e') || strings.Count(both, "\u200f") != 2 {
+		t.Errorf("printed %q", both)
+	}
+	var read struct{ Rows []struct{ Image string } }
+	if err := json.Unmarshal([]byte(line.String()), &read); err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []string{"a\u202egnp.exe", `caf\xe9.jpg`, `caf\xe8.jpg`} {
+		if read.Rows[i].Image != want {
+			t.Errorf("JSON has %q, want %q", read.Rows[i].Image, want)
+		}
 	}
 }

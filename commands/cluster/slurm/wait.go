@@ -19,14 +19,19 @@ const (
 	logSuffix  = ".log"
 	// The queue is asked less often as a job goes on, to spare the controller.
 	shortestPause, longestPause = 250 * time.Millisecond, 15 * time.Second
-	// patience is how long a controller may be silent, or a shared disk behind.
-	patience = 2 * time.Minute
 	// shownLines is how much of a failed task's log is quoted.
 	shownLines = 5
 )
 
 var (
-	endStates = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
+	// diskLag is how long a shared disk may be behind the queue.
+	diskLag   = 2 * time.Minute
+	endStates = []string{
+		"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT",
+	}
+	// A task stays in these states until somebody acts.
+	heldStates   = []string{"REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"}
+	pausedStates = []string{"STOPPED", "SUSPENDED"}
 	// usualReasons for waiting call for nothing from the user.
 	usualReasons = []string{"None", "Priority", "Resources"}
 )
@@ -47,9 +52,11 @@ func (j job) unfinished() (tasks []int) {
 }
 
 // wait returns when every task has ended, with the states of those that Slurm remembers.
+// A controller that does not answer says nothing about the tasks, which run on, so it is waited for.
 func (j job) wait(ctx context.Context) (map[int]string, error) {
 	advance, left := work.Track(ctx, "Slurm tasks", j.Tasks), j.Tasks
 	defer func() { advance(left) }()
+	warned := false
 	for start, heard := time.Now(), time.Now(); ; {
 		select {
 		case <-ctx.Done():
@@ -61,21 +68,29 @@ func (j job) wait(ctx context.Context) (map[int]string, error) {
 		tasks := j.unfinished()
 		advance(left - len(tasks))
 		left = len(tasks)
-		active := slices.ContainsFunc(tasks, func(task int) bool { return states[task] != "" && !slices.Contains(endStates, states[task]) })
+		active := slices.ContainsFunc(tasks, func(task int) bool {
+			return states[task] != "" && !slices.Contains(endStates, states[task])
+		})
 		lagging := slices.ContainsFunc(tasks, func(task int) bool { return states[task] == "COMPLETED" })
 		switch {
 		case left == 0:
 			return states, nil
-		case active:
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case err != nil && !warned:
+			work.Note(ctx, "%v; still waiting for job %s, which Ctrl-C cancels", err, j.id)
+			warned, heard = true, time.Now()
+		case active || err != nil:
 			heard = time.Now()
-		case err == nil && !lagging, time.Since(heard) > patience:
-			return states, err
+		case !lagging || time.Since(heard) > diskLag:
+			return states, nil
 		}
 	}
 }
 
 func (j job) states(ctx context.Context) (map[int]string, error) {
-	out, err := call(ctx, "squeue", append(j.cluster, "--noheader", "--array", "--states=all", "--format=%K %T %r", "--jobs="+j.id)...)
+	options := append(j.cluster, "--noheader", "--array", "--states=all", "--format=%K %T %r", "--jobs="+j.id)
+	out, err := call(ctx, "squeue", options...)
 	if err != nil && !strings.Contains(err.Error(), "Invalid job id") {
 		return nil, err
 	}
@@ -83,12 +98,23 @@ func (j job) states(ctx context.Context) (map[int]string, error) {
 	for line := range strings.Lines(out) {
 		fields := strings.SplitN(strings.TrimSpace(line), " ", 3)
 		if task, err := strconv.Atoi(fields[0]); err == nil && len(fields) == 3 {
-			if states[task] = fields[1]; fields[1] == "PENDING" && !slices.Contains(usualReasons, fields[2]) {
-				work.Note(ctx, "Slurm job %s is waiting: %s", j.id, fields[2])
-			}
+			states[task] = fields[1]
+			j.explainWait(ctx, fields[1], fields[2])
 		}
 	}
 	return states, nil
+}
+
+// explainWait tells the user of a state that may not pass by itself.
+func (j job) explainWait(ctx context.Context, state, reason string) {
+	switch {
+	case slices.Contains(heldStates, state):
+		work.Note(ctx, "Slurm job %s has a task in %s (%s); scontrol release %[1]s lets it run", j.id, state, reason)
+	case slices.Contains(pausedStates, state):
+		work.Note(ctx, "Slurm job %s has a task that is %s, and waits for it to be resumed", j.id, state)
+	case state == "PENDING" && !slices.Contains(usualReasons, reason):
+		work.Note(ctx, "Slurm job %s is waiting: %s", j.id, reason)
+	}
 }
 
 // A Failure is the error of an array that ran, and of which some tasks did not succeed.
