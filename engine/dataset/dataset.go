@@ -140,6 +140,8 @@ type Feature struct {
 	Name   string
 	Key    cache.Key // cache.MatrixKey(Values)
 	Values *linalg.Matrix
+	// Standardise is "true" for a table of measurements, "false" for anything else, and empty to let the values tell.
+	Standardise string
 }
 
 // HasPhotos reports whether features can be extracted from pixels.

@@ -18,6 +18,11 @@ type View struct {
 	Key  cache.Key // of the values for the dataset's images
 	// Weight is its share of a mean kernel, unless the user gives weights.
 	Weight float64
+	// Parts, if above 1, counts the equal runs of columns that are scaled apart.
+	Parts int `json:",omitempty"`
+	// Given is true of a feature from a file, and Standardise is then that of its dataset.Feature.
+	Given       bool   `json:"-"`
+	Standardise string `json:",omitempty"`
 }
 
 // A Set is the recipe of a dataset's features.
@@ -55,7 +60,7 @@ func Plan(methods []Method, given []dataset.Feature, s setting.Values, d *datase
 		if f.Values.Rows != len(d.Images) {
 			return nil, fmt.Errorf("feature %s has %d rows, and %s has %d images", f.Name, f.Values.Rows, d.Name, len(d.Images))
 		}
-		added, err := set.addView(View{f.Name, f.Key, 1})
+		added, err := set.addView(View{Name: f.Name, Key: f.Key, Weight: 1, Given: true, Standardise: f.Standardise})
 		if err != nil {
 			return nil, err
 		}
@@ -91,7 +96,7 @@ func (s *Set) addMethods(methods []Method, values setting.Values, d *dataset.Dat
 				learned = append(learned, s.training.keyOf(book))
 			}
 			src.key = cache.NewKey("feature", m.Name, m.Version, r.name, r.reads, s.size, learned, photos)
-			added, err := s.addView(View{r.name, src.key, max(r.weight, 1)})
+			added, err := s.addView(View{Name: r.name, Key: src.key, Weight: max(r.weight, 1)})
 			if err != nil {
 				return err
 			}

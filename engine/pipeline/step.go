@@ -57,7 +57,9 @@ type Imported struct {
 // Equal reports whether two steps are the same recipe.
 func (s Step) Equal(t Step) bool {
 	return s.Method == t.Method && slices.Equal(s.Args, t.Args) && maps.Equal(s.Settings, t.Settings) && slices.Equal(s.Edits, t.Edits) &&
-		slices.EqualFunc(s.Imported, t.Imported, func(a, b Imported) bool { return a.Key == b.Key && a.Images == b.Images })
+		slices.EqualFunc(s.Imported, t.Imported, func(a, b Imported) bool {
+			return a.Key == b.Key && a.Images == b.Images && a.Standardise == b.Standardise
+		})
 }
 
 // Label names the method, or the features.

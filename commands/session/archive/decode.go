@@ -137,7 +137,7 @@ func decodeImage(im image) dataset.Image {
 
 func (d *decoder) matrix(saved matrix) dataset.Feature {
 	m := d.array(saved.Values)
-	return dataset.Feature{Name: saved.Name, Key: cache.MatrixKey(m), Values: m}
+	return dataset.Feature{Name: saved.Name, Key: cache.MatrixKey(m), Values: m, Standardise: saved.Standardise}
 }
 
 func (d *decoder) imports(method string, all []imported) []pipeline.Imported {

@@ -88,7 +88,9 @@ func encodeCoverage(c dataset.Coverage) coverage { return coverage{c.Absent, c.U
 
 func encodeImage(im dataset.Image) image { return image{im.ID, im.Path, im.Scene, string(im.Hash)} }
 
-func (e *encoder) matrix(f dataset.Feature) matrix { return matrix{f.Name, e.array(f.Values)} }
+func (e *encoder) matrix(f dataset.Feature) matrix {
+	return matrix{f.Name, e.array(f.Values), f.Standardise}
+}
 
 // rowsKey is what ties a step's imported matrices to a dataset.
 func rowsKey(method string, d *dataset.Dataset) string {

@@ -74,8 +74,9 @@ type end struct {
 }
 
 type matrix struct {
-	Name   string    `json:"name"`
-	Values arrayName `json:"values"`
+	Name        string    `json:"name"`
+	Values      arrayName `json:"values"`
+	Standardise string    `json:"standardise,omitempty"`
 }
 
 type imported struct {
