@@ -20,7 +20,7 @@ import (
 )
 
 // A Frontend shows the user what the shell does: a terminal, JSON, or a notebook.
-// One with a method Stderr() io.Writer also gets what scripts write to os.Stderr.
+// One with a method ErrorStream() io.Writer also gets what scripts write to os.Stderr.
 type Frontend interface {
 	// Show is called once for each command that gave a result, if only an empty one.
 	Show(e Entry) error
@@ -67,8 +67,8 @@ func New(frontend Frontend, store *cache.Store, version string) *Shell {
 		Session: session.New(), frontend: frontend, store: store, version: version,
 		commands: commands.Builtins, variables: map[string]string{}, stderr: os.Stderr,
 	}
-	if own, ok := frontend.(interface{ Stderr() io.Writer }); ok {
-		sh.stderr = own.Stderr()
+	if own, ok := frontend.(interface{ ErrorStream() io.Writer }); ok {
+		sh.stderr = own.ErrorStream()
 	}
 	sh.scripts = egsh.NewRunner(sh, sh.Session)
 	return sh

@@ -103,8 +103,8 @@ func (o *output) print(text string) {
 	o.emit("stream", object{"name": "stdout", "text": render.Printable(strings.TrimSuffix(text, "\n")) + "\n"})
 }
 
-// Stderr takes the place of os.Stderr in scripts, which would otherwise write to Jupyter's log.
-func (o *output) Stderr() io.Writer { return errorStream{o} }
+// ErrorStream takes the place of os.Stderr in scripts, which would otherwise write to Jupyter's log.
+func (o *output) ErrorStream() io.Writer { return errorStream{o} }
 
 type errorStream struct{ *output }
 
