@@ -129,7 +129,7 @@ func findWord(d *dataset.Dataset, arg string) (int, error) {
 		return word, nil
 	}
 	err := setting.Unknown("word", text, d.Words)
-	if !strings.Contains(err.Error(), ";") {
+	if unknown, _ := errors.AsType[setting.UnknownError](err); unknown.Suggestion+unknown.Choices == "" {
 		err = fmt.Errorf("%w; info dataset n=%d lists them", err, len(d.Words))
 	}
 	return 0, err

@@ -3,6 +3,7 @@ package commands
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -72,8 +73,8 @@ func projectionTable(ctx context.Context, chain session.Chain) (*result.Table, e
 	}
 	t := result.NewTable("name", "features", "dims", "correlations:%.3f")
 	row := []any{o.Name, chain.Objects[pipeline.Features].Name, 0, []float64{}}
-	fitted, ok := space.(*projection.Canonical)
-	if !ok {
+	fitted, err := projection.Coordinates(space)
+	if err != nil {
 		t.Columns[2].Hidden, t.Columns[3].Hidden, t.Caption = true, true, "No projection: the distance is 1 − K."
 		return t.Add(row...), nil
 	}
@@ -114,9 +115,10 @@ const loadingWords = 5
 
 // directionsTable shows the words that load most on the first directions, or nil if there is no projection.
 func directionsTable(ctx context.Context, chain session.Chain, n int) (*result.Table, error) {
-	space, err := chain.Space(ctx)
-	fitted, ok := space.(*projection.Canonical)
-	if !ok || err != nil {
+	fitted, err := chain.Coordinates(ctx)
+	if errors.Is(err, projection.ErrNoCoordinates) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	t, loadings := result.NewTable("direction", "correlation:%.3f", "words"), fitted.Loadings(min(n, fitted.Dims))

@@ -11,7 +11,6 @@ import (
 	"egsh/engine/loader"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/work/cache"
 )
 
 func init() {
@@ -56,8 +55,8 @@ func importFile(ctx context.Context, c *Call) (*result.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		imported.Feature, imported.Images = dataset.Feature{Name: "scores", Key: cache.MatrixKey(scores), Values: scores}, pipeline.ScoresKey(d)
-		return chooseAndDescribe(ctx, c, pipeline.Tagger, pipeline.Step{Method: pipeline.ImportedScores, Imported: []pipeline.Imported{imported}})
+		imported.Feature = dataset.Feature{Name: "scores", Values: scores}
+		return chooseAndDescribe(ctx, c, pipeline.Tagger, pipeline.ScoresStep(d, imported))
 	}
 	if imported.Feature, err = loader.ImportFeatures(ctx, d, imported.Path, c.Settings.Only(loader.ImportSettings.Names()...)); err != nil {
 		return nil, err

@@ -107,9 +107,6 @@ func methodSpecs(stage pipeline.Stage) func(*Call) setting.Specs {
 
 func chooseMethod(stage pipeline.Stage) func(context.Context, *Call) (*result.Result, error) {
 	return func(ctx context.Context, c *Call) (*result.Result, error) {
-		if stage == pipeline.Tagger && c.Args[0] == pipeline.ImportedScores {
-			return nil, errors.New("scores come from a file: import FILE as=scores")
-		}
 		step, inputs := stepOf(stage, c)
 		if err := c.buildOn(inputs, stage); err != nil {
 			return nil, err

@@ -29,8 +29,8 @@ func plotSpectrum(ctx context.Context, c *Call) (*chart.Figure, *result.Table, e
 		if err != nil {
 			return nil, nil, err
 		}
-		fitted, ok := space.(*projection.Canonical)
-		if !ok {
+		fitted, err := projection.Coordinates(space)
+		if err != nil {
 			return nil, nil, fmt.Errorf("%s has no projection, and so no correlations; try fit kcca", v.name)
 		}
 		var x, y []float64

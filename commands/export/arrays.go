@@ -2,7 +2,6 @@ package export
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 
@@ -10,9 +9,7 @@ import (
 	"egsh/engine/format"
 	"egsh/engine/linalg"
 	"egsh/engine/metric"
-	"egsh/engine/neighbour"
 	"egsh/engine/pipeline"
-	"egsh/engine/projection"
 )
 
 // ArrayWriters has the writer for each extension. NPY holds only the first variable.
@@ -60,27 +57,12 @@ func Features(ctx context.Context, p pipeline.Pipeline) ([]format.Variable, erro
 
 // Projection returns the places of the images and words, as neighbours are sought among them.
 func Projection(ctx context.Context, p pipeline.Pipeline) ([]format.Variable, error) {
-	space, err := p.Space(ctx)
+	fitted, err := p.Coordinates(ctx)
 	if err != nil {
 		return nil, err
 	}
-	fitted, ok := space.(*projection.Canonical)
-	if !ok {
-		return nil, errors.New("this projection gives distances but no coordinates; export its features, or fit kcca")
-	}
 	d := p.Data
-	values := linalg.NewMatrix(len(d.Images), fitted.Dims)
-	fill := func(rows []int, points neighbour.Points, err error) error {
-		for i := 0; i < len(rows) && err == nil; i++ {
-			points.Fill(i, values.Row(rows[i]))
-		}
-		return err
-	}
-	points, err := fitted.ReferencePoints(ctx, dataset.Sequence(len(d.Train)), false)
-	if err = fill(d.Train, points, err); err == nil && len(d.Test) > 0 {
-		points, err = fitted.Points(ctx, dataset.Rows(d.Test))
-		err = fill(d.Test, points, err)
-	}
+	values, err := fitted.AllPoints(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -104,7 +104,7 @@ func commandsOf(o session.Object) (lines []string) {
 			lines = append(lines, command("", "link", []string{endOf(edit.A), endOf(edit.B), fmt.Sprint(edit.Weight)}, nil))
 		}
 		return lines
-	case step.Method == pipeline.ImportedScores:
+	case len(step.Imported) > 0:
 		return []string{command(name, "import", []string{step.Imported[0].Path}, step.Imported[0].Settings)}
 	}
 	return []string{command(name, "tagger", []string{step.Method}, step.Settings)}

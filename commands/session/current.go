@@ -50,6 +50,7 @@ func (s *Session) Current(ctx context.Context, last pipeline.Stage) (Chain, erro
 	if defaulted != nil {
 		work.Note(ctx, "by default: %s", strings.Join(defaulted, ", "))
 	}
+	chain.Pipeline = chain.WithVocabulary()
 	return chain, nil
 }
 
@@ -67,17 +68,19 @@ func (s *Session) stagesFor(last pipeline.Stage) ([]pipeline.Stage, error) {
 		return all[:last], nil
 	}
 	step, err := s.StepOf(pipeline.Tagger)
-	if err != nil || step.Method == pipeline.ImportedScores {
-		return all[3:], err
+	if err != nil {
+		return nil, err
 	}
-	method, err := s.Methods.Taggers.Find(step.Method)
-	switch method.Needs {
-	case tagger.NeedsPhotos:
-		return all[3:], err
-	case tagger.NeedsSpace:
-		return append(all[:2], pipeline.Tagger), err
+	method, err := s.Methods.TaggerOf(step)
+	switch {
+	case method.Needs.Any(tagger.NeedsGraph):
+		return all, err
+	case method.Needs.Projection():
+		return []pipeline.Stage{pipeline.Features, pipeline.Projection, pipeline.Tagger}, err
+	case method.Needs.Any(tagger.NeedsFeatures) && method.Features == nil:
+		return []pipeline.Stage{pipeline.Features, pipeline.Tagger}, err
 	}
-	return all, err
+	return []pipeline.Stage{pipeline.Tagger}, err
 }
 
 // StepOf returns a stage's chosen recipe, or else its default.
@@ -118,7 +121,7 @@ func (s *Session) Choose(ctx context.Context, name string, stage pipeline.Stage,
 	if step, err = s.Methods.Complete(stage, step, data); err != nil {
 		return Chain{}, err
 	}
-	s.dropImportedScores()
+	s.dropFixedTagger()
 	// The recipe decides the defaults before it, so it stands in while they are found.
 	const standIn = -1
 	s.Objects, s.Chosen[stage] = append([]Object{{ID: standIn, Stage: stage, Step: step}}, s.Objects...), standIn
@@ -144,8 +147,8 @@ func (s *Session) favourWalk(stage pipeline.Stage, step pipeline.Step) {
 }
 
 func (s *Session) needsGraph(step pipeline.Step) bool {
-	method, err := s.Methods.Taggers.Find(step.Method)
-	return err == nil && method.Needs == tagger.NeedsGraph
+	method, err := s.Methods.TaggerOf(step)
+	return err == nil && method.Needs.Any(tagger.NeedsGraph)
 }
 
 // ChooseWalk makes the walk the chosen tagger, unless one that uses the graph already is.
@@ -157,10 +160,12 @@ func (s *Session) ChooseWalk(ctx context.Context) error {
 	return err
 }
 
-// dropImportedScores lets go of a rival's scores, which follow no input, when the user turns to something else.
-func (s *Session) dropImportedScores() {
-	if o := s.ByID(s.Chosen[pipeline.Tagger]); o != nil && o.Step.Method == pipeline.ImportedScores {
-		s.Chosen[pipeline.Tagger] = 0
+// dropFixedTagger lets go of a tagger that follows no input, such as a rival's scores, when the user turns to something else.
+func (s *Session) dropFixedTagger() {
+	if o := s.ByID(s.Chosen[pipeline.Tagger]); o != nil {
+		if method, err := s.Methods.TaggerOf(o.Step); err == nil && method.Needs == 0 {
+			s.Chosen[pipeline.Tagger] = 0
+		}
 	}
 }
 
@@ -173,7 +178,7 @@ func (s *Session) Use(name string) error {
 	if s.Chosen[o.Stage] == o.ID {
 		return nil
 	}
-	s.dropImportedScores()
+	s.dropFixedTagger()
 	before, _ := s.Data()
 	lineage := s.Lineage(o.ID)
 	for _, input := range lineage {
@@ -216,7 +221,7 @@ func (s *Session) Through(ctx context.Context, name string, last pipeline.Stage)
 		return Chain{}, err
 	}
 	if o := trial.Object(name); o.Stage < pipeline.Tagger {
-		trial.dropImportedScores()
+		trial.dropFixedTagger()
 	}
 	return trial.Current(work.Observe(ctx, work.Observer{}), last)
 }

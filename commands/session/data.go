@@ -39,7 +39,7 @@ func (s *Session) MakeData(ctx context.Context, name string, step pipeline.Step)
 	if o.Data, err = s.build(ctx, o); err != nil {
 		return o, err
 	}
-	if s.dropImportedScores(); step.Method == "load" {
+	if s.dropFixedTagger(); step.Method == "load" {
 		s.clearChoices()
 	}
 	id := s.add(o)

@@ -27,3 +27,9 @@ func (d *Dataset) Fingerprints() (parts []Fingerprint) {
 		Fingerprint{"tags", fmt.Sprint(len(d.Words), " words"), tags},
 		Fingerprint{"split", fmt.Sprintf("%d train, %d test", len(d.Train), len(d.Test)), split})
 }
+
+// TrainingKey hashes which rows train, and all that is known of their words.
+func (d *Dataset) TrainingKey() cache.Key {
+	rows := cache.ListsKey(d.Train, d.TrainingSplit())
+	return rows.With(len(d.Words), cache.ListsKey(d.TrainTags()...), d.TrainCoverage(), cache.ListsKey(d.Copies...))
+}

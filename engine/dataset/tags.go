@@ -83,3 +83,18 @@ func WordCounts(tags [][]int32, words int) []int {
 	}
 	return counts
 }
+
+// WithoutTestTags returns the dataset as a learner may see it: only training images have tags, and none has a truth.
+func (d *Dataset) WithoutTestTags() *Dataset {
+	blind := *d
+	blind.Tags, blind.Truth, blind.Judged = make([][]int32, len(d.Tags)), nil, nil
+	if d.Coverage != nil {
+		blind.Coverage = make([]Coverage, len(d.Coverage))
+	}
+	for _, row := range d.Train {
+		if blind.Tags[row] = d.Tags[row]; d.Coverage != nil {
+			blind.Coverage[row] = d.Coverage[row]
+		}
+	}
+	return &blind
+}

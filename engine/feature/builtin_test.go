@@ -12,7 +12,6 @@ import (
 	"egsh/engine/dataset/photo"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
-	"egsh/engine/work/cache"
 )
 
 func flat(width, height int, value uint8) *photo.Photo {
@@ -120,10 +119,9 @@ func TestKeysCoverWhatTheValuesDependOn(t *testing.T) {
 func TestCodebooksNeverReadTestPhotos(t *testing.T) {
 	d := sampleDataset(t, 3)
 	os.Remove(d.Images[d.Test[0]].Path)
-	kept := 0
-	ctx := cache.Watch(withStore(t, ""), func(cache.Key, cache.Record) { kept++ })
-	if err := planned(builtins("hue", "hue3", "harris_hue"), d, nil).Prepare(ctx); err != nil || kept != 2 {
-		t.Errorf("kept %d codebooks, with error %v", kept, err)
+	ctx, set := withStore(t, ""), planned(builtins("hue", "hue3", "harris_hue"), d, nil)
+	if err := set.Prepare(ctx); err != nil || len(set.Extracted(ctx)) != 2 {
+		t.Errorf("kept %d codebooks, with error %v", len(set.Extracted(ctx)), err)
 	}
 }
 

@@ -81,7 +81,7 @@ func (k *Kernel) pairs(ctx context.Context, t term, rows []int, advance func(int
 // width returns bandwidth·A. The pool's distances are computed unless given.
 func (k *Kernel) width(ctx context.Context, t term, distances *linalg.Symmetric) (float32, error) {
 	d := k.data
-	record, err := cache.Stored(ctx, t.key.With("mean", k.sampled, k.trainKey), func() (cache.Record, error) {
+	record, err := cache.Stored(ctx, k.meanKey(t), func() (cache.Record, error) {
 		among, rows := d.TrainingSplit(), d.Train
 		if k.sampled {
 			rows = dataset.Pick(rows, dataset.Subset(len(rows), meanSample))

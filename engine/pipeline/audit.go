@@ -17,19 +17,18 @@ import (
 // Calibration learns, from left-out training images, how to read the model's scores as probabilities.
 // It looks beneath any norm, which favours rare words on purpose.
 func (m *Model) Calibration(ctx context.Context) (*calibrate.Model, error) {
-	plain, divisors := tagger.Unscaled(m.Model)
-	record, err := cache.Stored(ctx, m.Key.With("calibration", calibrate.Version), func() (cache.Record, error) {
-		in, practice := m.Input, m.Input.Practice(tagger.MaxPractice)
-		scores, err := plain.Score(ctx, practice)
+	record, err := m.Input.Learn(ctx, m.Key.With("calibration", calibrate.Version), func() (cache.Record, error) {
+		in, leftOut := m.Input, m.Input.LeftOut(tagger.MaxLeftOut)
+		scores, err := m.ScoreWithoutNorm(ctx, leftOut)
 		if err != nil {
 			return nil, err
 		}
-		return calibrate.Fit(ctx, scores, dataset.Pick(in.Tags, practice.LeftOut), dataset.WordCounts(in.Tags, in.Words)), nil
+		return calibrate.Fit(ctx, scores, dataset.Pick(in.Tags, leftOut.LeftOut), dataset.WordCounts(in.Tags, in.Words)), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return calibrate.New(record, divisors), nil
+	return calibrate.New(record, m.Divisors), nil
 }
 
 // A Suspect is a training tag that may be wrong, or one that may be missing.
@@ -52,7 +51,7 @@ func (m *Model) Audit(ctx context.Context) (wrong, missing []Suspect, err error)
 	}
 	tags := m.Input.Tags
 	advance := work.Track(ctx, "audit", len(tags))
-	for block := range slices.Chunk(dataset.Sequence(len(tags)), tagger.MaxPractice) {
+	for block := range slices.Chunk(dataset.Sequence(len(tags)), tagger.MaxLeftOut) {
 		scores, err := m.Score(ctx, tagger.Query{LeftOut: block})
 		if err != nil {
 			return nil, nil, err

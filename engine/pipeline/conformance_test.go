@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -34,6 +33,7 @@ func withStore(ctx context.Context) context.Context {
 
 func small(d *dataset.Dataset, projection string) pipeline.Pipeline {
 	p := must(pipeline.New(d, projection))
+	p.Methods.Taggers.Add(centroid)
 	p.Steps[pipeline.Features] = pipeline.Step{Args: []string{"lbp", "rgb"}}
 	return p
 }
@@ -51,11 +51,28 @@ func variants(m tagger.Method) []setting.Values {
 	return all
 }
 
-// TestConformance holds every registered tagger, on every projection, to the same rules.
+// taggers returns the built-in taggers that learn from tags, and one that has only what every tagger must.
+func taggers() []tagger.Method {
+	learners := slices.DeleteFunc(tagger.Builtins.All(), func(m tagger.Method) bool { return m.Can.Has(tagger.NameUnseenWords) })
+	return append(learners, centroid)
+}
+
+// projectionsFor returns the projections that a tagger can be built on: any one, if it needs none.
+func projectionsFor(m tagger.Method) []string {
+	switch {
+	case m.Needs.Any(tagger.NeedsCoordinates):
+		return []string{"kcca", "cca"}
+	case m.Needs.Projection():
+		return pipeline.Builtins().Projections.Names()
+	}
+	return []string{"kcca"}
+}
+
+// TestConformance holds every tagger to the rules that follow from what it declares.
 func TestConformance(t *testing.T) {
 	d, ctx := demo.Dataset(200, 1), withStore(t.Context())
-	for _, m := range tagger.Builtins.All() {
-		for _, projection := range pipeline.Builtins().Projections.Names() {
+	for _, m := range taggers() {
+		for _, projection := range projectionsFor(m) {
 			for _, s := range variants(m) {
 				t.Run(fmt.Sprint(m.Name, "/", projection, "/", s), func(t *testing.T) {
 					conform(ctx, t, small(d, projection).With(pipeline.Tagger, m.Name, s))
@@ -86,8 +103,20 @@ func conform(ctx context.Context, t *testing.T, p pipeline.Pipeline) {
 		t.Errorf("a photo alone scores %v, and in its batch %v", got.Data, scores.Row(5))
 	}
 
-	best := metric.Top(scores.Row(5), 1)[0]
-	reasons := must(model.Explain(ctx, alone, int(best)))
+	leftOut := must(model.Score(ctx, model.Input.LeftOut(len(d.Train))))
+	if got, unseen := f1(ctx, d.HoldOut(d.Train), leftOut), f1(ctx, d, scores); !finite(leftOut) || got > unseen+15 {
+		t.Errorf("left-out images get F1 %.1f, and unseen ones %.1f", got, unseen)
+	}
+
+	if _, explains := model.Model().(tagger.Explainer); model.Method.Can.Has(tagger.Explain) != explains {
+		t.Fatalf("its model is an Explainer: %v; it declares otherwise", explains)
+	} else if explains {
+		checkExplanations(ctx, t, model, alone, int(metric.Top(scores.Row(5), 1)[0]))
+	}
+}
+
+func checkExplanations(ctx context.Context, t *testing.T, model *pipeline.Model, photo tagger.Query, best int) {
+	d, reasons := model.Input.Data, must(model.Explain(ctx, photo, best))
 	if len(reasons) == 0 || slices.ContainsFunc(reasons, func(r tagger.Reason) bool { return r.Amount < 0 || int(r.Index) >= len(d.Train) }) {
 		t.Errorf("the best word's reasons are %v", reasons)
 	}
@@ -121,14 +150,14 @@ func TestScoresDependOnNeitherCoresNorTestLabels(t *testing.T) {
 		relabelled.Tags[row] = []int32{0}
 	}
 	one, many := withStore(t.Context()), withStore(t.Context())
-	for _, name := range tagger.Builtins.Names() {
-		for _, projection := range []string{"kcca", "cca"} {
-			p := small(d, projection).With(pipeline.Tagger, name, nil)
+	for _, m := range taggers() {
+		for _, projection := range projectionsFor(m) {
+			p := small(d, projection).With(pipeline.Tagger, m.Name, nil)
 			runtime.GOMAXPROCS(1)
 			want := testScores(one, p)
 			runtime.GOMAXPROCS(5)
 			if !slices.Equal(testScores(many, p.On(&relabelled)), want) {
-				t.Errorf("%s on %s gives other scores", name, projection)
+				t.Errorf("%s on %s gives other scores", m.Name, projection)
 			}
 		}
 	}
@@ -142,8 +171,8 @@ func TestDegenerateDataGivesSoundScores(t *testing.T) {
 		d.Images[i], d.Tags[19-i/3] = d.Images[d.Test[0]], nil
 	}
 	ctx := withStore(t.Context())
-	for _, m := range tagger.Builtins.All() {
-		for _, projection := range pipeline.Builtins().Projections.Names() {
+	for _, m := range taggers() {
+		for _, projection := range projectionsFor(m) {
 			for _, s := range variants(m) {
 				p := small(&d, projection).With(pipeline.Tagger, m.Name, s).With(pipeline.Graph, "graph", setting.Values{"alpha": "1e-9", "k": "50", "word_k": "99"})
 				if scores := testScores(ctx, p); !finite(linalg.Vector(scores)) || slices.Max(scores) == slices.Min(scores) {
@@ -197,14 +226,18 @@ func TestAddedPhotosBringNewWordsWithNoRefit(t *testing.T) {
 	more.Tags = append(slices.Clone(d.Tags), []int32{int32(len(d.Words))})
 	more.Train, more.Additions = append(slices.Clone(d.Train), len(d.Images)), []int{len(d.Images)}
 	for _, projection := range pipeline.Builtins().Projections.Names() {
-		ctx, records := withStore(t.Context()), map[cache.Key]bool{}
+		ctx := withStore(t.Context())
 		p := small(d, projection).With(pipeline.Tagger, "vote", setting.Values{"k": "1"})
-		testScores(cache.Watch(ctx, func(key cache.Key, _ cache.Record) { records[key] = true }), p)
-		scores := testScores(cache.Watch(ctx, func(key cache.Key, r cache.Record) {
-			if !records[key] && r["correlations"] != nil {
-				t.Errorf("%s computed %v again", projection, slices.Collect(maps.Keys(r)))
+		if before, err := p.Coordinates(ctx); err == nil {
+			if after := must(p.On(&more).Coordinates(ctx)); &after.Correlations[0] != &before.Correlations[0] {
+				t.Errorf("%s was fitted again", projection)
 			}
-		}), p.On(&more))
+			refitted := must(p.On(&more).With(pipeline.Projection, projection, setting.Values{"additions": "1"}).Coordinates(ctx))
+			if slices.Equal(refitted.Correlations, before.Correlations) {
+				t.Errorf("%s ignores a photo that was added before its fit", projection)
+			}
+		}
+		scores := testScores(ctx, p.On(&more))
 		if scores[len(d.Words)] != 1 {
 			t.Errorf("%s: the added photo's twin scores %v for the new word", projection, scores[len(d.Words)])
 		}

@@ -12,11 +12,8 @@ import (
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/graph"
-	"egsh/engine/linalg"
 	"egsh/engine/method/setting"
 	"egsh/engine/projection"
-	"egsh/engine/tagger"
-	"egsh/engine/work/cache"
 )
 
 // A Pipeline is a dataset and the recipe of each later stage. Settings left out take their defaults.
@@ -87,6 +84,15 @@ func (p Pipeline) Space(ctx context.Context) (projection.Space, error) {
 	return method.Fit(ctx, in, s)
 }
 
+// Coordinates fits the projection, which must be one that gives coordinates.
+func (p Pipeline) Coordinates(ctx context.Context) (*projection.Canonical, error) {
+	space, err := p.Space(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return projection.Coordinates(space)
+}
+
 // Graph builds the graph.
 func (p Pipeline) Graph(ctx context.Context) (*graph.EGCap, error) {
 	space, err := p.Space(ctx)
@@ -102,69 +108,4 @@ func (p Pipeline) graphOn(ctx context.Context, space projection.Space) (*graph.E
 		return nil, err
 	}
 	return graph.Build(ctx, space, p.Data, p.Methods.LinkWeights, s, p.Steps[Graph].Edits)
-}
-
-// A Model is a fitted pipeline.
-type Model struct {
-	tagger.Model
-	Input tagger.Input
-	Key   cache.Key
-}
-
-// Model fits every stage that the tagger needs.
-func (p Pipeline) Model(ctx context.Context) (*Model, error) {
-	if p.Steps[Tagger].Method == ImportedScores {
-		return p.importedModel()
-	}
-	method, err := p.Methods.Taggers.Find(p.Steps[Tagger].Method)
-	if err != nil {
-		return nil, err
-	}
-	s, err := p.settings(Tagger)
-	if err != nil {
-		return nil, err
-	}
-	if s["norm"] == "batch" && len(p.Data.Test) == 0 {
-		return nil, errors.New("norm=batch scales by the test split, and there is none; use norm=train")
-	}
-	in, err := p.input(ctx, method.Needs)
-	if err != nil {
-		return nil, err
-	}
-	fitted, err := tagger.Fit(ctx, method, in, s)
-	return &Model{fitted, in, in.DataKey.With(method.Name, method.Version, s, in.Test.Key)}, err
-}
-
-// tags returns the part of a tagger's input that needs no fit.
-func (p Pipeline) tags() tagger.Input {
-	return tagger.Input{Tags: p.Data.TrainTags(), Words: len(p.Data.Words), Test: dataset.Rows(p.Data.Test)}
-}
-
-func (p Pipeline) input(ctx context.Context, needs tagger.Needs) (in tagger.Input, err error) {
-	d := p.Data
-	in = p.tags()
-	if needs == tagger.NeedsPhotos {
-		regions, err := p.Methods.Plan(Step{Args: []string{"regions"}}, d)
-		if err != nil {
-			return in, err
-		}
-		in.DataKey = regions.Key.With(cache.ListsKey(d.Train), cache.ListsKey(in.Tags...), in.Words)
-		in.Regions = func(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
-			if b.Len() > 0 {
-				return regions.View(ctx, 0, b)
-			}
-			return regions.View(ctx, 0, dataset.Rows(d.Train))
-		}
-		return in, nil
-	}
-	if in.Space, err = p.Space(ctx); err != nil {
-		return in, err
-	}
-	if in.DataKey = in.Space.Key(); needs == tagger.NeedsGraph {
-		if in.Graph, err = p.graphOn(ctx, in.Space); err != nil {
-			return in, err
-		}
-		in.DataKey = in.Graph.Key
-	}
-	return in, nil
 }

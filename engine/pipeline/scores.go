@@ -6,33 +6,53 @@ import (
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
+	"egsh/engine/method"
+	"egsh/engine/method/setting"
 	"egsh/engine/tagger"
 	"egsh/engine/work/cache"
 )
 
-// ImportedScores is the method of a tagger step that only holds another
-// program's scores for the test split, as its one Imported matrix.
-const ImportedScores = "scores"
+// ScoresMethod is the name of the tagger that holds another program's scores, which no other may take.
+const ScoresMethod = "scores"
+
+// ScoresStep returns the recipe of a tagger that only holds some scores for a dataset's test split.
+func ScoresStep(d *dataset.Dataset, scores Imported) Step {
+	scores.Key, scores.Images = cache.MatrixKey(scores.Values), ScoresKey(d)
+	return Step{Method: ScoresMethod, Imported: []Imported{scores}}
+}
 
 // ScoresKey identifies the rows and columns of a dataset's test scores.
 func ScoresKey(d *dataset.Dataset) string {
 	return string(cache.NewKey(ImagesKey(d), d.Test, d.Words))
 }
 
-type givenScores struct {
-	scores *linalg.Matrix
-	test   []int
-}
-
 // ErrOnlyTest is the error for asking imported scores about any other image.
 var ErrOnlyTest = errors.New("imported scores cover only the test split that they were imported for")
 
-func (p Pipeline) importedModel() (*Model, error) {
-	given := p.Steps[Tagger].Imported
-	if len(given) != 1 || given[0].Images != ScoresKey(p.Data) {
-		return nil, ErrOnlyTest
+// TaggerOf returns the method of a tagger's step.
+func (m Methods) TaggerOf(s Step) (tagger.Method, error) {
+	switch {
+	case s.Method != ScoresMethod:
+		return m.Taggers.Find(s.Method)
+	case len(s.Imported) != 1:
+		return tagger.Method{}, errors.New("scores come from a file: import FILE as=scores")
 	}
-	return &Model{givenScores{given[0].Values, p.Data.Test}, p.tags(), given[0].Key}, nil
+	given := s.Imported[0]
+	return tagger.Method{
+		Info: method.Info{Name: s.Method, Version: string(given.Key) + given.Images},
+		Can:  tagger.LeaveOut | tagger.NameUnseenWords, // Asked to leave an image out, it refuses; folds could do no better.
+		Fit: func(_ context.Context, in tagger.Input, _ setting.Values) (tagger.Model, error) {
+			if given.Images != ScoresKey(in.Data) {
+				return nil, ErrOnlyTest
+			}
+			return givenScores{given.Values, in.Data.Test}, nil
+		},
+	}, nil
+}
+
+type givenScores struct {
+	scores *linalg.Matrix
+	test   []int
 }
 
 func (g givenScores) Score(_ context.Context, q tagger.Query) (*linalg.Matrix, error) {
@@ -41,8 +61,4 @@ func (g givenScores) Score(_ context.Context, q tagger.Query) (*linalg.Matrix, e
 		return nil, ErrOnlyTest
 	}
 	return g.scores.Pick(places).Clone(), nil
-}
-
-func (givenScores) Explain(context.Context, tagger.Query, int) ([]tagger.Reason, error) {
-	return nil, errors.New("imported scores come with no explanation")
 }

@@ -85,10 +85,7 @@ func (m Methods) SpecsOf(stage Stage, s Step, d *dataset.Dataset) (setting.Specs
 	case Graph:
 		return m.Specs(graph.Info), nil
 	}
-	if s.Method == ImportedScores {
-		return nil, nil
-	}
-	t, err := m.Taggers.Find(s.Method)
+	t, err := m.TaggerOf(s)
 	return m.Specs(t.Info), err
 }
 

@@ -40,7 +40,11 @@ type Canonical struct {
 	text        textSide
 	scales      []float32
 	settings    setting.Values
+	beneath     []cache.Key // the records of its kernel and pivots
 }
+
+// wholeLeverages is the most training images whose leverages are all computed at once.
+const wholeLeverages = 20000
 
 // A Fact is one thing to tell about a fit.
 type Fact struct {
@@ -97,7 +101,7 @@ func (c *Canonical) project(ctx context.Context, b dataset.Batch) (*linalg.Matri
 	}
 	// The test split is kept whole, so that a later question about it needs no features.
 	test := dataset.Rows(c.data.Test)
-	record, err := cache.Stored(ctx, test.Key.With(c.fitKey, "test"), func() (cache.Record, error) {
+	record, err := cache.Stored(ctx, c.testKey(), func() (cache.Record, error) {
 		coordinates, err := compute(test)
 		return cache.Record{"test": coordinates}, err
 	})
@@ -129,13 +133,11 @@ func (c *Canonical) Points(ctx context.Context, b dataset.Batch) (neighbour.Poin
 // rawReferences returns the unscaled coordinates of each reference.
 func (c *Canonical) rawReferences(ctx context.Context) (func(i int) []float32, error) {
 	train := c.record["train"]
-	later := c.grown.Train[len(c.data.Train):]
-	if len(later) == 0 {
+	batch := c.added()
+	if batch.Len() == 0 {
 		return train.Row, nil
 	}
-	// The fit's keys know nothing of these rows, so the batch is known by its pixels.
-	batch := dataset.Batch{Key: dataset.PhotosKey(dataset.Pick(c.grown.Images, later)), Rows: later}
-	added, err := cache.Stored(ctx, batch.Key.With(c.fitKey, "added"), func() (cache.Record, error) {
+	added, err := cache.Stored(ctx, c.addedKey(), func() (cache.Record, error) {
 		coordinates, err := c.project(ctx, batch)
 		return cache.Record{"added": coordinates}, err
 	})
@@ -178,10 +180,10 @@ func (c *Canonical) ReferencePoints(ctx context.Context, which []int, leftOut bo
 func (c *Canonical) slack(ctx context.Context, which []int) ([]float32, error) {
 	// A few images cost nearly as much as all, so small training splits are done whole, once.
 	batch, places := which, dataset.Sequence(len(which))
-	if n := len(c.data.Train); n <= 20000 {
+	if n := len(c.data.Train); n <= wholeLeverages {
 		batch, places = dataset.Sequence(n), which
 	}
-	record, err := cache.Stored(ctx, c.fitKey.With("slack", cache.ListsKey(batch)), func() (cache.Record, error) {
+	record, err := cache.Stored(ctx, c.leverageKey(batch), func() (cache.Record, error) {
 		exact, err := c.regression.slack(ctx, batch)
 		slack := make([]float32, len(exact))
 		for i, value := range exact {

@@ -72,6 +72,7 @@ func fitKCCA(ctx context.Context, in Input, s setting.Values) (Space, error) {
 	}
 	key, regress := k.Key.With(kccaVersion), exact(k, d)
 	var facts []Fact
+	records := k.Records()
 	if rank > 0 {
 		key = key.With(rank, s.Float("tolerance"))
 		basis, err := cache.Stored(ctx, key.With("pivots"), func() (cache.Record, error) {
@@ -83,7 +84,7 @@ func fitKCCA(ctx context.Context, in Input, s setting.Values) (Space, error) {
 		if err != nil {
 			return nil, err
 		}
-		regress = lowRank(key, k, d, basis)
+		regress, records = lowRank(key, k, d, basis), append(records, key.With("pivots"))
 		facts = append(facts, Fact{"rank", float64(basis["pivots"].Cols)}, Fact{"residual", float64(basis["residual"].Data[0])})
 	}
 	textRidge := func(float64) float64 { return s.Float("kappa_text") }
@@ -93,13 +94,13 @@ func fitKCCA(ctx context.Context, in Input, s setting.Values) (Space, error) {
 		if kappa, err = chooseKappa(ctx, key, regress, dataset.Pick(d.Tags, d.Train), textRidge); err != nil {
 			return nil, err
 		}
-		facts = append(facts, Fact{"kappa", kappa})
+		facts, records = append(facts, Fact{"kappa", kappa}), append(records, gapsKey(key, d.TrainTags()))
 	}
 	c, err := newCanonical(ctx, key.With(kappa), regress(kappa), in, s, textRidge, func(float64) float64 { return 1 })
 	if err != nil {
 		return nil, err
 	}
-	c.Facts = facts
+	c.Facts, c.beneath = facts, records
 	return c, nil
 }
 
@@ -116,10 +117,14 @@ func exact(k *kernel.Kernel, d *dataset.Dataset) func(kappa float64) regression 
 
 var kappaGrid = []float64{0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30}
 
+func gapsKey(key cache.Key, tags [][]int32) cache.Key {
+	return key.With("gaps", kappaGrid, cache.ListsKey(tags...))
+}
+
 // chooseKappa returns the κ at which the correlations of the true pairs are
 // farthest from those of shuffled pairs (cross-media paper, section 3.2.1).
 func chooseKappa(ctx context.Context, key cache.Key, regress func(float64) regression, tags [][]int32, textRidge func(float64) float64) (float64, error) {
-	record, err := cache.Stored(ctx, key.With("gaps", kappaGrid, cache.ListsKey(tags...)), func() (cache.Record, error) {
+	record, err := cache.Stored(ctx, gapsKey(key, tags), func() (cache.Record, error) {
 		text, err := whitenTags(ctx, tags, textRidge)
 		if err != nil {
 			return nil, err

@@ -40,6 +40,8 @@ type visual struct {
 
 func (v visual) Key() cache.Key { return v.key }
 
+func (v visual) Records() []cache.Key { return v.kernel.Records() }
+
 func (v visual) Place(ctx context.Context, b dataset.Batch) (neighbour.Queries, error) {
 	source, err := kernelSource{kernel: v.kernel, scale: 1, data: v.data, queries: b}.ready(ctx)
 	return neighbour.Queries{Key: b.Key.With(v.key), Source: source}, err

@@ -30,8 +30,8 @@ func LeftOutLengths(ctx context.Context, space Space, which []int) (*linalg.Dens
 
 // leftOutSource returns distances from the references, and the columns that are those same references.
 func leftOutSource(ctx context.Context, space Space, which []int) (neighbour.Source, []int, error) {
-	fitted, ok := space.(*Canonical)
-	if !ok {
+	fitted, err := Coordinates(space)
+	if err != nil {
 		placed, err := space.PlaceReferences(ctx, which, true)
 		return placed.Source, which, err
 	}

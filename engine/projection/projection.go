@@ -8,6 +8,7 @@ package projection
 
 import (
 	"context"
+	"errors"
 
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
@@ -60,6 +61,19 @@ type Space interface {
 	PlaceReferences(ctx context.Context, which []int, leftOut bool) (neighbour.Queries, error)
 	// Words returns a unit-length row for each word, or a zero row for one that has no place.
 	Words(ctx context.Context) (*linalg.Matrix, error)
+	// Records lists the stored values that the space is made of, for save to keep.
+	Records() []cache.Key
+}
+
+// ErrNoCoordinates is the error for asking the space of a kernel where an image lies.
+var ErrNoCoordinates = errors.New("this projection gives distances but no coordinates; fit kcca or fit cca gives both")
+
+// Coordinates returns a space as one in which images have coordinates.
+func Coordinates(space Space) (*Canonical, error) {
+	if canonical, ok := space.(*Canonical); ok {
+		return canonical, nil
+	}
+	return nil, ErrNoCoordinates
 }
 
 // WordNeighbours returns the k words nearest to each word. A word with no place has none, and is nobody's.

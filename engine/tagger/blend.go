@@ -15,24 +15,24 @@ const leastPrediction = 1e-3
 
 // blended is a weighted geometric mean of a model's scores and the regression that the projection already holds.
 type blended struct {
-	Model
+	neighbourVote
 	space  *projection.Canonical
 	weight float64
 }
 
-func blend(model Model, in Input, weight float64) (Model, error) {
+func blend(model neighbourVote, in Input, weight float64) (Model, error) {
 	if weight == 0 {
 		return model, nil
 	}
-	space, ok := in.Space.(*projection.Canonical)
-	if !ok {
+	space, err := projection.Coordinates(in.Space)
+	if err != nil {
 		return nil, errors.New("blend needs the regression of fit kcca or fit cca; with fit none, set blend=0")
 	}
 	return blended{model, space, weight}, nil
 }
 
 func (b blended) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {
-	scores, err := b.Model.Score(ctx, q)
+	scores, err := b.neighbourVote.Score(ctx, q)
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,8 @@ func init() {
 			Summary:  "GCap: the walk on words, images and regions, with unit weights (EGCap, section 4-1)",
 			Settings: slices.Concat(setting.Specs{setting.Int("k", 3, 1, 1000, "links from each region to its nearest regions").Tuned("1 3 5 10")}, walkSpecs(0.65)),
 		},
-		Needs: NeedsPhotos,
-		Fit:   fitGCap,
+		Needs: NeedsFeatures, Features: []string{"regions"}, Can: Explain | LeaveOut,
+		Fit: fitGCap,
 	})
 }
 
@@ -54,12 +54,13 @@ type regionLayer struct {
 	regions
 	key          cache.Key
 	mean, spread []float32
+	groups       [][]int // each reference with its copies
 }
 
 func (l *regionLayer) Bytes() int64 { return l.values.Bytes() + 16*int64(len(l.owners)) }
 
-func newRegionLayer(key cache.Key, images *linalg.Matrix) *regionLayer {
-	l := &regionLayer{regions: splitRegions(images), key: key}
+func newRegionLayer(key cache.Key, images *linalg.Matrix, groups [][]int) *regionLayer {
+	l := &regionLayer{regions: splitRegions(images), key: key, groups: groups}
 	for column := range feature.RegionWidth {
 		var sum, squares float64
 		for i := range l.values.Rows {
@@ -82,7 +83,7 @@ func (l *regionLayer) points(values *linalg.Matrix) neighbour.Points {
 }
 
 // nearest returns the k regions nearest to each of some others. With own, those
-// are the layer's, and each is matched only with regions of other images.
+// are the layer's, and each is matched only with regions of other images, copies aside.
 func (l *regionLayer) nearest(ctx context.Context, values *linalg.Matrix, k int, own bool) (neighbour.Lists, error) {
 	source, err := neighbour.Among(ctx, l.key, l.points(values), l.points(l.values))
 	if err != nil {
@@ -91,29 +92,32 @@ func (l *regionLayer) nearest(ctx context.Context, values *linalg.Matrix, k int,
 	if !own {
 		return neighbour.Queries{Source: source}.Nearest(ctx, k)
 	}
-	lists, err := neighbour.Queries{Key: l.key, Source: source}.Nearest(ctx, k+feature.Regions)
-	for i, list := range lists {
-		list = slices.DeleteFunc(slices.Clone(list), func(n neighbour.Neighbour) bool { return l.owners[n.Index] == l.owners[i] })
-		lists[i] = list[:min(k, len(list))]
+	excluded := make([][]int, len(l.owners))
+	for region, owner := range l.owners {
+		for _, image := range l.groups[owner] {
+			for other := l.starts[image]; other < l.starts[image+1]; other++ {
+				excluded[region] = append(excluded[region], other)
+			}
+		}
 	}
-	return lists, err
+	return neighbour.Queries{Key: l.key, Source: source, Excluded: excluded}.Nearest(ctx, k)
 }
 
 func fitGCap(ctx context.Context, in Input, s setting.Values) (Model, error) {
 	key := in.DataKey.With("regions")
 	layer, err := cache.Memo(ctx, key, func() (*regionLayer, error) {
-		images, err := in.Regions(ctx, dataset.Batch{})
+		images, err := in.Features.View(ctx, 0, dataset.Rows(in.Data.Train))
 		if err != nil {
 			return nil, err
 		}
-		return newRegionLayer(key, images), nil
+		return newRegionLayer(key, images, in.Data.TrainGroups()), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	g := gcap{in, layer, s.Int("k"), int32(len(in.Tags) + in.Words)}
 	walk, err := solveWalk(ctx, in.Key, s, func() (*graph.Graph, error) { return g.build(ctx) })
-	return walker{walk, g.nodesOf, g.imageOf, g.attach}, err
+	return walker{walk, layer.groups, g.nodesOf, g.imageOf, g.attach}, err
 }
 
 type gcap struct {
@@ -162,7 +166,7 @@ func (g gcap) imageOf(node int) int {
 func (g gcap) attach(ctx context.Context, q Query) (neighbour.Lists, [][]float32, error) {
 	asked, images := g.layer.regions, q.LeftOut
 	if q.LeftOut == nil {
-		values, err := g.in.Regions(ctx, q.Batch)
+		values, err := g.in.Features.View(ctx, 0, q.Batch)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -19,6 +19,7 @@ func init() {
 			Summary:  "JEC's transfer: the nearest image's tags, then those of the next few that go with them",
 			Settings: setting.Specs{setting.Int("k", 5, 1, 1e5, "neighbours in all, the nearest included").Tuned("2 3 5 10")},
 		},
+		Needs: NeedsNeighbours, Can: Explain | LeaveOut,
 		Fit: fitJEC,
 	})
 }
@@ -39,7 +40,7 @@ func fitJEC(ctx context.Context, in Input, s setting.Values) (Model, error) {
 		}
 		return counts, nil
 	})
-	return ballot{in: in, voters: nearest(s.Int("k")), finish: func(sums []float32, voters []neighbour.Neighbour) {
+	return neighbourVote{in: in, voters: nearest(s.Int("k")), finish: func(sums []float32, voters []neighbour.Neighbour) {
 		taken := in.Tags[voters[0].Index]
 		for _, word := range taken {
 			sums[word] = 0

@@ -26,7 +26,7 @@ type margins struct {
 }
 
 func learnMargins(ctx context.Context, in Input, m int) ([]float32, error) {
-	record, err := cache.Stored(ctx, in.Space.Key().With("margins", 1, m), func() (cache.Record, error) {
+	record, err := in.Learn(ctx, in.Space.Key().With("margins", 1, m), func() (cache.Record, error) {
 		loss, parts, err := newMargins(ctx, in, m)
 		if err != nil {
 			return nil, err
@@ -42,8 +42,8 @@ func learnMargins(ctx context.Context, in Input, m int) ([]float32, error) {
 }
 
 func newMargins(ctx context.Context, in Input, m int) (loss margins, parts int, err error) {
-	practice := in.Practice(learningImages)
-	placed, err := in.Place(ctx, practice)
+	leftOut := in.LeftOut(learningImages)
+	placed, err := in.Place(ctx, leftOut)
 	if err != nil {
 		return loss, 0, err
 	}
@@ -54,7 +54,7 @@ func newMargins(ctx context.Context, in Input, m int) (loss margins, parts int, 
 	lists := make(neighbour.Lists, len(unions))
 	loss.overlap = make([][]float32, len(unions))
 	for i, union := range unions {
-		own, room := in.Tags[practice.LeftOut[i]], map[bool]int{true: marginTargets, false: marginImpostors}
+		own, targets, impostors := in.Tags[leftOut.LeftOut[i]], marginTargets, marginImpostors
 		for _, n := range slices.SortedStableFunc(slices.Values(union), func(a, b neighbour.Neighbour) int { return cmp.Compare(a.Distance, b.Distance) }) {
 			var overlap float32
 			for _, word := range in.Tags[n.Index] {
@@ -62,8 +62,12 @@ func newMargins(ctx context.Context, in Input, m int) (loss margins, parts int, 
 					overlap += 1 / float32(len(own))
 				}
 			}
-			if room[overlap > 0] > 0 {
-				room[overlap > 0]--
+			room := &impostors
+			if overlap > 0 {
+				room = &targets
+			}
+			if *room > 0 {
+				*room--
 				lists[i], loss.overlap[i] = append(lists[i], n), append(loss.overlap[i], overlap)
 			}
 		}

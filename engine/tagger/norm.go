@@ -2,6 +2,7 @@ package tagger
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -23,21 +24,23 @@ func NormSpecs(norm string) setting.Specs {
 	}
 }
 
-type scaled struct {
-	Model
-	divisors []float32
-}
+// ScalesByTest reports whether a tagger's settings make an image's scores depend on the rest of the test split.
+func ScalesByTest(s setting.Values) bool { return s["norm"] == "batch" }
 
-func scale(ctx context.Context, model Model, in Input, s setting.Values) (Model, error) {
-	query, quantile := in.Practice(MaxPractice), s.Float("quantile")
-	switch s.Text("norm") {
-	case "none":
-		return model, nil
-	case "batch":
+// learnDivisors returns what the norm divides each word's scores by, or nil.
+func (f *Fitted) learnDivisors(ctx context.Context, s setting.Values) ([]float32, error) {
+	in := f.Input
+	query, quantile := in.LeftOut(MaxLeftOut), s.Float("quantile")
+	switch {
+	case s.Text("norm") == "none":
+		return nil, nil
+	case ScalesByTest(s) && in.Test.Len() == 0:
+		return nil, errors.New("norm=batch scales by the test split, and there is none; use norm=train")
+	case ScalesByTest(s):
 		query, quantile = Query{Batch: in.Test}, 1
 	}
-	record, err := cache.Stored(ctx, in.Key.With("divisors", query.Key(), quantile), func() (cache.Record, error) {
-		scores, err := model.Score(ctx, query)
+	record, err := in.Learn(ctx, in.Key.With("divisors", query.Key(), quantile), func() (cache.Record, error) {
+		scores, err := f.ScoreWithoutNorm(ctx, query)
 		if err != nil {
 			return nil, err
 		}
@@ -46,7 +49,7 @@ func scale(ctx context.Context, model Model, in Input, s setting.Values) (Model,
 	if err != nil {
 		return nil, err
 	}
-	return scaled{model, record["divisors"].Data}, nil
+	return record["divisors"].Data, nil
 }
 
 // columnQuantiles returns a positive quantile of each column: failing that its maximum, or 1.
@@ -73,26 +76,4 @@ func columnQuantiles(ctx context.Context, scores *linalg.Matrix, quantile float6
 		}
 	})
 	return quantiles
-}
-
-// Unscaled returns a model without its norm, and what the norm divides each word by: nil if nothing.
-func Unscaled(model Model) (Model, []float32) {
-	if s, ok := model.(scaled); ok {
-		return s.Model, s.divisors
-	}
-	return model, nil
-}
-
-func (s scaled) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {
-	scores, err := s.Model.Score(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	for i := range scores.Rows {
-		row := scores.Row(i)
-		for word, divisor := range s.divisors {
-			row[word] /= divisor
-		}
-	}
-	return scores, nil
 }

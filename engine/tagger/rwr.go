@@ -20,17 +20,21 @@ func init() {
 			Summary:  "the random walk with restart on the graph (EGCap, equation 5)",
 			Settings: slices.Concat(walkSpecs(0.7), NormSpecs("none")),
 		},
-		Needs: NeedsGraph,
+		Needs: NeedsGraph, Can: Explain | LeaveOut,
 		Fit: func(ctx context.Context, in Input, s setting.Values) (Model, error) {
 			walk, err := solveWalk(ctx, in.Key, s, func() (*graph.Graph, error) { return in.Graph.Graph, nil })
-			return walker{walk, func(i int) []int32 { return []int32{int32(i)} }, func(node int) int { return node },
-				func(ctx context.Context, q Query) (neighbour.Lists, [][]float32, error) {
-					placed, err := in.Place(ctx, q)
-					if err != nil {
-						return nil, nil, err
-					}
-					return in.Graph.Attach(ctx, placed)
-				}}, err
+			attach := func(ctx context.Context, q Query) (neighbour.Lists, [][]float32, error) {
+				placed, err := in.Place(ctx, q)
+				if err != nil {
+					return nil, nil, err
+				}
+				return in.Graph.Attach(ctx, placed)
+			}
+			return walker{
+				walk: walk, groups: in.Data.TrainGroups(), attach: attach,
+				nodesOf: func(reference int) []int32 { return []int32{int32(reference)} },
+				imageOf: func(node int) int { return node },
+			}, err
 		},
 	})
 }
@@ -59,12 +63,21 @@ func solveWalk(ctx context.Context, key cache.Key, s setting.Values, build func(
 
 // walker is the model of a walk that queries link into.
 type walker struct {
-	walk *graph.Walk
+	walk   *graph.Walk
+	groups [][]int // each reference with its copies
 	// nodesOf gives the nodes that stand for a reference, and imageOf the reference that a node stands for.
 	nodesOf func(reference int) []int32
 	imageOf func(node int) int
 	// attach returns the nodes that each query links to, and the links' weights.
 	attach func(ctx context.Context, q Query) (neighbour.Lists, [][]float32, error)
+}
+
+// ownNodes returns the nodes that stand for a reference or for its copies.
+func (w walker) ownNodes(reference int) (nodes []int32) {
+	for _, member := range w.groups[reference] {
+		nodes = append(nodes, w.nodesOf(member)...)
+	}
+	return nodes
 }
 
 func (w walker) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {
@@ -84,7 +97,7 @@ func (w walker) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {
 			// A left-out image is still a node of the graph, so steps straight back to it are taken off.
 			for j := 0; q.LeftOut != nil && j < len(lists[i]); j++ {
 				targets, steps := w.walk.Steps(int(nodes[j]))
-				for _, own := range w.nodesOf(q.LeftOut[i]) {
+				for _, own := range w.ownNodes(q.LeftOut[i]) {
 					if at := slices.Index(targets, own); at >= 0 {
 						nodes, shares = append(nodes, own), append(shares, -shares[j]*steps[at])
 					}
@@ -114,7 +127,7 @@ func (w walker) Explain(ctx context.Context, q Query, word int) ([]Reason, error
 		rest := best
 		targets, steps := w.walk.Steps(int(n.Index))
 		for at, target := range targets {
-			if q.LeftOut != nil && slices.Contains(w.nodesOf(q.LeftOut[0]), target) {
+			if q.LeftOut != nil && slices.Contains(w.ownNodes(q.LeftOut[0]), target) {
 				continue
 			}
 			amount := float64(weights[0][j] * steps[at] * w.walk.Reach(int(target), word))

@@ -43,6 +43,8 @@ func (p plane) PlaceReferences(ctx context.Context, which []int, _ bool) (neighb
 
 func (plane) Words(context.Context) (*linalg.Matrix, error) { return nil, nil }
 
+func (plane) Records() []cache.Key { return nil }
+
 // line has images at distances ½, 2, 4½, 8 and 12½ from the query.
 var line = Input{
 	Space: plane{linalg.Wrap(5, 1, []float32{1, 2, 3, 4, 5})}, Words: 4,
@@ -94,7 +96,7 @@ func clusters() Input {
 func TestNormTrainDividesByALeftOutQuantile(t *testing.T) {
 	in := clusters()
 	raw := score(t, in, "2pknn", setting.Values{"norm": "none"}, Query{})
-	leftOut := linalg.Transpose(score(t, in, "2pknn", setting.Values{"norm": "none"}, in.Practice(120)))
+	leftOut := linalg.Transpose(score(t, in, "2pknn", setting.Values{"norm": "none"}, in.LeftOut(120)))
 	for word, got := range score(t, in, "2pknn", setting.Values{"norm": "train", "quantile": "0.983"}, Query{}).Data {
 		if want := raw.Data[word] / slices.Sorted(slices.Values(leftOut.Row(word)))[120-3]; got != want {
 			t.Errorf("word %d scores %v, want %v", word, got, want)

@@ -26,6 +26,7 @@ func init() {
 				setting.Bool("sigmoids", true, "pass each word's score through a learned sigmoid, which lifts rare words").Tuned("true false"),
 			},
 		},
+		Needs: NeedsNeighbours, Can: Explain | LeaveOut,
 		Fit: fitTagProp,
 	})
 }
@@ -34,12 +35,12 @@ func init() {
 const epsilon = 1e-3
 
 func fitTagProp(ctx context.Context, in Input, s setting.Values) (Model, error) {
-	record, err := cache.Stored(ctx, in.Key, func() (cache.Record, error) { return learnTagProp(ctx, in, s) })
+	record, err := in.Learn(ctx, in.Key, func() (cache.Record, error) { return learnTagProp(ctx, in, s) })
 	if err != nil {
 		return nil, err
 	}
 	theta, sigmoids := record["theta"].Data, record["sigmoids"]
-	b := ballot{in: in, voters: nearest(s.Int("k"))}
+	b := neighbourVote{in: in, voters: nearest(s.Int("k"))}
 	scale := theta[0]
 	if s.Text("variant") == "ml" {
 		// The weighted distance picks the neighbours too.
@@ -92,12 +93,12 @@ func learnTagProp(ctx context.Context, in Input, s setting.Values) (cache.Record
 
 // newLikelihood sets up the learning, and returns where to start it.
 func newLikelihood(ctx context.Context, in Input, s setting.Values) (*likelihood, []float64, error) {
-	practice := in.Practice(learningImages)
-	placed, err := in.Place(ctx, practice)
+	leftOut := in.LeftOut(learningImages)
+	placed, err := in.Place(ctx, leftOut)
 	if err != nil {
 		return nil, nil, err
 	}
-	l := &likelihood{in: in, images: practice.LeftOut}
+	l := &likelihood{in: in, images: leftOut.LeftOut}
 	if l.lists, err = placed.Nearest(ctx, s.Int("k")); err != nil {
 		return nil, nil, err
 	}

@@ -21,6 +21,7 @@ func init() {
 				setting.Bool("learn", false, "learn a weight for each feature, or each group of directions, by a large-margin loss (2PKNN-ML)"),
 			}, NormSpecs("train")),
 		},
+		Needs: NeedsNeighbours, Can: Explain | LeaveOut,
 		Fit: fitTwoPass,
 	})
 }
@@ -33,7 +34,7 @@ func fitTwoPass(ctx context.Context, in Input, s setting.Values) (Model, error) 
 			return nil, err
 		}
 	}
-	votes := ballot{
+	votes := neighbourVote{
 		in: in,
 		voters: weighted(learned, func(ctx context.Context, q neighbour.Queries) (neighbour.Lists, error) {
 			return q.NearestByWord(ctx, in.Tags, in.Words, s.Int("m"))

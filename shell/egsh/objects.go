@@ -2,7 +2,6 @@ package egsh
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 	"egsh/engine/linalg"
 	"egsh/engine/neighbour"
 	"egsh/engine/pipeline"
-	"egsh/engine/projection"
 	"egsh/engine/tagger"
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
@@ -95,36 +93,12 @@ func (f Functions) Features(name string) *mat.Dense {
 // Points returns a row for each of the dataset's images, with its coordinates under CCA or KCCA.
 func (f Functions) Points(name string) *mat.Dense {
 	return f.matrix(name, pipeline.Projection, func(ctx context.Context, chain session.Chain) (*linalg.Matrix, error) {
-		space, err := chain.Space(ctx)
+		fitted, err := chain.Coordinates(ctx)
 		if err != nil {
 			return nil, err
 		}
-		canonical, ok := space.(*projection.Canonical)
-		if !ok {
-			return nil, errors.New("this projection has no coordinates; use Distances, or fit cca or kcca")
-		}
-		d, points := chain.Data, linalg.NewMatrix(len(chain.Data.Images), canonical.Dims)
-		fitted, err := canonical.ReferencePoints(ctx, dataset.Sequence(len(d.Train)), false)
-		if err != nil {
-			return nil, err
-		}
-		scatter(points, d.Train, fitted)
-		others := slices.DeleteFunc(dataset.Sequence(len(d.Images)), func(row int) bool { _, found := slices.BinarySearch(d.Train, row); return found })
-		if len(others) == 0 {
-			return points, nil
-		}
-		unseen, err := canonical.Points(ctx, dataset.Rows(others))
-		if err == nil {
-			scatter(points, others, unseen)
-		}
-		return points, err
+		return fitted.AllPoints(ctx)
 	})
-}
-
-func scatter(into *linalg.Matrix, rows []int, points neighbour.Points) {
-	for i, row := range rows {
-		points.Fill(i, into.Row(row))
-	}
 }
 
 // WordPoints returns a unit-length row for each word, in a projection's space.
@@ -226,7 +200,7 @@ func (f Functions) put(name string, stage pipeline.Stage, m mat.Matrix, shape fu
 		f.r.in.Halt(err)
 	}
 	imported.Values, imported.Key = values, cache.MatrixKey(values)
-	step := pipeline.Step{Method: pipeline.ImportedScores, Imported: []pipeline.Imported{imported}}
+	step := pipeline.Step{Method: pipeline.ScoresMethod, Imported: []pipeline.Imported{imported}}
 	if stage == pipeline.Features {
 		step.Method, step.Args = "extract", []string{name}
 	}

@@ -63,13 +63,16 @@ func (q Query) Nearest(k int) (nearest []Neighbour) {
 // also gets the settings norm and quantile, which scale each word's scores.
 func (f Functions) Tagger(name, summary string, score func(q Query, s Settings) []float64, settings ...Setting) {
 	r, norm := f.r, tagger.NormSpecs("none")
-	f.register(family{"tagger", append(tagger.Builtins.Names(), pipeline.ImportedScores), norm, false}, name, summary, settings, func(info method.Info) {
+	f.register(family{"tagger", append(tagger.Builtins.Names(), pipeline.ScoresMethod), norm, false}, name, summary, settings, func(info method.Info) {
 		own := info.Settings.Names()
 		info.Settings = slices.Concat(info.Settings, norm)
-		r.session.Methods.Taggers.Add(tagger.Method{Info: info, Fit: func(_ context.Context, in tagger.Input, s setting.Values) (tagger.Model, error) {
+		fit := func(_ context.Context, in tagger.Input, s setting.Values) (tagger.Model, error) {
 			given := Settings{s.Only(own...)}
 			return scriptedModel{r, name, in, func(q Query) []float64 { return score(q, given) }}, nil
-		}})
+		}
+		r.session.Methods.Taggers.Add(tagger.Method{
+			Info: info, Needs: tagger.NeedsNeighbours, Can: tagger.Explain | tagger.LeaveOut, Fit: fit,
+		})
 	})
 }
 

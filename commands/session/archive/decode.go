@@ -56,7 +56,7 @@ func (d *decoder) index(in index) (v values) {
 		d.require(o.ID > 0 && (i == 0 || o.ID > s.Objects[i-1].ID), "its objects are out of order")
 		d.require(o.Stage == pipeline.Dataset && o.Input == 0 ||
 			input != nil && (input.Stage < o.Stage || input.Stage == pipeline.Dataset && input.ID < o.ID), "%s lacks its input", o.Name)
-		s.Objects[i].Step.Imported = d.imports(o.Step.Method, in.Objects[i].Imported)
+		s.Objects[i].Step.Imported = d.imports(o.Stage, in.Objects[i].Imported)
 	}
 	for stage := range pipeline.Stages {
 		s.Chosen[stage] = in.Chosen[stage.String()]
@@ -66,7 +66,7 @@ func (d *decoder) index(in index) (v values) {
 	}
 	for _, f := range in.Features {
 		d.require(d.dataset(f.Dataset) != nil, "some features lack their dataset")
-		step := pipeline.Step{Method: "extract", Args: f.Args, Settings: f.Settings, Imported: d.imports("extract", f.Imported)}
+		step := pipeline.Step{Method: "extract", Args: f.Args, Settings: f.Settings, Imported: d.imports(pipeline.Features, f.Imported)}
 		v.features = append(v.features, features{f.Dataset, step, f.Versions, d.record(f.Arrays)})
 	}
 	v.records = map[cache.Key]cache.Record{}
@@ -140,12 +140,13 @@ func (d *decoder) matrix(saved matrix) dataset.Feature {
 	return dataset.Feature{Name: saved.Name, Key: cache.MatrixKey(m), Values: m, Standardise: saved.Standardise}
 }
 
-func (d *decoder) imports(method string, all []imported) []pipeline.Imported {
+func (d *decoder) imports(stage pipeline.Stage, all []imported) []pipeline.Imported {
 	return convert(all, func(saved imported) pipeline.Imported {
 		f := pipeline.Imported{Feature: d.matrix(saved.matrix), Path: saved.Path, Settings: saved.Settings}
 		if data := d.dataset(saved.Dataset); data != nil {
-			f.Images = rowsKey(method, data)
-			d.require(method != pipeline.ImportedScores || f.Values.Rows == len(data.Test) && f.Values.Cols == len(data.Words), "the scores from %s are of the wrong shape", f.Path)
+			f.Images = rowsKey(stage, data)
+			d.require(stage != pipeline.Tagger || f.Values.Rows == len(data.Test) && f.Values.Cols == len(data.Words),
+				"the scores from %s are of the wrong shape", f.Path)
 		}
 		return f
 	})

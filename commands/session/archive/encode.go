@@ -52,7 +52,7 @@ func (e *encoder) index(release string, current session.Chain, v values) index {
 		in.Chosen[stage.String()], in.Current[stage.String()] = s.Chosen[stage], current.Objects[stage].ID
 	}
 	for _, f := range v.features {
-		in.Features = append(in.Features, extracted{f.dataset, f.step.Args, f.step.Settings, e.imports(f.step), f.versions, e.record(f.arrays)})
+		in.Features = append(in.Features, extracted{f.dataset, f.step.Args, f.step.Settings, e.imports(pipeline.Features, f.step), f.versions, e.record(f.arrays)})
 	}
 	for _, key := range slices.Sorted(maps.Keys(v.records)) {
 		in.Cache[string(key)] = e.record(v.records[key])
@@ -63,7 +63,7 @@ func (e *encoder) index(release string, current session.Chain, v values) index {
 func (e *encoder) object(o session.Object) object {
 	saved := object{
 		ID: o.ID, Name: o.Name, Kind: o.Stage.String(), Input: o.Input, Named: o.Named, Defaulted: o.Defaulted,
-		Method: o.Step.Method, Args: o.Step.Args, Settings: o.Step.Settings, Imported: e.imports(o.Step),
+		Method: o.Step.Method, Args: o.Step.Args, Settings: o.Step.Settings, Imported: e.imports(o.Stage, o.Step),
 		Links: convert(o.Step.Edits, func(edit graph.Edit) link {
 			return link{end{edit.A.Word, edit.A.Image}, end{edit.B.Word, edit.B.Image}, edit.Weight}
 		}),
@@ -93,18 +93,18 @@ func (e *encoder) matrix(f dataset.Feature) matrix {
 }
 
 // rowsKey is what ties a step's imported matrices to a dataset.
-func rowsKey(method string, d *dataset.Dataset) string {
-	if method == pipeline.ImportedScores {
+func rowsKey(stage pipeline.Stage, d *dataset.Dataset) string {
+	if stage == pipeline.Tagger {
 		return pipeline.ScoresKey(d)
 	}
 	return pipeline.ImagesKey(d)
 }
 
-func (e *encoder) imports(step pipeline.Step) []imported {
+func (e *encoder) imports(stage pipeline.Stage, step pipeline.Step) []imported {
 	return convert(step.Imported, func(f pipeline.Imported) imported {
 		saved := imported{matrix: e.matrix(f.Feature), Path: f.Path, Settings: f.Settings}
 		for _, o := range e.session.Objects {
-			if o.Data != nil && rowsKey(step.Method, o.Data) == f.Images {
+			if o.Data != nil && rowsKey(stage, o.Data) == f.Images {
 				saved.Dataset = o.ID
 			}
 		}

@@ -2,14 +2,13 @@ package archive
 
 import (
 	"context"
+	"errors"
 	"maps"
-	"sync"
 
 	"egsh/commands/session"
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/pipeline"
-	"egsh/engine/tagger"
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
@@ -28,36 +27,18 @@ type features struct {
 	arrays   feature.Extracted
 }
 
-// A gatherer finds a session's values by asking its objects questions, and watching the cache.
+// A gatherer asks a session's objects for their records.
 type gatherer struct {
 	values
 	session *session.Session
 	planned map[cache.Key]bool
-	mu      sync.Mutex
 }
-
-// questions touch all that is needed to annotate a new photo, a training image and a test image.
-func questions(d *dataset.Dataset) []tagger.Query {
-	all := []tagger.Query{newPhoto, {LeftOut: []int{0}}}
-	if len(d.Test) > 0 {
-		all = append(all, tagger.Query{Batch: dataset.Rows(d.Test[:1])})
-	}
-	return all
-}
-
-// newPhoto is drawn, so that it needs no file.
-var newPhoto = tagger.Query{Batch: dataset.Batch{Photos: []dataset.Image{{ID: "a new photo", Scene: 1}}}}
 
 // gather computes the current pipeline, and takes of the other objects only what is computed already.
 func gather(ctx context.Context, s *session.Session) (values, error) {
 	g := &gatherer{values: values{records: map[cache.Key]cache.Record{}}, session: s, planned: map[cache.Key]bool{}}
-	ctx = cache.Watch(cache.Bare(ctx), func(key cache.Key, r cache.Record) {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.records[key] = r
-	})
 	if s.Chosen[pipeline.Dataset] != 0 {
-		if err := g.computeCurrent(ctx); err != nil && ctx.Err() == nil {
+		if err := g.computeCurrent(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, pipeline.ErrNoTags) {
 			work.Note(ctx, "the current pipeline is saved as a recipe, since it cannot be computed: %v", err)
 		}
 	}
@@ -83,18 +64,28 @@ func (g *gatherer) computeCurrent(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := g.takeModel(ctx, chain); err != nil {
+		return err
+	}
+	return g.takeFeatures(ctx, chain)
+}
+
+func (g *gatherer) takeModel(ctx context.Context, chain session.Chain) error {
 	model, err := chain.Model(ctx)
 	if err != nil {
 		return err
 	}
-	// Some pipelines cannot answer one of these, and then have no need of what it would find.
-	for _, q := range questions(chain.Data) {
-		if q.LeftOut == nil { // The calibration leaves images out, many at once.
-			_, _ = model.Score(ctx, q)
+	_, _ = model.Calibration(ctx) // A tagger that has none is saved without.
+	g.takeRecords(ctx, model.Records())
+	return nil
+}
+
+func (g *gatherer) takeRecords(ctx context.Context, keys []cache.Key) {
+	for _, key := range keys {
+		if record, computed := cache.Find(ctx, key); computed {
+			g.records[key] = record
 		}
 	}
-	_, _ = model.Calibration(ctx)
-	return g.takeFeatures(ctx, chain)
 }
 
 // recall takes what has been computed of an object. It fails only if the object's method is unknown.
@@ -103,40 +94,28 @@ func (g *gatherer) recall(ctx context.Context, o session.Object) error {
 	if err != nil {
 		return err
 	}
-	// What is missing, or cannot be asked of this object, is computed when it is wanted.
-	try := func(ask func(context.Context) error) { _ = cache.Recall(ctx, ask) }
-	switch {
-	case o.Stage == pipeline.Projection:
-		for _, q := range questions(chain.Data) {
-			try(func(ctx context.Context) error {
-				space, err := chain.Space(ctx)
-				if err == nil {
-					_, err = tagger.Input{Space: space}.Place(ctx, q)
-				}
-				return err
-			})
-		}
-	case o.Stage == pipeline.Tagger && chain.Objects[pipeline.Projection].ID == chain.Objects[pipeline.Tagger].Input:
-		// A walk is left out: it is never a record, so asking for one would solve it.
-		try(func(ctx context.Context) error {
-			model, err := chain.Model(ctx)
+	// What is missing is computed when it is wanted. A walk is never a record, so asking for one would solve it.
+	_ = cache.Recall(ctx, func(ctx context.Context) error {
+		switch {
+		case o.Stage == pipeline.Projection:
+			space, err := chain.Space(ctx)
 			if err == nil {
-				_, err = model.Calibration(ctx)
+				g.takeRecords(ctx, space.Records())
 			}
 			return err
-		})
-	}
+		case o.Stage == pipeline.Tagger && chain.Objects[pipeline.Graph].ID == 0:
+			return g.takeModel(ctx, chain)
+		}
+		return nil
+	})
 	return g.takeFeatures(ctx, chain)
 }
 
 // planOf returns the features that a chain is built on, or nil if it has none.
 func planOf(chain session.Chain) (*feature.Set, pipeline.Step, error) {
-	step := chain.Steps[pipeline.Features]
-	if chain.Objects[pipeline.Features].ID == 0 {
-		if chain.Steps[pipeline.Tagger].Method == pipeline.ImportedScores {
-			return nil, step, nil
-		}
-		step = pipeline.Step{Method: "extract", Args: []string{"regions"}}
+	step, reads := chain.FeaturesRead()
+	if !reads {
+		return nil, step, nil
 	}
 	step, err := chain.Methods.Complete(pipeline.Features, step, chain.Data)
 	if err != nil {

@@ -112,17 +112,27 @@ func (v Values) Only(names ...string) Values {
 
 // Unknown is the error for a name that is not among the known ones.
 func Unknown(what, name string, known []string) error {
-	hint := Suggest(name, known)
-	if hint == "" && len(known) > 0 && len(known) <= 24 {
-		hint = "; choose from " + strings.Join(known, ", ")
+	e := UnknownError{What: what, Name: name, Suggestion: Suggest(name, known)}
+	if len(known) <= 24 {
+		e.Choices = strings.Join(known, ", ")
 	}
-	return UnknownError(fmt.Sprintf("no %s named %q%s", what, name, hint))
+	return e
 }
 
 // An UnknownError is what Unknown returns.
-type UnknownError string
+type UnknownError struct {
+	What, Name string
+	Suggestion string // as Suggest gives it
+	Choices    string // all the known names, if they are few
+}
 
-func (e UnknownError) Error() string { return string(e) }
+func (e UnknownError) Error() string {
+	hint := e.Suggestion
+	if hint == "" && e.Choices != "" {
+		hint = "; choose from " + e.Choices
+	}
+	return fmt.Sprintf("no %s named %q%s", e.What, e.Name, hint)
+}
 
 // Suggest returns "; did you mean …?" for the known name nearest to a typo, or
 // nothing if none is near.

@@ -15,7 +15,6 @@ type Store struct {
 	memoryLimit int64
 	diskFailed  sync.Once
 	private     atomic.Bool // nothing more is written to disk
-	records     *Store      // the store that keeps this one's records, if it is Bare
 
 	mu     sync.Mutex
 	recent list.List // of *entry, most recently used first
@@ -75,30 +74,16 @@ func (s *Store) put(key Key, value Sized) {
 	}
 }
 
-type (
-	storeKey   struct{}
-	watcherKey struct{}
-)
+type storeKey struct{}
 
 // With returns a context whose values are kept in s, or nowhere if s is nil.
 func With(ctx context.Context, s *Store) context.Context {
 	return context.WithValue(ctx, storeKey{}, s)
 }
 
-// Watch returns a context that shows see every record found or kept under it.
-func Watch(ctx context.Context, see func(Key, Record)) context.Context {
-	return context.WithValue(ctx, watcherKey{}, see)
-}
-
 func storeOf(ctx context.Context) *Store {
 	s, _ := ctx.Value(storeKey{}).(*Store)
 	return s
-}
-
-func show(ctx context.Context, key Key, r Record) {
-	if see, ok := ctx.Value(watcherKey{}).(func(Key, Record)); ok {
-		see(key, r)
-	}
 }
 
 // Memo returns the value kept in memory under key, or computes and keeps it.
@@ -140,7 +125,7 @@ func Stored(ctx context.Context, key Key, compute func() (Record, error)) (Recor
 
 // Find is the first half of Stored, for callers that compute several records at once.
 func Find(ctx context.Context, key Key) (Record, bool) {
-	s := recordsOf(ctx)
+	s := storeOf(ctx)
 	if s == nil || key == "" {
 		missed(ctx)
 		return nil, false
@@ -155,18 +140,16 @@ func Find(ctx context.Context, key Key) (Record, bool) {
 		missed(ctx)
 		return nil, false
 	}
-	show(ctx, key, value.(Record))
 	return value.(Record), true
 }
 
 // Keep is the second half of Stored. A disk that fails costs a note, not the result.
 func Keep(ctx context.Context, key Key, r Record) {
-	s := recordsOf(ctx)
+	s := storeOf(ctx)
 	if s == nil || key == "" || ctx.Err() != nil {
 		return
 	}
 	s.put(key, r)
-	show(ctx, key, r)
 	if s.disk.dir == "" || s.private.Load() {
 		return
 	}

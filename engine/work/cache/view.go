@@ -3,18 +3,31 @@ package cache
 import (
 	"context"
 	"maps"
+	"slices"
+	"sync"
 )
 
-// Bare returns a context whose store has all the records of ctx's, but none of
-// its Memo values, which would hide from Watch the records that they came from.
-func Bare(ctx context.Context) context.Context {
-	s := storeOf(ctx)
-	if s == nil {
-		return ctx
+// Keys is a list that any goroutine may add to. A nil one keeps nothing.
+type Keys struct {
+	mu   sync.Mutex
+	keys []Key
+}
+
+// Add lists more keys.
+func (k *Keys) Add(keys ...Key) {
+	if k == nil {
+		return
 	}
-	bare := NewStore("", s.memoryLimit, 0)
-	bare.records = s
-	return With(ctx, bare)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.keys = append(k.keys, keys...)
+}
+
+// List returns the keys so far.
+func (k *Keys) List() []Key {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Clone(k.keys)
 }
 
 type missKey struct{}
@@ -33,15 +46,6 @@ func missed(ctx context.Context) {
 	}
 }
 
-// recordsOf returns the store that holds a context's records, or nil.
-func recordsOf(ctx context.Context) *Store {
-	s := storeOf(ctx)
-	for s != nil && s.records != nil {
-		s = s.records
-	}
-	return s
-}
-
 // Pin keeps records that cannot be computed again, those of a saved session, in
 // place of any pinned before. If they are outdated, that is, not what their keys
 // would give today, nothing computed from now on goes to the shared disk.
@@ -56,7 +60,7 @@ func (s *Store) Pin(records map[Key]Record, outdated bool) {
 
 // Pinned returns the records pinned in a context's store.
 func Pinned(ctx context.Context) map[Key]Record {
-	s := recordsOf(ctx)
+	s := storeOf(ctx)
 	if s == nil {
 		return nil
 	}

@@ -10,8 +10,8 @@ import (
 	"egsh/engine/work"
 )
 
-// ballot is the model of every tagger in which neighbours vote for their own tags.
-type ballot struct {
+// neighbourVote is the model of every tagger in which neighbours vote for their own tags.
+type neighbourVote struct {
 	in Input
 	// voters finds each query's neighbours.
 	voters func(ctx context.Context, q neighbour.Queries) (neighbour.Lists, error)
@@ -25,52 +25,57 @@ func nearest(k int) func(context.Context, neighbour.Queries) (neighbour.Lists, e
 	return func(ctx context.Context, q neighbour.Queries) (neighbour.Lists, error) { return q.Nearest(ctx, k) }
 }
 
-func (b ballot) find(ctx context.Context, q Query) (neighbour.Lists, error) {
-	placed, err := b.in.Place(ctx, q)
+func (v neighbourVote) find(ctx context.Context, q Query) (neighbour.Lists, error) {
+	placed, err := v.in.Place(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return b.voters(ctx, placed)
+	return v.voters(ctx, placed)
 }
 
-func (b ballot) weights(voters []neighbour.Neighbour) []float32 {
+func (v neighbourVote) weights(voters []neighbour.Neighbour) []float32 {
 	weights := slices.Repeat([]float32{1}, len(voters))
-	if b.weigh != nil && len(voters) > 0 {
-		b.weigh(voters, weights)
+	if v.weigh != nil && len(voters) > 0 {
+		v.weigh(voters, weights)
 	}
 	return weights
 }
 
-func (b ballot) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {
-	lists, err := b.find(ctx, q)
+func (v neighbourVote) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {
+	lists, err := v.find(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	scores := linalg.NewMatrix(len(lists), b.in.Words)
+	scores := linalg.NewMatrix(len(lists), v.in.Words)
 	work.Blocks(ctx, len(lists), 32, func(from, to int) {
 		for i := from; i < to; i++ {
 			row := scores.Row(i)
-			for at, weight := range b.weights(lists[i]) {
-				for _, word := range b.in.Tags[lists[i][at].Index] {
+			for at, weight := range v.weights(lists[i]) {
+				for _, word := range v.in.Tags[lists[i][at].Index] {
 					row[word] += weight
 				}
 			}
-			if b.finish != nil && len(lists[i]) > 0 {
-				b.finish(row, lists[i])
+			if v.finish != nil && len(lists[i]) > 0 {
+				v.finish(row, lists[i])
 			}
 		}
 	})
 	return scores, ctx.Err()
 }
 
-func (b ballot) Explain(ctx context.Context, q Query, word int) ([]Reason, error) {
-	lists, err := b.find(ctx, q)
+func (v neighbourVote) Votes(ctx context.Context, q Query) (*linalg.Matrix, error) {
+	v.weigh, v.finish = nil, nil
+	return v.Score(ctx, q)
+}
+
+func (v neighbourVote) Explain(ctx context.Context, q Query, word int) ([]Reason, error) {
+	lists, err := v.find(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	var reasons []Reason
-	for at, weight := range b.weights(lists[0]) {
-		if voter := lists[0][at]; slices.Contains(b.in.Tags[voter.Index], int32(word)) {
+	for at, weight := range v.weights(lists[0]) {
+		if voter := lists[0][at]; slices.Contains(v.in.Tags[voter.Index], int32(word)) {
 			reasons = append(reasons, Reason{voter, float64(weight), word, -1})
 		}
 	}
