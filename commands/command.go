@@ -86,6 +86,9 @@ type Host interface {
 	Let(name, value string)
 	// Confirm asks a question. It is false if nobody is there to answer.
 	Confirm(question string) bool
+	// Restorable lists the ended sessions whose unsaved work is kept, and Restore brings back the nth, from 1.
+	Restorable() *result.Table
+	Restore(ctx context.Context, n int) error
 	// History lists the lines entered so far.
 	History() []string
 	Quit()

@@ -13,6 +13,7 @@ import (
 	"github.com/chzyer/readline"
 
 	"egsh/commands"
+	"egsh/shell/render"
 	"egsh/shell/syntax"
 )
 
@@ -52,12 +53,13 @@ func (sh *Shell) Prompt(console *Console) error {
 	}
 	sh.confirm = func(question string) bool {
 		console.EndProgress()
-		fmt.Fprintln(os.Stderr, question)
+		fmt.Fprintln(os.Stderr, render.Printable(question))
 		editor.SetPrompt("[y/N] ")
 		editor.HistoryDisable()
 		defer editor.HistoryEnable()
 		answer, _ := editor.Readline()
-		return strings.EqualFold(strings.TrimSpace(answer), "y") || strings.EqualFold(strings.TrimSpace(answer), "yes")
+		answer = strings.ToLower(strings.TrimSpace(answer))
+		return answer == "y" || answer == "yes"
 	}
 	// A Ctrl-C that lands just after its command has ended must not end the shell.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)

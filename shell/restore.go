@@ -2,134 +2,153 @@ package shell
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"egsh/commands"
-	"egsh/engine/method/setting"
-	"egsh/engine/pipeline"
+	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/shell/journal"
-	"egsh/shell/render"
-	"egsh/shell/syntax"
 )
 
-// startJournal offers to restore the work of a shell that died, and then starts recording.
-// The function that it returns drops the journal, if the user meant to leave.
-func (sh *Shell) startJournal(console *Console) (end func()) {
+// journalDir is absolute, since a restore may change the working folder.
+func journalDir() string {
 	dir, _ := filepath.Abs(filepath.Join(commands.StateDir(), "journal"))
-	own := journal.New(dir)
+	return dir
+}
+
+// startJournal offers to restore the work of a shell that died, and then starts recording.
+// The function that it returns ends the journal, if the user meant to leave.
+func (sh *Shell) startJournal(console *Console) (end func()) {
+	sh.journal = journal.New(journalDir())
 	here, _ := os.Getwd()
-	if orphan := journal.Claim(dir, here); orphan != nil {
-		done, err := sh.offer(console, orphan, here)
-		if err != nil {
+	if orphans := journal.Crashed(journalDir(), here); orphans != nil {
+		journal.Release(orphans[1:])
+		if err := sh.offer(orphans[0]); err != nil {
 			console.Fail(err)
 		}
-		if len(done) == 0 || own.Add(done...) == nil {
-			orphan.Remove()
-		}
 	}
-	sh.journal = own
 	return func() {
 		if sh.quitting {
-			own.Remove()
+			sh.endJournal()
 		}
 	}
 }
 
-// offer asks, restores, and returns the entries that the session now reflects.
-func (sh *Shell) offer(console *Console, orphan *journal.Orphan, here string) (done []journal.Entry, err error) {
-	steps := stepsOf(orphan.Entries)
-	count := english.Plural(len(commandsIn(steps)), "command", "")
-	question := fmt.Sprintf("A session in %s ended abruptly; its last command was %s.", orphan.Folder, humanize.Time(orphan.Last))
+// endJournal keeps the journal only if it has work that no file does.
+func (sh *Shell) endJournal() {
+	switch {
+	case sh.journal == nil:
+	case sh.Session.Unsaved() && sh.journal.Shelve():
+		sh.frontend.Note("the unsaved work is kept for 30 days; restore brings it back")
+	default:
+		sh.journal.Remove()
+	}
+}
+
+func (sh *Shell) offer(orphan *journal.Orphan) error {
+	question := fmt.Sprintf("A session in %s ended abruptly; its last command was %s.",
+		orphan.Folder, humanize.Time(orphan.Last))
 	if orphan.Running != "" {
 		first, _, _ := strings.Cut(orphan.Running, "\n")
 		question += "\nThis was running, and will be skipped: " + first
 	}
-	if sh.Confirm(render.Printable(question + "\nRestore it, by running " + count + " again?")) {
-		done, err = sh.redo(console, steps)
-		if now, _ := os.Getwd(); now != here {
-			console.Note("the working folder is now " + now)
-		}
-		if err == nil {
-			console.Note("restored; ls lists the objects, and results the results")
-			return done, nil
-		}
+	count := english.Plural(len(commandsIn(stepsOf(orphan.Entries))), "command", "")
+	if !sh.Confirm(question + "\nRestore it, by running " + count + " again?") {
+		sh.setAside(orphan)
+		return nil
 	}
-	path := filepath.Join(commands.StateDir(), "unrestored.egsh")
-	script := fmt.Sprintf("# Run this in %q.\n%s\n", orphan.Folder, strings.Join(commandsIn(steps), "\n"))
-	if os.WriteFile(path, []byte(script), 0o600) == nil {
-		console.Note("its commands are kept in " + path)
-	}
-	return done, err
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	return sh.restore(ctx, orphan)
 }
 
-// stepsOf returns what must be done again. The last saved file that is
-// still as it was stands in for all that came before it, but for variables.
-func stepsOf(entries []journal.Entry) (steps []journal.Entry) {
-	for _, e := range entries {
-		if e.Saved != nil && e.Saved.Holds() {
-			steps = slices.DeleteFunc(steps, func(e journal.Entry) bool { return !strings.HasPrefix(e.Command, "let ") })
-			e.Command, e.Redo, e.Saved = "open "+setting.Quote(e.Saved.Path), true, nil
-		}
-		if e.Redo || e.Settled != nil {
-			steps = append(steps, e)
+// restore does an orphan's work again in an empty session, and carries on its journal.
+func (sh *Shell) restore(ctx context.Context, orphan *journal.Orphan) error {
+	own := sh.journal
+	here, _ := os.Getwd()
+	sh.journal = nil
+	done, err := sh.redo(ctx, orphan)
+	if now, _ := os.Getwd(); now != here {
+		sh.frontend.Note("the working folder is now " + now)
+	}
+	sh.journal = own
+	if own != nil {
+		if unwritten := own.Adopt(done); unwritten != nil {
+			sh.giveUp(own, unwritten)
 		}
 	}
-	return steps
-}
-
-func commandsIn(steps []journal.Entry) (texts []string) {
-	for _, e := range steps {
-		if e.Redo {
-			texts = append(texts, e.Command)
-		}
+	if err != nil {
+		sh.setAside(orphan)
+		return err
 	}
-	return texts
-}
-
-// muted shows progress, but not what the user has seen before.
-type muted struct{ *Console }
-
-func (m muted) Show(Entry) error {
-	m.EndProgress()
+	if sh.journal != nil {
+		orphan.Remove()
+	} else {
+		orphan.Shelve()
+	}
+	sh.frontend.Note("restored; ls lists the objects, and results the results")
 	return nil
 }
 
-// redo stops at the first failure, since what followed it would now mean something else.
-func (sh *Shell) redo(console *Console, steps []journal.Entry) (done []journal.Entry, err error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	defer func(shown Frontend) { sh.frontend = shown }(sh.frontend)
-	sh.frontend = muted{console}
-	for i, e := range steps {
-		if err := os.Chdir(e.Folder); err != nil {
-			console.Note("relative paths may fail: " + err.Error())
-		}
-		for _, kind := range e.Settled {
-			stage, _ := pipeline.ParseStage(kind)
-			_, _ = sh.Session.Current(ctx, stage) // It worked when the question was asked.
-		}
-		if !e.Redo {
+// setAside shelves a journal that was not restored, and writes its commands as a script that can be mended.
+func (sh *Shell) setAside(orphan *journal.Orphan) {
+	orphan.Shelve()
+	script := fmt.Sprintf("# Run this in %q.\n%s\n", orphan.Folder, strings.Join(commandsIn(stepsOf(orphan.Entries)), "\n"))
+	for n, name := 2, "unrestored.egsh"; ; n, name = n+1, fmt.Sprintf("unrestored-%d.egsh", n) {
+		path := filepath.Join(commands.StateDir(), name)
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if errors.Is(err, fs.ErrExist) {
 			continue
 		}
-		console.Note(firstPrompt + e.Command)
-		statements, err := syntax.Parse(e.Command, 1)
 		if err == nil {
-			if statements[0].Words[0].Bare() == "open" {
-				sh.Session.Saved = sh.Session.Fingerprint() // The user let this work go the first time.
-			}
-			err = sh.run(ctx, statements, "")
+			_, err = file.WriteString(script)
+			err = errors.Join(err, file.Close())
 		}
-		if err != nil {
-			return steps[:i], fmt.Errorf("the restore stopped there: %w", err)
+		if err == nil {
+			sh.frontend.Note("restore can still bring it back, and its commands are kept in " + path)
 		}
+		return
 	}
-	return steps, nil
+}
+
+// Restorable implements commands.Host.
+func (sh *Shell) Restorable() *result.Table {
+	here, _ := os.Getwd()
+	orphans := journal.Shelved(journalDir(), here)
+	defer journal.Release(orphans)
+	t := result.NewTable("n", "when", "folder", "commands", "last")
+	for i, o := range orphans {
+		texts := commandsIn(stepsOf(o.Entries))
+		last, _, _ := strings.Cut(texts[len(texts)-1], "\n")
+		t.Add(i+1, humanize.Time(o.Last), o.Folder, len(texts), last)
+	}
+	return t
+}
+
+// Restore implements commands.Host.
+func (sh *Shell) Restore(ctx context.Context, n int) error {
+	if sh.journal == nil && sh.Session.Unsaved() {
+		return errors.New("this session has work that is not saved, and no journal to keep it in; save it first")
+	}
+	here, _ := os.Getwd()
+	orphans := journal.Shelved(journalDir(), here)
+	defer journal.Release(orphans)
+	if n > len(orphans) {
+		return fmt.Errorf("%s kept; restore list shows them", english.Plural(len(orphans), "session is", "sessions are"))
+	}
+	if sh.journal != nil {
+		sh.endJournal()
+		sh.journal = journal.New(journalDir())
+	}
+	*sh.Session = *session.New()
+	return sh.restore(ctx, orphans[n-1])
 }

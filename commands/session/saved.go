@@ -22,7 +22,7 @@ func (s *Session) Fingerprint() string {
 		parts = append(parts, r.Name, r.Setup, r.Protocol)
 	}
 	for _, k := range s.Tables {
-		if k.Name != "" || k.Verb == "sweep" || k.Verb == "tune" {
+		if k.IsWork() {
 			parts = append(parts, k.Name, fmt.Sprint(k.Table.Rows))
 		}
 	}
@@ -34,6 +34,9 @@ func (s *Session) Fingerprint() string {
 	}
 	return string(cache.NewKey(parts...))
 }
+
+// IsWork reports whether a table has a name, or took a search to make.
+func (k Kept) IsWork() bool { return k.Name != "" || k.Verb == "sweep" || k.Verb == "tune" }
 
 // Unsaved reports whether the session holds work that no file does.
 func (s *Session) Unsaved() bool {

@@ -27,7 +27,7 @@ type mortalShell struct {
 func startMortal(t *testing.T, home, folder string) *mortalShell {
 	m := &mortalShell{t: t, process: exec.Command("egsh")}
 	m.process.Dir = folder
-	m.process.Env = append(os.Environ(), "XDG_DATA_HOME="+home, "EGSH_CACHE="+filepath.Join(home, "cache"), "TERM=dumb")
+	m.process.Env = append(os.Environ(), "XDG_DATA_HOME="+home, "EGSH_CACHE="+filepath.Join(home, "cache"), "TERM=xterm", "NO_COLOR=1")
 	var err error
 	if m.terminal, err = pty.StartWithSize(m.process, &pty.Winsize{Rows: 50, Cols: 300}); err != nil {
 		t.Skipf("needs a pseudo-terminal: %v", err)
@@ -109,7 +109,7 @@ func TestKilledSessionIsRestored(t *testing.T) {
 	first.send("fit nonsense").await("error")
 	first.do("export results before.csv; export script before.egsh")
 
-	// A shell that is alive is not offered to another, whose own journal goes when it quits.
+	// A shell that is alive is not offered to another, nor is one that quit.
 	second := startMortal(t, home, project)
 	second.await(freshPrompt)
 	second.do("load demo images=20")
@@ -155,8 +155,75 @@ func TestKilledSessionIsRestored(t *testing.T) {
 	if kept := readOrFail(t, filepath.Join(home, "egsh", ".state", "unrestored.egsh")); !bytes.Contains(kept, []byte("\nset m=2\n")) {
 		t.Errorf("the commands kept are:\n%s", kept)
 	}
-	if files, _ = filepath.Glob(filepath.Join(filepath.Dir(journals), "*")); files != nil {
-		t.Errorf("left behind: %v", files)
+	if files, _ = filepath.Glob(journals); files != nil {
+		t.Errorf("still to be offered: %v", files)
+	}
+}
+
+func TestUnsavedWorkOutlivesQuit(t *testing.T) {
+	home, project := t.TempDir(), t.TempDir()
+	for _, leave := range []string{"quit", "\x04"} {
+		first := startMortal(t, home, project)
+		first.await(freshPrompt)
+		first.do("load demo images=30; extract rgb; base = eval time=false; base = eval n=2; export results a.csv")
+		first.await("egsh> ")
+		first.send(leave).await("restore brings it back")
+		_ = first.process.Wait()
+
+		next := startMortal(t, home, project)
+		next.await(freshPrompt)
+		next.do("restore; export results b.csv; save work.egz")
+		next.quit()
+		if !bytes.Equal(readOrFail(t, filepath.Join(project, "a.csv")), readOrFail(t, filepath.Join(project, "b.csv"))) {
+			t.Error("the restored results differ")
+		}
+		if files, _ := filepath.Glob(filepath.Join(home, "egsh", ".state", "journal", "*")); files != nil {
+			t.Errorf("saved work left behind %v", files)
+		}
+	}
+}
+
+func TestEachDeclinedRestoreIsKept(t *testing.T) {
+	home := t.TempDir()
+	m := startMortal(t, home, home)
+	m.await(freshPrompt)
+	for _, command := range []string{"load demo images=21", "load demo images=22"} {
+		m.do(command)
+		m.kill()
+		m = startMortal(t, home, home)
+		m.await(restoreQuestion)
+		m.send("n").await(`kept in[^?]*egsh> `)
+	}
+	for name, want := range map[string]string{"unrestored.egsh": "images=21", "unrestored-2.egsh": "images=22"} {
+		if kept := readOrFail(t, filepath.Join(home, "egsh", ".state", name)); !bytes.Contains(kept, []byte(want)) {
+			t.Errorf("%s holds %s", name, kept)
+		}
+	}
+}
+
+func TestRestoreKeepsValuesThoughTheTagsWereEdited(t *testing.T) {
+	home, project := t.TempDir(), t.TempDir()
+	drawPhotos(t, filepath.Join(project, "photos"), 40, 1)
+	first := startMortal(t, home, project)
+	first.await(freshPrompt)
+	first.do(`load photos tags=tags.csv; extract rgb; fit kcca; base = eval; go { egsh.Run("inner = eval n=2") }`)
+	first.send("sweep w=1:500:1 m=1:90 split=test").await(`sweep +[1-9]\d*% \|`)
+	first.send("\x03").await("interrupted")
+	first.do("export results results1.csv; export sweep sweep1.csv")
+	first.kill()
+	tags := filepath.Join(project, "photos", "tags.csv")
+	lines := bytes.SplitAfter(readOrFail(t, tags), []byte("\n"))
+	writeOrFail(t, tags, bytes.Join(lines[:len(lines)*3/4], nil))
+
+	next := startMortal(t, home, project)
+	next.await(restoreQuestion)
+	next.send("y").await(`(?s)data has changed.*restored;[^?]*egsh> `)
+	next.do("export results results2.csv; export sweep sweep2.csv")
+	for _, name := range []string{"results", "sweep"} {
+		was, is := readOrFail(t, filepath.Join(project, name+"1.csv")), readOrFail(t, filepath.Join(project, name+"2.csv"))
+		if !bytes.Equal(was, is) {
+			t.Errorf("%s was\n%s\nand is\n%s", name, was, is)
+		}
 	}
 }
 

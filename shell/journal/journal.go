@@ -1,19 +1,16 @@
 // Package journal keeps a prompt's commands on disk, so that its work can be
-// done again after a crash.
+// done again after a crash, or after leaving it unsaved.
 //
 // Each shell has a file of JSON lines, and holds a lock beside it. The system
 // frees the lock when the shell dies, which is how another knows an orphan.
 package journal
 
 import (
-	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/gofrs/flock"
 )
@@ -29,7 +26,14 @@ type Entry struct {
 	Settled []string `json:"settled,omitempty"`
 	// Saved is the file that it saved the session in.
 	Saved *Stamp `json:"saved,omitempty"`
+	// Findings names the attachment that holds the results and tables that it made.
+	Findings string `json:"findings,omitempty"`
+	// Data identifies the dataset that it read.
+	Data string `json:"data,omitempty"`
 }
+
+// IsWork reports whether the command did anything that a restore must bring back.
+func (e Entry) IsWork() bool { return e.Redo || e.Findings != "" }
 
 // A Stamp tells whether a file has changed.
 type Stamp struct {
@@ -62,17 +66,21 @@ type Journal struct {
 	lock *flock.Flock
 }
 
-const extension = ".jsonl"
+const liveExtension, shelvedExtension = ".jsonl", ".shelved"
 
 func at(path string) *Journal {
-	return &Journal{path, flock.New(strings.TrimSuffix(path, extension) + ".lock")}
+	j := &Journal{path: path}
+	j.lock = flock.New(j.stem() + ".lock")
+	return j
 }
 
-// New returns a journal in a folder. Nothing is written until its first entry.
-func New(dir string) *Journal { return at(filepath.Join(dir, rand.Text()+extension)) }
+func (j *Journal) stem() string { return strings.TrimSuffix(j.path, filepath.Ext(j.path)) }
 
-// Add appends entries.
-func (j *Journal) Add(entries ...Entry) error {
+// New returns a journal in a folder. Nothing is written until its first entry.
+func New(dir string) *Journal { return at(filepath.Join(dir, rand.Text()+liveExtension)) }
+
+// Add appends an entry.
+func (j *Journal) Add(e Entry) error {
 	if err := os.MkdirAll(filepath.Dir(j.path), 0o700); err != nil {
 		return err
 	}
@@ -85,79 +93,49 @@ func (j *Journal) Add(entries ...Entry) error {
 		return err
 	}
 	defer file.Close()
-	for _, e := range entries {
-		if err := json.NewEncoder(file).Encode(e); err != nil {
-			return err
-		}
+	if err := json.NewEncoder(file).Encode(e); err != nil {
+		return err
 	}
 	return file.Close()
 }
+
+// Adopt appends the entries of an orphan, with copies of their attachments.
+func (j *Journal) Adopt(entries []Entry) error {
+	for _, e := range entries {
+		if e.Findings != "" {
+			content, err := os.ReadFile(j.Attachment(e.Findings))
+			if err != nil {
+				return err
+			}
+			e.Findings = j.NewAttachment()
+			if err := os.WriteFile(j.Attachment(e.Findings), content, 0o600); err != nil {
+				return err
+			}
+		}
+		if err := j.Add(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// NewAttachment returns the name for a file that is to be removed with the journal.
+func (j *Journal) NewAttachment() string {
+	return filepath.Base(j.stem()) + "." + rand.Text()[:8] + ".egz"
+}
+
+// Attachment returns the path of a file in the journal's folder.
+func (j *Journal) Attachment(name string) string { return filepath.Join(filepath.Dir(j.path), name) }
 
 // Remove deletes the journal. One that cannot be deleted is only offered again.
 func (j *Journal) Remove() {
 	_ = os.Remove(j.path)
 	_ = j.lock.Unlock()
-	_ = os.Remove(j.lock.Path())
-}
-
-// An Orphan is the journal of a shell that died. No other shell can claim it while this one lives.
-type Orphan struct {
-	*Journal
-	Entries []Entry // those that ended
-	Running string  // the command that did not, if any
-	Folder  string
-	Last    time.Time
-}
-
-// Claim returns an orphan in dir, or nil: the latest from the given folder, else the latest.
-func Claim(dir, folder string) *Orphan {
-	files, _ := os.ReadDir(dir) // A missing folder has no orphans.
-	var orphans []*Orphan
+	files, _ := os.ReadDir(filepath.Dir(j.path))
 	for _, file := range files {
-		if filepath.Ext(file.Name()) != extension {
-			continue
-		}
-		j := at(filepath.Join(dir, file.Name()))
-		if free, _ := j.lock.TryLock(); free {
-			if o := j.read(); o != nil {
-				orphans = append(orphans, o)
-			} else {
-				j.Remove()
-			}
+		// Its lock, its attachments, and any that a kill left half written.
+		if strings.Contains(file.Name(), filepath.Base(j.stem())+".") {
+			_ = os.Remove(j.Attachment(file.Name()))
 		}
 	}
-	if orphans == nil {
-		return nil
-	}
-	slices.SortFunc(orphans, func(a, b *Orphan) int { return b.Last.Compare(a.Last) })
-	chosen := orphans[max(0, slices.IndexFunc(orphans, func(o *Orphan) bool { return o.Folder == folder }))]
-	for _, o := range orphans {
-		if o != chosen {
-			_ = o.lock.Unlock() // At worst it waits until this shell ends.
-		}
-	}
-	return chosen
-}
-
-// read returns nil if there is nothing to do again.
-func (j *Journal) read() *Orphan {
-	text, err := os.ReadFile(j.path)
-	stamp := StampOf(j.path)
-	if err != nil || stamp == nil {
-		return nil
-	}
-	o := &Orphan{Journal: j, Last: time.Unix(0, stamp.Modified)}
-	for line := range bytes.Lines(text) {
-		var e Entry
-		if json.Unmarshal(line, &e) != nil {
-			break // The crash cut it short.
-		}
-		if o.Running, o.Folder = e.Command, e.Folder; e.Ended {
-			o.Running, o.Entries = "", append(o.Entries, e)
-		}
-	}
-	if !slices.ContainsFunc(o.Entries, func(e Entry) bool { return e.Redo }) {
-		return nil
-	}
-	return o
 }
