@@ -2,23 +2,7 @@ package dataset
 
 import (
 	"slices"
-
-	"egsh/engine/work/cache"
 )
-
-// IdenticalPhotos returns the groups of two or more images whose files are the same.
-func IdenticalPhotos(images []Image) (groups [][]int) {
-	byHash := map[cache.Key][]int{}
-	for row, image := range images {
-		byHash[image.Hash] = append(byHash[image.Hash], row)
-	}
-	for row, image := range images {
-		if group := byHash[image.Hash]; image.Hash != "" && len(group) > 1 && group[0] == row {
-			groups = append(groups, group)
-		}
-	}
-	return groups
-}
 
 // Grouped gathers rows with their copies among them. The groups come in the
 // seeded order of Shuffled, and an image with no copy is a group of one.

@@ -46,11 +46,33 @@ func (im Image) Decode(into *photo.Photo, size int) error {
 	if im.Path == "" {
 		return fmt.Errorf("image %s has features but no photo; load a dataset of photos to work on pixels", im.ID)
 	}
+	return im.withFile(func(data []byte) error { return photo.Decode(data, into, size) })
+}
+
+// WorkingSize is the longer side at which photos are described, unless a setting says otherwise.
+const WorkingSize = 256
+
+// PreviewSize is the longer side to ask for where a photo is to be shown large, or resampled for a network.
+const PreviewSize = 1024
+
+// Examine is Decode at WorkingSize for a photo's file, and also returns the size that it is stored at.
+func (im Image) Examine(into *photo.Photo) (width, height int, err error) {
+	err = im.withFile(func(data []byte) (err error) {
+		if width, height, err = photo.Size(data); err != nil {
+			return err
+		}
+		return photo.Decode(data, into, WorkingSize)
+	})
+	return width, height, err
+}
+
+// withFile lends the photo's file to use, if it is still the one that was loaded.
+func (im Image) withFile(use func(data []byte) error) error {
 	err := withPhotoFile(im.Path, func(data []byte) error {
 		if cache.BytesKey(data) != im.Hash {
 			return errors.New("changed since it was loaded; load the dataset again")
 		}
-		return photo.Decode(data, into, size)
+		return use(data)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w; put the photo back, or load the dataset again", err)

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"egsh/engine/dataset/copies"
 	"egsh/engine/work/cache"
 )
 
@@ -22,7 +23,9 @@ func TestSplitsKeepCopiesTogether(t *testing.T) {
 			tags[row] = rapid.SliceOfDistinct(rapid.Int32Range(0, 4), rapid.ID).Draw(t, "tags")
 		}
 		d := &Dataset{Images: images, Tags: tags, Words: make([]string, 5), Train: Sequence(len(images))}
-		d.Copies = IdenticalPhotos(images)
+		d.Copies = copies.Equal(len(images), func(row int) (cache.Key, bool) {
+			return images[row].Hash, images[row].Hash != ""
+		})
 		for _, stratified := range []bool{false, true} {
 			roles := d.Redrawn(share, stratified, seed).Roles()
 			for row, photo := range photos {

@@ -38,15 +38,17 @@ func Add(ctx context.Context, base *dataset.Dataset, path string, s setting.Valu
 	if names := d.drop(func(it *item) bool { return it.untagged }); len(names) > 0 {
 		work.Note(ctx, "%s with no tags, left out: %s", count(len(names), "photo"), examples(names))
 	}
-	d.decodePhotos(ctx)
+	families := d.findCopiesIn(ctx, base)
 	if err := d.dropBad(ctx, skipBad); err != nil {
 		return nil, err
 	}
-	if err := d.dropHeld(ctx, base); err != nil {
+	if err := d.dropHeld(ctx, base, families); err != nil {
 		return nil, err
 	}
 	d.nameItems()
-	return d.appendTo(base), nil
+	grown := d.appendTo(base)
+	grown.Copies = d.copiesAfter(families)
+	return grown, ctx.Err()
 }
 
 func readAdditions(ctx context.Context, path string, o *options) (*draft, error) {
@@ -75,17 +77,24 @@ func readAdditions(ctx context.Context, path string, o *options) (*draft, error)
 }
 
 // dropHeld leaves out copies of test photos, and photos that the dataset already has with those tags.
-func (d *draft) dropHeld(ctx context.Context, base *dataset.Dataset) error {
-	inTest := testHashes(base)
-	leaks := d.drop(func(it *item) bool { return inTest[it.Hash] })
-	held := map[string]bool{}
-	for row, image := range base.Images {
+func (d *draft) dropHeld(ctx context.Context, base *dataset.Dataset, families []int) error {
+	type tagged struct {
+		family int
+		word   string
+	}
+	inTest, held := map[int]bool{}, map[tagged]bool{}
+	for row, family := range families {
+		if family == 0 {
+			continue
+		}
+		inTest[family] = inTest[family] || base.RoleOf(row) == dataset.Test
 		for _, word := range base.Tags[row] {
-			held[string(image.Hash)+base.Words[word]] = true
+			held[tagged{family, base.Words[word]}] = true
 		}
 	}
+	leaks := d.drop(func(it *item) bool { return inTest[it.family] })
 	repeats := d.drop(func(it *item) bool {
-		return !slices.ContainsFunc(it.tags, func(word string) bool { return !held[string(it.Hash)+word] })
+		return !slices.ContainsFunc(it.tags, func(word string) bool { return !held[tagged{it.family, word}] })
 	})
 	switch {
 	case len(d.items) == 0 && len(leaks) > 0:
@@ -134,6 +143,5 @@ func (d *draft) appendTo(base *dataset.Dataset) *dataset.Dataset {
 		grown.Truth = slices.Concat(base.Truth, make([][]int32, len(d.items)))
 		grown.Unjudged = slices.Concat(base.Unjudged, grown.Train[len(base.Train):])
 	}
-	grown.Copies = dataset.IdenticalPhotos(grown.Images)
 	return &grown
 }

@@ -87,6 +87,7 @@ func readARFF(ctx context.Context, path string, o *options) (*draft, error) {
 	}
 	d := &draft{name: parts[0].set, description: "features and labels from " + filepath.Base(parts[0].path)}
 	if len(parts) == 2 {
+		d.publishedSplit = true
 		d.description += " and " + filepath.Base(parts[1].path)
 		work.Note(ctx, "training on %s, testing on %s", filepath.Base(parts[0].path), filepath.Base(parts[1].path))
 	}

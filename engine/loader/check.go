@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"egsh/engine/dataset"
+	"egsh/engine/dataset/copies"
 	"egsh/engine/dataset/photo"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
-	"egsh/engine/work/cache"
 )
 
 // hashPhotos reads the file at each item's Path.
@@ -31,31 +31,37 @@ func (d *draft) hashPhotos(ctx context.Context) {
 
 var photoPool = sync.Pool{New: func() any { return new(photo.Photo) }}
 
-// decodePhotos finds the photos whose header is sound but whose pixels are not.
-// The cache remembers which of a set of photos were sound.
-func (d *draft) decodePhotos(ctx context.Context) {
-	key := cache.NewKey("sound photos", 1, dataset.PhotosKey(d.images()))
-	sound := linalg.NewMatrix(1, len(d.items))
-	known, wasKept := cache.Find(ctx, key)
-	if wasKept {
-		copy(sound.Data, known["sound"].Data)
+// printPhotos decodes the photos that no earlier load has, and says why any cannot be.
+func printPhotos(ctx context.Context, images []dataset.Image) (prints []*copies.Print, problems map[int]error) {
+	rows := linalg.NewMatrix(len(images), copies.PrintValues)
+	failures := make([]error, len(images))
+	prints, problems = make([]*copies.Print, len(images)), map[int]error{}
+	for row := range prints {
+		prints[row] = copies.PrintIn(rows.Row(row))
 	}
-	advance := work.Track(ctx, "checking photos", len(d.items))
-	work.For(ctx, len(d.items), func(row int) {
+	advance := work.Track(ctx, "checking photos", len(images))
+	work.For(ctx, len(images), func(row int) {
 		defer advance(1)
-		it := &d.items[row]
-		if it.problem != nil || sound.Data[row] == 1 {
-			return
-		}
-		pixels := photoPool.Get().(*photo.Photo)
-		defer photoPool.Put(pixels)
-		if it.problem = it.Decode(pixels, 0); it.problem == nil {
-			sound.Data[row] = 1
+		if images[row].Path != "" && images[row].Hash != "" {
+			failures[row] = printPhoto(images[row], prints[row])
 		}
 	})
-	if !wasKept {
-		cache.Keep(ctx, key, cache.Record{"sound": sound})
+	for row, failure := range failures {
+		if failure != nil {
+			problems[row] = failure
+		}
 	}
+	return prints, problems
+}
+
+func printPhoto(image dataset.Image, into *copies.Print) error {
+	pixels := photoPool.Get().(*photo.Photo)
+	defer photoPool.Put(pixels)
+	width, height, err := image.Examine(pixels)
+	if err == nil {
+		into.Set(pixels, width, height)
+	}
+	return err
 }
 
 // notFinite describes the first value that is NaN or infinite, if there is one.

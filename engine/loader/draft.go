@@ -26,6 +26,8 @@ type draft struct {
 	fixedSplit bool     // the sides are meant even if there is only one
 	wantsTest  bool     // the split is drawn, with a share above 0
 	unchecked  bool     // the photos are a user's own, and may be damaged
+
+	publishedSplit bool // the split stays as it is, though the rest is checked as a user's data is
 }
 
 // An item is one image of a draft.
@@ -36,6 +38,7 @@ type item struct {
 	tags, truth []string
 	side        side
 	coverage
+	family   int   // shared with its copies, or 0
 	unjudged bool  // the truth says nothing about it
 	problem  error // why it cannot be used
 }
@@ -83,10 +86,8 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 		return nil, err
 	}
 
-	if d.unchecked {
-		d.decodePhotos(ctx)
-	}
 	d.checkFinite(ctx)
+	d.findCopies(ctx)
 	if err := d.dropBad(ctx, skipBad); err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 	}
 	d.settleUntagged()
 	d.dropUnjudged(ctx)
-	d.dropCopiesOfTestPhotos(ctx, keepLeaks)
+	d.dropCopiesOfTestImages(ctx, keepLeaks)
 	filter.rename(d)
 	if !d.published {
 		if err := d.dropLabelColumns(ctx, keepLeaks); err != nil {
@@ -115,7 +116,7 @@ func (d *draft) build(ctx context.Context, filter wordFilter, standardise string
 		seen[it.ID], roles[row] = true, it.role()
 	}
 	built := (&dataset.Dataset{Name: d.name, Description: d.description, Images: d.images(), Features: d.own}).WithRoles(roles)
-	built.Copies = dataset.IdenticalPhotos(built.Images)
+	built.Copies = d.copies()
 	if err := checkSides(built, d.wantsTest); err != nil {
 		return nil, err
 	}

@@ -11,43 +11,7 @@ import (
 	"egsh/engine/format"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
-	"egsh/engine/work/cache"
 )
-
-func testHashes(d *dataset.Dataset) map[cache.Key]bool {
-	hashes := map[cache.Key]bool{}
-	for _, row := range d.Test {
-		hashes[d.Images[row].Hash] = true
-	}
-	return hashes
-}
-
-func (d *draft) dropCopiesOfTestPhotos(ctx context.Context, keep bool) {
-	inTest := map[cache.Key]bool{}
-	for _, it := range d.items {
-		if it.side == testSide && it.Hash != "" {
-			inTest[it.Hash] = true
-		}
-	}
-	var copies []string
-	d.drop(func(it *item) bool {
-		isCopy := it.side == trainSide && inTest[it.Hash]
-		if isCopy {
-			copies = append(copies, it.label())
-		}
-		return isCopy && !keep && !d.published
-	})
-	if len(copies) == 0 {
-		return
-	}
-	fate := "left out of training (keep_leaks=true keeps them)"
-	if d.published {
-		fate = "kept, as the published split has them"
-	} else if keep {
-		fate = "kept, which flatters every score"
-	}
-	work.Note(ctx, "%s in both splits, %s: %s", count(len(copies), "photo"), fate, examples(copies))
-}
 
 // A rowSet is the fingerprint of a set of rows: the sum of their random numbers.
 type rowSet uint64

@@ -121,7 +121,7 @@ func (d *draft) takeOwnSplit(ctx context.Context, counts [testSide + 1]int) {
 
 // drawSplit draws the test images from those that can be judged, as Split does.
 func (d *draft) drawSplit(share float64, seed int) {
-	table := &dataset.Dataset{Images: d.images(), Copies: dataset.IdenticalPhotos(d.images())}
+	table := &dataset.Dataset{Images: d.images(), Copies: d.copies()}
 	for row := range d.items {
 		if it := &d.items[row]; d.isBlank(it) {
 			table.Untagged = append(table.Untagged, row)

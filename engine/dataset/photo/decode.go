@@ -70,6 +70,12 @@ func Decode(data []byte, into *Photo, size int) (err error) {
 	return nil
 }
 
+// Size returns a photo's width and height as stored, from its header.
+func Size(data []byte) (width, height int, err error) {
+	header, _, err := image.DecodeConfig(bytes.NewReader(data))
+	return header.Width, header.Height, err
+}
+
 var errNoPixels = errors.New("it has no pixels")
 
 func countPixels(data []byte) (pixels int, err error) {

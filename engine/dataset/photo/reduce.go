@@ -68,3 +68,22 @@ func averageColumns(out []uint8, sums []uint32, height int) {
 		}
 	}
 }
+
+// SetStretched makes p a copy of another photo at the given size, whatever its shape, by area averaging.
+func (p *Photo) SetStretched(from *Photo, width, height int) {
+	// Averaging only reduces, so a side that is too short has its pixels repeated first.
+	across, down := (width+from.Width-1)/from.Width, (height+from.Height-1)/from.Height
+	p.Reset(width, height)
+	p.average(func(y int, r, g, b []uint8) {
+		for c, line := range [3][]uint8{r, g, b} {
+			row := from.Planes[c][y/down*from.Width:][:from.Width]
+			if across == 1 {
+				copy(line, row)
+				continue
+			}
+			for x := range line {
+				line[x] = row[x/across]
+			}
+		}
+	}, across*from.Width, down*from.Height)
+}
