@@ -1,5 +1,6 @@
 // Package cache keeps computed values by a hash of their recipe: in memory,
-// and costly ones on disk, both of bounded size.
+// and costly ones on disk, both of bounded size. A Table is kept row by row, so
+// that one with a few new photos costs only those.
 //
 // The store travels in the context, so a method marks a value as worth keeping
 // where it computes it, and still works with no store at all. Kept values are

@@ -11,7 +11,8 @@ import (
 
 // A Store holds one session's values.
 type Store struct {
-	disk        disk
+	disk        *disk
+	rows        shelves
 	memoryLimit int64
 	diskFailed  sync.Once
 	private     atomic.Bool // nothing more is written to disk
@@ -33,7 +34,7 @@ type Sized interface{ Bytes() int64 }
 
 // NewStore returns a store with the given limits in bytes. With no dir it keeps nothing on disk.
 func NewStore(dir string, memoryLimit, diskLimit int64) *Store {
-	return &Store{disk: disk{dir, diskLimit}, memoryLimit: memoryLimit, byKey: map[Key]*list.Element{}}
+	return &Store{disk: &disk{dir: dir, limit: diskLimit}, memoryLimit: memoryLimit, byKey: map[Key]*list.Element{}}
 }
 
 // Usage says where the store's folder is, if it has one, and how many bytes it holds.
@@ -43,7 +44,7 @@ func (s *Store) Usage() (dir string, inMemory, onDisk int64) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.disk.dir, s.bytes, onDisk
+	return s.disk.dir, s.bytes + s.rows.bytes.Load(), onDisk
 }
 
 func (s *Store) get(key Key) (Sized, bool) {
@@ -150,10 +151,16 @@ func Keep(ctx context.Context, key Key, r Record) {
 		return
 	}
 	s.put(key, r)
-	if s.disk.dir == "" || s.private.Load() {
+	if !s.writesToDisk() {
 		return
 	}
 	if err := s.disk.write(key, r); err != nil {
-		s.diskFailed.Do(func() { work.Note(ctx, "the disk cache cannot be written (%v); set EGSH_CACHE to move it", err) })
+		s.noteDiskFailure(ctx, err)
 	}
+}
+
+func (s *Store) writesToDisk() bool { return s.disk.dir != "" && !s.private.Load() }
+
+func (s *Store) noteDiskFailure(ctx context.Context, err error) {
+	s.diskFailed.Do(func() { work.Note(ctx, "the disk cache cannot be written (%v); set EGSH_CACHE to move it", err) })
 }

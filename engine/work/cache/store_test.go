@@ -30,7 +30,7 @@ func TestDamagedEntriesAreRecomputed(t *testing.T) {
 	if !fresh() || fresh() {
 		t.Fatal("a second process should find what the first computed")
 	}
-	path := disk{dir: dir}.path(NewKey(1))
+	path := (&disk{dir: dir}).path(NewKey(1))
 	whole, _ := os.ReadFile(path)
 	for at := 0; at < len(whole); at += 13 {
 		flipped := slices.Clone(whole)
