@@ -35,6 +35,8 @@ type Spec struct {
 	IsList   bool     // takes [a,b,c] as well as one value
 	Search   []string // the values that tune tries when given none
 	Former   string   // what sessions saved before the setting existed take, if not the default
+	// Read, unless nil, takes the place of Parse's checks, for text that has a form of its own.
+	Read func(text string) (canonical string, err error) `json:"-"`
 }
 
 // Int declares a whole number from lo to hi.
@@ -98,6 +100,9 @@ func FormatFloat(x float64) string {
 
 // Parse checks text and returns its canonical form, so that equal values have equal text.
 func (s Spec) Parse(text string) (string, error) {
+	if s.Read != nil {
+		return s.Read(text)
+	}
 	items := []string{text}
 	if s.IsList {
 		items = splitList(text)
