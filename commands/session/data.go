@@ -34,12 +34,14 @@ func (s *Session) MakeData(ctx context.Context, name string, step pipeline.Step)
 		if earlier := s.ByID(o.Input); step.Method == "split" && earlier.Step.Method == "split" {
 			o.Input = earlier.Input
 		}
+		o.Inherited = len(s.Edits(o.Input))
 	}
 	var err error
 	if o.Data, err = s.build(ctx, o); err != nil {
 		return o, err
 	}
 	if s.dropFixedTagger(); step.Method == "load" {
+		s.noteEditsLeft(ctx, step)
 		s.clearChoices()
 	}
 	id := s.add(o)
@@ -55,21 +57,28 @@ func (s *Session) build(ctx context.Context, o Object) (*dataset.Dataset, error)
 	}
 	switch o.Step.Method {
 	case "split":
-		return loader.Split(s.ByID(o.Input).Data, values)
+		return loader.Split(s.asOf(o.Input, o.Inherited), values)
 	case "add":
-		return loader.Add(ctx, s.ByID(o.Input).Data, o.Step.Args[0], values)
+		return loader.Add(ctx, s.asOf(o.Input, o.Inherited), o.Step.Args[0], values)
 	}
 	return loader.Load(ctx, o.Step.Args[0], values)
 }
 
+// rebuild makes a dataset again, with its edits and all that comes from it.
+func (s *Session) rebuild(ctx context.Context, id int) error {
+	made, err := s.build(ctx, *s.ByID(id))
+	if err != nil {
+		return err
+	}
+	s.replay(id, made)
+	return s.rebuildFrom(ctx, id)
+}
+
 // rebuildFrom remakes the splits and additions of a dataset that has changed.
-func (s *Session) rebuildFrom(ctx context.Context, id int) (err error) {
-	for i, o := range s.Objects {
+func (s *Session) rebuildFrom(ctx context.Context, id int) error {
+	for _, o := range s.Objects {
 		if o.Stage == pipeline.Dataset && o.Input == id {
-			if s.Objects[i].Data, err = s.build(ctx, o); err != nil {
-				return err
-			}
-			if err := s.rebuildFrom(ctx, o.ID); err != nil {
+			if err := s.rebuild(ctx, o.ID); err != nil {
 				return err
 			}
 		}

@@ -101,7 +101,7 @@ func (s *Session) setup(chain Chain) []Field {
 	if chain.Objects[pipeline.Graph].ID != 0 {
 		setup = append(setup, Field{"graph.links", strings.Join(edits, ", ")})
 	}
-	return append(setup, Field{"dataset.changes", strings.Join(derived, ", ")})
+	return append(setup, Field{"dataset.changes", strings.Join(derived, ", ")}, s.editsField(chain))
 }
 
 func appendSettings(setup []Field, owner string, values setting.Values) []Field {

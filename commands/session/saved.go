@@ -13,6 +13,9 @@ func (s *Session) Fingerprint() string {
 	for _, o := range s.Objects {
 		if !o.Defaulted {
 			parts = append(parts, o.Name, o.Step.Method, o.Step.Args, o.Step.Settings, o.Step.Edits)
+			if len(o.Edits) > 0 {
+				parts = append(parts, o.Edits[len(o.Edits)-1].history)
+			}
 			for _, f := range o.Step.Imported {
 				parts = append(parts, f.Key)
 			}

@@ -29,6 +29,13 @@ type Object struct {
 	// Named and Defaulted say that the user gave the name, and that the user did not give the recipe.
 	Named, Defaulted bool
 	Data             *dataset.Dataset `json:"-"` // a dataset's value
+
+	// Edits are the changes to a loaded dataset's tags, oldest first. Its splits and additions share them.
+	Edits []Edit `json:"-"`
+	// Inherited counts the edits that came before a split or an addition.
+	Inherited int `json:",omitempty"`
+	// Unedited is Data as it was made, or nil if no edit has come since.
+	Unedited *dataset.Dataset `json:"-"`
 }
 
 // A Kept table is the output of an earlier command, under a name that the user gave or under its verb.
@@ -204,7 +211,8 @@ func (s *Session) nameFor(o Object) string {
 // add makes an object, or finds the unnamed one with the same recipe, and returns its ID.
 func (s *Session) add(o Object) int {
 	same := find(s.Objects, func(old Object) bool {
-		return (old.Name == o.Name || !old.Named && o.Name == "") && old.Stage == o.Stage && old.Input == o.Input && old.Step.Equal(o.Step)
+		return (old.Name == o.Name || !old.Named && o.Name == "") && old.Stage == o.Stage && old.Input == o.Input &&
+			old.Step.Equal(o.Step) && old.Inherited == o.Inherited && old.Unedited == nil
 	})
 	if same != nil {
 		same.Data, same.Defaulted = o.Data, same.Defaulted && o.Defaulted

@@ -150,11 +150,7 @@ func (s *Session) Revise(ctx context.Context, id int, change func(*pipeline.Step
 	if o.Defaulted = false; stage != pipeline.Dataset {
 		return nil
 	}
-	var err error
-	if o.Data, err = s.build(ctx, *o); err != nil {
-		return err
-	}
-	return s.rebuildFrom(ctx, id)
+	return s.rebuild(ctx, id)
 }
 
 func (s *Session) isCurrent(id int) bool {

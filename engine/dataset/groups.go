@@ -31,7 +31,9 @@ func Grouped(rows []int, copies [][]int, seed int) (groups [][]int) {
 // added image, or with one that has no truth, always trains.
 func (d *Dataset) testable(rows []int, seed int) [][]int {
 	return slices.DeleteFunc(Grouped(rows, d.Copies, seed), func(group []int) bool {
-		return slices.ContainsFunc(group, func(row int) bool { return row >= d.Loaded() || holds(d.Unjudged, row) })
+		return slices.ContainsFunc(group, func(row int) bool {
+			return row >= d.Loaded() || holds(d.Unjudged, row) || d.Guessed(row)
+		})
 	})
 }
 

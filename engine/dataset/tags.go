@@ -16,6 +16,7 @@ type Coverage struct {
 	Absent  []int32 // ascending words that were looked for and not found
 	Unknown []int32 // ascending words that were left open
 	Partial bool    // words in no list are unknown, not absent
+	By      Origins `json:",omitzero"`
 }
 
 // Complete reports whether every word is either present or absent.
@@ -54,17 +55,19 @@ func (d *Dataset) TrainCoverage() []Coverage {
 	return nil
 }
 
-// TruthOf returns the tags that an image is judged by.
+// TruthOf returns the tags that an image is judged by, which no guess is among.
 func (d *Dataset) TruthOf(row int) []int32 {
 	if d.Truth != nil {
 		return d.Truth[row]
 	}
-	return d.Tags[row]
+	return d.withoutGuesses(row)
 }
 
 // TrueState is State for the tags that an image is judged by.
 func (d *Dataset) TrueState(row int, word int32) State {
 	switch {
+	case d.Truth == nil && d.Origin(row, word) == FromModel:
+		return Unknown
 	case d.Truth == nil:
 		return d.State(row, word)
 	case holds(d.Unjudged, row), holds(d.Untagged, row), !holds(d.Judged, word):

@@ -32,7 +32,8 @@ func (d *Dataset) WithWords(words []string) *Dataset {
 	other.Words, other.Tags, other.Coverage = words, make([][]int32, len(d.Tags)), make([]Coverage, len(d.Tags))
 	for row, tags := range d.Tags {
 		c := d.CoverageOf(row)
-		other.Tags[row], other.Coverage[row] = renumber(tags), Coverage{renumber(c.Absent), fresh, c.Partial}
+		by := Origins{renumber(c.By.User), renumber(c.By.Model), c.By.Rest, renumber(c.By.Confirmed)}
+		other.Tags[row], other.Coverage[row] = renumber(tags), Coverage{renumber(c.Absent), fresh, c.Partial, by}
 		if len(c.Unknown) > 0 {
 			other.Coverage[row].Unknown = slices.Sorted(slices.Values(append(renumber(c.Unknown), fresh...)))
 		}

@@ -64,6 +64,7 @@ func (d *decoder) index(in index) (v values) {
 			d.require(id == 0 || s.ByID(id) != nil && s.ByID(id).Stage == stage, "it lacks its current %s", stage)
 		}
 	}
+	d.checkEdits()
 	for _, f := range in.Features {
 		d.require(d.dataset(f.Dataset) != nil, "some features lack their dataset")
 		step := pipeline.Step{Method: "extract", Args: f.Args, Settings: f.Settings, Imported: d.imports(pipeline.Features, f.Imported)}
@@ -95,6 +96,10 @@ func (d *decoder) object(saved object) session.Object {
 	if saved.Data != nil {
 		o.Data = d.data(*saved.Data)
 	}
+	if saved.Unedited != nil {
+		o.Unedited = d.data(*saved.Unedited)
+	}
+	o.Edits, o.Inherited = session.Appended(nil, convert(saved.Edits, d.edit)...), saved.Inherited
 	return o
 }
 
@@ -113,11 +118,11 @@ func (d *decoder) data(saved data) *dataset.Dataset {
 		ascending(images, saved.Train, saved.Test, saved.Unjudged, saved.Additions) && ascending(images, saved.Copies...) &&
 		ascending(words, saved.Tags...) && ascending(words, saved.Truth...) && ascending(words, saved.Judged)
 	for _, c := range saved.Coverage {
-		sound = sound && ascending(words, c.Absent, c.Unknown)
+		sound = sound && ascending(words, c.Absent, c.Unknown, c.User, c.Model, c.Confirmed)
 	}
 	table := &dataset.Dataset{
 		Name: saved.Name, Description: saved.Description, Words: saved.Words, Images: convert(saved.Images, decodeImage),
-		Tags: saved.Tags, Coverage: convert(saved.Coverage, decodeCoverage), Features: convert(saved.Features, d.matrix),
+		Tags: saved.Tags, Coverage: convert(saved.Coverage, d.coverage), Features: convert(saved.Features, d.matrix),
 		Truth: saved.Truth, Judged: saved.Judged, Unjudged: saved.Unjudged,
 		Train: saved.Train, Test: saved.Test, Copies: saved.Copies, Additions: saved.Additions,
 	}
@@ -125,10 +130,6 @@ func (d *decoder) data(saved data) *dataset.Dataset {
 		return table
 	}
 	return table.WithRoles(table.Roles())
-}
-
-func decodeCoverage(c coverage) dataset.Coverage {
-	return dataset.Coverage{Absent: c.Absent, Unknown: c.Unknown, Partial: c.Partial}
 }
 
 func decodeImage(im image) dataset.Image {

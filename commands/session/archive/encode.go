@@ -68,23 +68,27 @@ func (e *encoder) object(o session.Object) object {
 			return link{end{edit.A.Word, edit.A.Image}, end{edit.B.Word, edit.B.Image}, edit.Weight}
 		}),
 	}
-	if d := o.Data; d != nil {
-		saved.Data = &data{
-			Name: d.Name, Description: d.Description, Words: d.Words, Images: convert(d.Images, encodeImage),
-			Tags: lists(d.Tags), Truth: lists(d.Truth), Judged: d.Judged, Train: d.Train, Test: d.Test,
-			Coverage: convert(d.Coverage, encodeCoverage), Unjudged: d.Unjudged, Copies: d.Copies,
-			Additions: d.Additions, Features: convert(d.Features, e.matrix),
-		}
-	}
+	saved.Data, saved.Unedited = e.data(o.Data), e.data(o.Unedited)
+	saved.Edits, saved.Inherited = convert(o.Edits, encodeEdit), o.Inherited
 	return saved
+}
+
+func (e *encoder) data(d *dataset.Dataset) *data {
+	if d == nil {
+		return nil
+	}
+	return &data{
+		Name: d.Name, Description: d.Description, Words: d.Words, Images: convert(d.Images, encodeImage),
+		Tags: lists(d.Tags), Truth: lists(d.Truth), Judged: d.Judged, Train: d.Train, Test: d.Test,
+		Coverage: convert(d.Coverage, encodeCoverage), Unjudged: d.Unjudged, Copies: d.Copies,
+		Additions: d.Additions, Features: convert(d.Features, e.matrix),
+	}
 }
 
 // lists writes an image with no tags as [], not as null.
 func lists(tags [][]int32) [][]int32 {
 	return convert(tags, func(list []int32) []int32 { return append([]int32{}, list...) })
 }
-
-func encodeCoverage(c dataset.Coverage) coverage { return coverage{c.Absent, c.Unknown, c.Partial} }
 
 func encodeImage(im dataset.Image) image { return image{im.ID, im.Path, im.Scene, string(im.Hash)} }
 

@@ -60,6 +60,26 @@ type object struct {
 	Links     []link            `json:"links,omitempty"`
 	Imported  []imported        `json:"imported,omitempty"`
 	Data      *data             `json:"data,omitempty"`
+
+	// Since version 2. Data has every edit applied, and Unedited is what undo starts from.
+	Edits     []tagEdit `json:"edits,omitempty"`
+	Inherited int       `json:"inherited_edits,omitempty"`
+	Unedited  *data     `json:"unedited,omitempty"`
+}
+
+type tagEdit struct {
+	Statements []statement `json:"statements,omitempty"`
+	Origin     string      `json:"origin"`
+	Others     string      `json:"others,omitempty"`
+	From       []string    `json:"rename,omitempty"`
+	To         string      `json:"to,omitempty"`
+}
+
+type statement struct {
+	Image   string   `json:"image"`
+	Present []string `json:"present,omitempty"`
+	Absent  []string `json:"absent,omitempty"`
+	Unknown []string `json:"unknown,omitempty"`
 }
 
 type link struct {
@@ -113,6 +133,11 @@ type coverage struct {
 	Absent  []int32 `json:"absent,omitempty"`
 	Unknown []int32 `json:"unknown,omitempty"`
 	Partial bool    `json:"partial,omitempty"`
+
+	User      []int32 `json:"by_user,omitempty"`
+	Model     []int32 `json:"by_model,omitempty"`
+	Rest      string  `json:"rest_by,omitempty"`
+	Confirmed []int32 `json:"confirmed,omitempty"`
 }
 
 type image struct {
