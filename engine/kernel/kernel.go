@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,20 +8,25 @@ import (
 
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
+	"egsh/engine/kernel/scaling"
 	"egsh/engine/method"
 	"egsh/engine/method/setting"
 	"egsh/engine/work/cache"
 )
 
-// Settings are the values of a projection's kernel settings.
+// Settings are the values of a method's kernel settings.
 type Settings = setting.Values
 
 // Specs declares the settings that shape a kernel. Each takes one value for all features, or one for each.
 func Specs(bandwidth float64) setting.Specs {
 	return setting.Specs{
-		setting.Choice("kernel", []string{"auto"}, "each feature's kernel; auto is chi2, or gaussian for a feature with negative values").Registered("kernel").List(),
-		setting.Float("bandwidth", bandwidth, 1e-3, 1e3, "each feature's bandwidth, in mean distances; the paper's is 2").List().Tuned("0.5 1 2"),
-		setting.Float("weights", 1, 0, 1e6, "each feature's weight in the mean kernel; auto is 1, and 6 for fisher").Or("auto").WithDefault("auto").List(),
+		setting.Choice("kernel", []string{"auto"},
+			"each feature's kernel; auto is chi2 for a histogram, and otherwise gaussian").Registered("kernel").List(),
+		scaling.Spec().Formerly(scaling.Unit),
+		setting.Float("bandwidth", bandwidth, 1e-3, 1e3,
+			"each feature's bandwidth, in mean distances; the paper's is 2").List().Tuned("0.5 1 2"),
+		setting.Float("weights", 1, 0, 1e6,
+			"each feature's weight in the mean kernel; auto is 1, and 6 for fisher").Or("auto").WithDefault("auto").List(),
 	}
 }
 
@@ -31,7 +35,7 @@ type Kernel struct {
 	Key cache.Key
 	// sampled takes mean distances from a sample of the training images, so that all their pairs are never needed.
 	sampled  bool
-	trainKey cache.Key
+	train    dataset.Batch
 	terms    []term
 	methods  method.Registry[Method]
 	settings Settings
@@ -39,26 +43,39 @@ type Kernel struct {
 	data     *dataset.Dataset
 }
 
-// A term is one feature's share of a kernel.
+// A term is one feature's share of a kernel, as the settings give it.
 type term struct {
-	key               cache.Key // of its distances
+	key               cache.Key
 	view              int
-	kind              string
+	kind, scaling     string
 	weight, bandwidth float32
 }
 
-// New plans a kernel on the training images. A sampled one never computes all their pairs.
-func New(methods method.Registry[Method], features *feature.Set, data *dataset.Dataset, s Settings, sampled bool) (*Kernel, error) {
-	views := features.Views
-	kinds, bandwidths, weights := s.Texts("kernel"), s.Floats("bandwidth"), s.Floats("weights")
-	for _, name := range []string{"kernel", "bandwidth", "weights"} {
-		if n := len(s.Texts(name)); n != 1 && n != len(views) {
-			return nil, fmt.Errorf("%s has %d values for %d features (%s); give one, or one for each", name, n, len(views), strings.Join(features.Names(), ", "))
+// CheckLists refuses a setting that has neither one value nor one for each feature.
+func CheckLists(features *feature.Set, s Settings, names ...string) error {
+	for _, name := range names {
+		if n := len(s.Texts(name)); n != 1 && n != len(features.Views) {
+			return fmt.Errorf("%s has %d values for %d features (%s); give one, or one for each",
+				name, n, len(features.Views), strings.Join(features.Names(), ", "))
 		}
 	}
-	k := &Kernel{sampled: sampled, trainKey: cache.ListsKey(data.Train), methods: methods, settings: s, features: features, data: data}
-	for i, view := range views {
-		t := term{view: i, kind: kinds[i%len(kinds)], weight: float32(weights[i%len(weights)]), bandwidth: float32(bandwidths[i%len(bandwidths)])}
+	return nil
+}
+
+// New plans a kernel on the training images. A sampled one never computes all their pairs.
+func New(methods method.Registry[Method], features *feature.Set, d *dataset.Dataset, s Settings, sampled bool,
+) (*Kernel, error) {
+	if err := CheckLists(features, s, "kernel", "scaling", "bandwidth", "weights"); err != nil {
+		return nil, err
+	}
+	kinds, scalings := s.Texts("kernel"), s.Texts("scaling")
+	bandwidths, weights := s.Floats("bandwidth"), s.Floats("weights")
+	k := &Kernel{sampled: sampled, train: dataset.Rows(d.Train), methods: methods, settings: s, features: features, data: d}
+	for i, view := range features.Views {
+		t := term{
+			view: i, kind: kinds[i%len(kinds)], scaling: scalings[i%len(scalings)],
+			weight: float32(weights[i%len(weights)]), bandwidth: float32(bandwidths[i%len(bandwidths)]),
+		}
 		if s.Texts("weights")[i%len(weights)] == "auto" {
 			t.weight = float32(view.Weight)
 		}
@@ -66,13 +83,13 @@ func New(methods method.Registry[Method], features *feature.Set, data *dataset.D
 		if t.kind == "auto" {
 			candidates = []string{"chi2", "gaussian"}
 		}
-		t.key = view.Key
+		t.key = view.Key.With(t.scaling, view.Standardise, view.Parts)
 		for _, name := range candidates {
 			m, err := methods.Find(name)
 			if err != nil {
 				return nil, err
 			}
-			t.key = t.key.With(m.Name, m.Version, s.Only(m.Settings.Names()...))
+			t.key = k.keyOf(m, t.key)
 		}
 		k.terms = append(k.terms, t)
 	}
@@ -82,12 +99,17 @@ func New(methods method.Registry[Method], features *feature.Set, data *dataset.D
 	return k, nil
 }
 
+// keyOf identifies a method's distances between some values.
+func (k *Kernel) keyOf(m Method, values cache.Key) cache.Key {
+	return values.With(m.Name, m.Version, k.settings.Only(m.Settings.Names()...))
+}
+
 // balance scales the weights to sum to 1, sets the key, and returns what they summed to.
 func (k *Kernel) balance() (total float32) {
 	for _, t := range k.terms {
 		total += t.weight
 	}
-	k.Key = cache.NewKey("kernel", k.sampled, k.trainKey, cache.ListsKey(k.data.TrainingSplit()))
+	k.Key = cache.NewKey("kernel", k.sampled, k.train.Key, cache.ListsKey(k.data.TrainingSplit()))
 	for i := range k.terms {
 		t := &k.terms[i]
 		t.weight /= max(total, 1e-30)
@@ -114,21 +136,4 @@ func (k *Kernel) Reweighted(factors []float32) (*Kernel, float32) {
 // active returns the terms that have weight.
 func (k *Kernel) active() []term {
 	return slices.DeleteFunc(slices.Clone(k.terms), func(t term) bool { return t.weight == 0 })
-}
-
-// method settles auto, which depends on the feature's values.
-func (k *Kernel) method(ctx context.Context, t term) (Method, error) {
-	signed, err := k.features.Signed(ctx, t.view)
-	if err != nil {
-		return Method{}, err
-	}
-	kind := t.kind
-	if kind == "auto" {
-		kind = map[bool]string{false: "chi2", true: "gaussian"}[signed]
-	}
-	m, err := k.methods.Find(kind)
-	if err == nil && m.Histogram && signed {
-		err = fmt.Errorf("the %s kernel is for histograms, and %s has negative values; use kernel=auto or gaussian", kind, k.features.Views[t.view].Name)
-	}
-	return m, err
 }

@@ -16,8 +16,8 @@ type Method struct {
 	// Exponential kernels are exp(−d/(bandwidth·A)), where A is the mean of d
 	// over training pairs. The others are 1 − d/2.
 	Exponential bool
-	// Histogram kernels take no negative values.
-	Histogram bool
+	// Histogram kernels take no negative values, and Signed ones are known to take any.
+	Histogram, Signed bool
 	// Pack readies the rows that distances will be measured to.
 	Pack func(ctx context.Context, references *linalg.Matrix, s Settings) (Index, error)
 	// Pairs is an optional, faster way to the distances among one set of rows.
@@ -34,7 +34,8 @@ type Index interface {
 var Builtins = method.Registry[Method]{Kind: "kernel"}
 
 // pairs returns the distances among rows.
-func (m Method) pairs(ctx context.Context, rows *linalg.Matrix, s Settings, advance func(int)) (*linalg.Symmetric, error) {
+func (m Method) pairs(ctx context.Context, rows *linalg.Matrix, s Settings, advance func(int),
+) (*linalg.Symmetric, error) {
 	out := linalg.NewSymmetric(rows.Rows)
 	if m.Pairs != nil {
 		m.Pairs(ctx, rows, out, advance)

@@ -2,21 +2,21 @@ package kernel
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
-	"egsh/engine/simd"
 	"egsh/engine/work"
-	"egsh/engine/work/cache"
 )
+
+// fewQueries is a batch so small that packing the training images would take most of its time.
+const fewQueries = 32
 
 // Rows returns the kernel between a batch and the training images.
 func (k *Kernel) Rows(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
 	places := b.Within(k.data.TrainingSplit())
 	if places == nil {
-		return k.Between(ctx, b, dataset.Batch{Key: k.trainKey, Rows: k.data.Train}, b.Photos != nil)
+		return k.Between(ctx, b, k.train, b.Len() <= fewQueries)
 	}
 	fill, err := k.Among(ctx)
 	if err != nil {
@@ -27,10 +27,11 @@ func (k *Kernel) Rows(ctx context.Context, b dataset.Batch) (*linalg.Matrix, err
 	return out, ctx.Err()
 }
 
-// Between returns the kernel between two batches. If more batches will follow,
+// Between returns the kernel between a batch and some of the dataset's rows. If more batches will follow,
 // again keeps the references packed for them, at the cost of a copy of their features.
 func (k *Kernel) Between(ctx context.Context, queries, references dataset.Batch, again bool) (*linalg.Matrix, error) {
-	if err := work.Reserve(8*float64(queries.Len())*float64(references.Len()), "the kernel of these images", "fit kcca or fit cca needs far less"); err != nil {
+	size := 8 * float64(queries.Len()) * float64(references.Len())
+	if err := work.Reserve(size, "the kernel of these images", lessMemory); err != nil {
 		return nil, err
 	}
 	views, err := k.features.Of(ctx, queries)
@@ -39,43 +40,29 @@ func (k *Kernel) Between(ctx context.Context, queries, references dataset.Batch,
 	}
 	sum := linalg.NewMatrix(queries.Len(), references.Len())
 	for _, t := range k.active() {
-		m, err := k.method(ctx, t)
+		m, err := k.measure(ctx, t)
+		if err == nil && queries.Photos != nil {
+			err = m.checkNew(views[t.view])
+		}
 		if err != nil {
 			return nil, err
 		}
-		if m.Histogram && queries.Photos != nil && simd.IndexBelow(views[t.view].Data, 0) < len(views[t.view].Data) {
-			return nil, fmt.Errorf("%s is negative for a new photo but for no training image; fit with kernel=gaussian", k.features.Views[t.view].Name)
+		var distances *linalg.Matrix
+		if again || queries.Photos != nil {
+			distances, err = m.distances(ctx, views[t.view], references)
+		} else {
+			distances, err = m.kept(ctx, queries, views[t.view], references)
 		}
-		indexKey, distancesKey := references.Key.With(t.key), cache.Key("")
-		if !again {
-			if len(sum.Data) <= keptDistances/4 {
-				distancesKey = queries.Key.With(indexKey)
-			}
-			indexKey = ""
-		}
-		distances, err := cache.Memo(ctx, distancesKey, func() (*linalg.Matrix, error) {
-			index, err := cache.Memo(ctx, indexKey, func() (Index, error) {
-				values, err := k.features.View(ctx, t.view, references)
-				if err != nil {
-					return nil, err
-				}
-				return m.Pack(ctx, values, k.settings)
-			})
-			if err != nil {
-				return nil, err
-			}
-			return index.Distances(ctx, views[t.view])
-		})
 		if err != nil {
 			return nil, err
 		}
-		width, err := k.width(ctx, t, nil)
+		mean, err := k.meanOf(ctx, t, m, nil)
 		if err != nil {
 			return nil, err
 		}
 		work.Blocks(ctx, sum.Rows, 64, func(from, to int) {
 			for i := from; i < to; i++ {
-				m.add(sum.Row(i), distances.Row(i), t.weight, width)
+				m.add(sum.Row(i), distances.Row(i), t.weight, t.bandwidth*mean)
 			}
 		})
 	}

@@ -123,8 +123,8 @@ func (d *draft) build(ctx context.Context, filter wordFilter, standardise string
 	if err := d.numberWords(ctx, built, filter); err != nil {
 		return nil, err
 	}
-	for i, f := range built.Features {
-		built.Features[i].Values = standardised(ctx, f, built.Train, standardise)
+	for i := range built.Features {
+		built.Features[i].Standardise = strings.TrimPrefix(standardise, auto)
 	}
 	work.For(ctx, len(built.Features), func(i int) { built.Features[i].Key = cache.MatrixKey(built.Features[i].Values) })
 	if err := ctx.Err(); err != nil {

@@ -49,7 +49,7 @@ func ImportFeatures(ctx context.Context, d *dataset.Dataset, path string, s sett
 	if err != nil {
 		return dataset.Feature{}, fmt.Errorf("%s: %w", path, err)
 	}
-	f.Values = standardised(ctx, f, d.Train, standardise)
+	f.Standardise = strings.TrimPrefix(standardise, auto)
 	f.Key = cache.MatrixKey(f.Values)
 	return f, nil
 }

@@ -58,14 +58,6 @@ func TestCorel5kAndItsLEARReleaseAgree(t *testing.T) {
 	}
 }
 
-func TestOnlyFlagsIsATable(t *testing.T) {
-	for name, want := range map[string]bool{"mulan/flags-train.arff": true, "mulan/Corel5k-test.arff": false, "corel5k-lear": false} {
-		if _, notes := mustLoad(t, realdata.Path(t, name)); strings.Contains(notes, "standardised") != want {
-			t.Errorf("%s: %s", name, notes)
-		}
-	}
-}
-
 func BenchmarkLoad(b *testing.B) {
 	for _, name := range []string{"corel5k", "corel5k-lear", "nuswide-1800"} {
 		b.Run(name, func(b *testing.B) {

@@ -24,7 +24,8 @@ var (
 	encodingSpec    = setting.Text("encoding", format.UTF8, "the encoding of text files that have no byte-order mark, such as latin1")
 	skipBadSpec     = setting.Bool("skip_bad", false, "leave out, and list, images that are unreadable, missing or not finite")
 	keepLeaksSpec   = setting.Bool("keep_leaks", false, "keep training copies of test photos, and feature columns that equal a word's tags")
-	standardiseSpec = setting.Choice("standardise", []string{auto, "true", "false"}, "give each feature column mean 0 and variance 1 on the training split; auto does so where their scales are unrelated").Formerly("false")
+	standardiseSpec = setting.Choice("standardise", []string{auto, "true", "false"},
+		"whether the features are a table of measurements, whose columns each fit standardises; auto judges by the values").Formerly("false")
 )
 
 // Settings are those of Load. One that the dataset's layout has no use for is refused.

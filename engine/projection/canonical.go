@@ -4,22 +4,28 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
+	"egsh/engine/projection/regression"
+	"egsh/engine/simd"
 	"egsh/engine/work/cache"
 )
 
 // spaceSpecs declares the settings that pick and scale directions, none of which needs a refit.
-func spaceSpecs(dims string, weighting float64) setting.Specs {
+func spaceSpecs(dims string, weighting float64, unit string) setting.Specs {
 	return setting.Specs{
 		setting.Int("dims", 1, 1, 1e6, "directions kept for images").Or("all").WithDefault(dims).Tuned("40 60 100 150 all"),
-		setting.Float("weighting", weighting, 0, 8, "each direction is multiplied by its correlation to this power; off is 0").Or("off"),
-		setting.Bool("unit", true, "scale each projected image to unit length, which makes the distance 1 − cosine"),
+		setting.Float("weighting", weighting, 0, 8,
+			"each direction is multiplied by its correlation to this power; off is 0").Or("off"),
+		setting.Bool("unit", true, "scale each projected image to unit length, which makes the distance 1 − cosine; "+
+			"auto does so unless the features are tables of measurements").Or("auto").WithDefault(unit).Formerly("true"),
 		setting.Int("text_dims", 25, 1, 1e6, "directions kept for words").Or("all"),
-		setting.Choice("word_place", []string{"captions", "alone"}, "where a word is: at the mean of the captions that hold it, or at the caption of it alone"),
+		setting.Choice("word_place", []string{"captions", "alone"},
+			"where a word is: at the mean of the captions that hold it, or at the caption of it alone"),
 		setting.Int(Additions, 0, 0, 1e6, "how many add commands' photos are learned from; fit takes all those before it"),
 	}
 }
@@ -35,16 +41,13 @@ type Canonical struct {
 
 	key, fitKey cache.Key
 	data, grown *dataset.Dataset
-	regression  regression
+	regression  regression.Regression
 	record      cache.Record
 	text        textSide
 	scales      []float32
 	settings    setting.Values
 	beneath     []cache.Key // the records of its kernel and pivots
 }
-
-// wholeLeverages is the most training images whose leverages are all computed at once.
-const wholeLeverages = 20000
 
 // A Fact is one thing to tell about a fit.
 type Fact struct {
@@ -54,10 +57,17 @@ type Fact struct {
 
 // newCanonical fits a regression, or finds it under key. scale gives the factor
 // from the regression's coordinates to the method's, given a direction's correlation.
-func newCanonical(ctx context.Context, key cache.Key, r regression, in Input, s setting.Values,
+func newCanonical(ctx context.Context, key cache.Key, r regression.Regression, in Input, s setting.Values,
 	textRidge, scale func(float64) float64,
 ) (*Canonical, error) {
 	d := in.Data
+	if s.Text("unit") == "auto" {
+		tables, err := in.tables(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s = s.With("unit", strconv.FormatBool(slices.Contains(tables, false)))
+	}
 	key = key.With(cache.ListsKey(dataset.Pick(d.Tags, d.Train)...))
 	record, err := cache.Stored(ctx, key, func() (cache.Record, error) { return fitRecord(ctx, r, d, textRidge) })
 	if err != nil {
@@ -89,11 +99,13 @@ func (c *Canonical) Key() cache.Key { return c.key.With(c.settings.Only("text_di
 // project returns a batch's coordinates on every direction, unscaled.
 func (c *Canonical) project(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
 	compute := func(b dataset.Batch) (*linalg.Matrix, error) {
-		packed, err := cache.Memo(ctx, c.fitKey.With("packed"), func() (*linalg.Packed, error) { return linalg.PackT(ctx, c.record["weights"]), nil })
+		packed, err := cache.Memo(ctx, c.fitKey.With("packed"), func() (*linalg.Packed, error) {
+			return linalg.PackT(ctx, c.record["weights"]), nil
+		})
 		if err != nil {
 			return nil, err
 		}
-		return predict(ctx, c.regression.design, b, c.record["mean"].Data, packed)
+		return regression.Design(c.regression.Design).Project(ctx, b, c.record["mean"].Data, packed)
 	}
 	places := b.Within(c.data.Test)
 	if places == nil {
@@ -155,18 +167,29 @@ func (c *Canonical) rawOf(ctx context.Context, which []int, leftOut bool) (func(
 	if err != nil || !leftOut {
 		return func(i int) []float32 { return raw(which[i]) }, err
 	}
-	trained, _ := slices.BinarySearch(which, len(c.data.Train))
-	slack, err := c.slack(ctx, which[:trained])
-	return func(i int) []float32 {
-		if i >= trained {
-			return raw(which[i])
+	// A photo added since the fit is unseen where it is, unless it is a copy of one that was seen.
+	n, groups, seen := len(c.data.Train), c.grown.TrainGroups(), make([]int, len(which))
+	for at, i := range which {
+		if seen[at] = i; i >= n {
+			seen[at] = min(groups[i][0], n-1)
 		}
-		// The left-out residual is the fitted one divided by 1 − leverage.
+	}
+	deletions, err := regression.Deletions(ctx, c.fitKey, c.regression, c.data.TrainGroups(), seen)
+	target := func(i int) []float32 {
 		point := make([]float32, len(c.Correlations))
-		c.text.place(c.data.Tags[c.data.Train[which[i]]], point)
-		for j, fitted := range raw(which[i]) {
-			point[j] -= (point[j] - fitted) / slack[i]
+		c.text.place(c.data.Tags[c.data.Train[i]], point)
+		return point
+	}
+	return func(at int) []float32 {
+		if groups[which[at]][0] >= n {
+			return raw(which[at])
 		}
+		point := target(seen[at])
+		deletions[at].Apply(point, func(i int) []float32 {
+			residual := target(i)
+			simd.Axpy(-1, raw(i), residual)
+			return residual
+		})
 		return point
 	}, err
 }
@@ -177,27 +200,8 @@ func (c *Canonical) ReferencePoints(ctx context.Context, which []int, leftOut bo
 	return c.points(len(which), raw), err
 }
 
-func (c *Canonical) slack(ctx context.Context, which []int) ([]float32, error) {
-	// A few images cost nearly as much as all, so small training splits are done whole, once.
-	batch, places := which, dataset.Sequence(len(which))
-	if n := len(c.data.Train); n <= wholeLeverages {
-		batch, places = dataset.Sequence(n), which
-	}
-	record, err := cache.Stored(ctx, c.leverageKey(batch), func() (cache.Record, error) {
-		exact, err := c.regression.slack(ctx, batch)
-		slack := make([]float32, len(exact))
-		for i, value := range exact {
-			slack[i] = float32(max(value, 1e-7))
-		}
-		return cache.Record{"slack": linalg.Vector(slack)}, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return dataset.Pick(record["slack"].Data, places), nil
-}
-
-func (c *Canonical) among(ctx context.Context, key cache.Key, queries neighbour.Points, excluded [][]int) (neighbour.Queries, error) {
+func (c *Canonical) among(ctx context.Context, key cache.Key, queries neighbour.Points, excluded [][]int,
+) (neighbour.Queries, error) {
 	raw, err := c.rawReferences(ctx)
 	if err != nil {
 		return neighbour.Queries{}, err

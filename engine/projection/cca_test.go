@@ -60,7 +60,7 @@ func TestCCAMatchesEquations1To4(t *testing.T) {
 			}
 		}
 		checkColumns(t, pointsOf(t, must(c.Points(t.Context(), dataset.Rows(d.Test)))), product(all.Slice(n, n+6, 0, test.columns), whitenX, &u), true)
-		captions := c.text.placeAll(dataset.Pick(d.Tags, d.Train))
+		captions := captions(c)
 		checkColumns(t, dense(n, testWords, func(i, j int) float64 { return float64(captions.At(i, j)) }), product(y, whitenY, &v), false)
 		checkLeftOut(t, c, product(all, all.T()), test.ridge*(n-1))
 	}

@@ -46,7 +46,10 @@ func toy(train, test int, widths ...int) *dataset.Dataset {
 				values.Row(i)[int(word)%(width-1)] += 2
 			}
 		}
-		d.Features = append(d.Features, dataset.Feature{Name: fmt.Sprint("f", f), Key: cache.MatrixKey(values), Values: values})
+		d.Features = append(d.Features, dataset.Feature{
+			Name: fmt.Sprint("f", f), Key: cache.MatrixKey(values), Values: values,
+			Standardise: "false",
+		})
 	}
 	return d
 }
@@ -177,4 +180,13 @@ func checkColumns(t *testing.T, got, want *mat.Dense, sameScale bool) {
 			t.Errorf("direction %d is %v times the naive one", j, ratio)
 		}
 	}
+}
+
+// captions returns the coordinates of the training images' tags.
+func captions(c *Canonical) *linalg.Matrix {
+	points := linalg.NewMatrix(len(c.data.Train), c.Dims)
+	for i, tags := range c.data.TrainTags() {
+		c.text.place(tags, points.Row(i))
+	}
+	return points
 }

@@ -10,8 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"egsh/engine/dataset"
-	"egsh/engine/feature"
-	"egsh/engine/kernel"
 	"egsh/engine/method/setting"
 )
 
@@ -50,14 +48,15 @@ func TestKCCAMatchesEquation7(t *testing.T) {
 	}
 }
 
-// checkLeftOut refits a kernel ridge regression without each image, holding the targets GV and the kernel fixed.
+// checkLeftOut refits a kernel ridge regression without each image and its copies,
+// holding the targets GV and the kernel fixed.
 func checkLeftOut(t *testing.T, c *Canonical, k *mat.Dense, kappa float64) {
 	t.Helper()
 	d := c.data
-	targets := c.text.placeAll(dataset.Pick(d.Tags, d.Train))
+	targets := captions(c)
 	got := pointsOf(t, must(c.ReferencePoints(t.Context(), d.Train, true)))
 	for out := 0; out < len(d.Train); out += 7 {
-		rest := slices.Delete(slices.Clone(d.Train), out, out+1)
+		rest := slices.DeleteFunc(slices.Clone(d.Train), func(i int) bool { return slices.Contains(d.TrainGroups()[out], i) })
 		g := dense(len(rest), c.Dims, func(i, j int) float64 { return float64(targets.At(rest[i], j) * c.scales[j]) })
 		want := product(centred(k, []int{out}, rest), ridgeInverse(centred(k, rest, rest), kappa), centreColumns(g))
 		want.Apply(func(_, j int, v float64) float64 { return v + columnMean(g, j) }, want)
@@ -69,6 +68,7 @@ func checkLeftOut(t *testing.T, c *Canonical, k *mat.Dense, kappa float64) {
 
 func TestLeftOutProjectionsMatchRefits(t *testing.T) {
 	d := toy(60, 3, 12, 40)
+	d.Copies = [][]int{{2, 7}, {14, 21, 50}}
 	for _, rank := range []string{"exact", "60"} {
 		checkLeftOut(t, fit(t, d, "kcca", setting.Values{"kappa": "0.2", "bandwidth": "2", "rank": rank}), naiveKernel(d, 2), 0.2)
 	}
@@ -122,38 +122,5 @@ func TestAutoKappaMaximisesTheGapToShuffledPairs(t *testing.T) {
 	})
 	if got := fit(t, d, "kcca", setting.Values{"kappa": "auto", "kappa_text": "3", "bandwidth": "2"}).Facts[0].Value; got != want {
 		t.Errorf("chose κ=%v, want %v", got, want)
-	}
-}
-
-func TestEachKernelMatchesItsFormula(t *testing.T) {
-	d := toy(40, 4, 12)
-	h := histograms(d.Features[0].Values)
-	cosine := func(a, b int) float64 {
-		return mat.Dot(h.RowView(a), h.RowView(b)) / mat.Norm(h.RowView(a), 2) / mat.Norm(h.RowView(b), 2)
-	}
-	mean := mat.Sum(dense(40, 40, func(a, b int) float64 { return 2 - 2*cosine(a, b) })) / (40 * 39)
-	for name, formula := range map[string]func(a, b int) float64{
-		"chi2":     naiveKernel(d, 3).At,
-		"linear":   cosine,
-		"gaussian": func(a, b int) float64 { return math.Exp(-(2 - 2*cosine(a, b)) / (3 * mean)) },
-		"intersection": func(a, b int) (sum float64) {
-			for j, x := range h.RawRowView(a) {
-				sum += min(x, h.At(b, j))
-			}
-			return sum
-		},
-	} {
-		features := must(feature.Plan(nil, d.Features, nil, d))
-		k := must(kernel.New(kernel.Builtins, features, d, setting.Values{"kernel": name, "bandwidth": "3", "weights": "1"}, false))
-		for _, rows := range [][]int{d.Test, d.Train} {
-			got := must(k.Rows(t.Context(), dataset.Rows(rows)))
-			for i, row := range rows {
-				for j := range d.Train {
-					if math.Abs(float64(got.At(i, j))-formula(row, j)) > 1e-5 {
-						t.Fatalf("%s(%d, %d) = %v, want %v", name, row, j, got.At(i, j), formula(row, j))
-					}
-				}
-			}
-		}
 	}
 }

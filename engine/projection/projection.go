@@ -13,6 +13,7 @@ import (
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
 	"egsh/engine/kernel"
+	"egsh/engine/kernel/scaling"
 	"egsh/engine/linalg"
 	"egsh/engine/method"
 	"egsh/engine/method/setting"
@@ -49,6 +50,19 @@ type Input struct {
 	Grown    *dataset.Dataset
 	Features *feature.Set
 	Kernels  method.Registry[kernel.Method]
+}
+
+func (in Input) source(view int) scaling.Source {
+	return scaling.Source{Features: in.Features, View: view, Train: dataset.Rows(in.Data.Train)}
+}
+
+// tables reports, for each view, whether it is a table of measurements.
+func (in Input) tables(ctx context.Context) (tables []bool, err error) {
+	tables = make([]bool, len(in.Features.Views))
+	for view := 0; view < len(tables) && err == nil; view++ {
+		tables[view], err = in.source(view).IsTable(ctx)
+	}
+	return tables, err
 }
 
 // A Space places images among the references, which are the training images.

@@ -3,12 +3,12 @@ package projection
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
+	"egsh/engine/projection/regression"
 	"egsh/engine/simd"
-	"egsh/engine/work"
 )
 
 // textSide maps a caption y to (y − mean)·weights.
@@ -36,8 +36,8 @@ func whitenTags(ctx context.Context, tags [][]int32, ridge func(count float64) f
 	if words == 0 {
 		return textSide{}, errors.New("no training image has a tag")
 	}
-	if err := work.Reserve(48*float64(words)*float64(words), fmt.Sprintf("a projection onto %d words", words), "load with a higher min_count"); err != nil {
-		return textSide{}, err
+	if words > mostWords {
+		return whitenManyTags(ctx, tags, words, ridge)
 	}
 	n, counts := float64(len(tags)), dataset.WordCounts(tags, words)
 	scatter := linalg.New[float64](words, words)
@@ -48,7 +48,7 @@ func whitenTags(ctx context.Context, tags [][]int32, ridge func(count float64) f
 			}
 		}
 	}
-	inverse := linalg.New[float64](words, words)
+	inverse, ridges := linalg.New[float64](words, words), make([]float64, words)
 	for a, count := range counts {
 		row := scatter.Row(a)
 		for b := range a + 1 {
@@ -58,18 +58,56 @@ func whitenTags(ctx context.Context, tags [][]int32, ridge func(count float64) f
 			row[a] = 1 // The word says nothing, and keeps a zero row of weights.
 			continue
 		}
-		row[a] += max(ridge(float64(count)), 1e-6*row[a])
+		ridges[a] = max(ridge(float64(count)), 1e-6*row[a])
+		row[a] += ridges[a]
 		inverse.Set(a, a, 1)
 	}
 	if err := linalg.Cholesky(ctx, scatter); err != nil {
 		return textSide{}, err
 	}
 	linalg.SolveLower(ctx, scatter, inverse)
-	side := textSide{linalg.Convert[float32](linalg.Transpose(inverse)), make([]float32, words), linalg.Convert[float32](scatter)}
-	for word, count := range counts {
-		simd.Axpy(float32(-float64(count)/n), side.weights.Row(word), side.offset)
+	dropDependent(inverse, ridges)
+	return newTextSide(linalg.Transpose(inverse), scatter, tags), ctx.Err()
+}
+
+// dropDependent clears each row of Tᵀ along which the tags do not vary, as when a word always comes with
+// another. With next to no ridge such a row is huge, and would turn rounding into a direction.
+func dropDependent(rows *linalg.Dense[float64], ridges []float64) {
+	variances := make([]float64, rows.Rows)
+	for j := range variances {
+		if ridges[j] > 0 {
+			variances[j] = 1
+		}
+		for word, weight := range rows.Row(j) {
+			variances[j] -= ridges[word] * weight * weight
+		}
 	}
-	return side, ctx.Err()
+	least := 3e-5 * slices.Max(variances)
+	for j, variance := range variances {
+		if variance < least {
+			clear(rows.Row(j))
+		}
+	}
+}
+
+// WhitenTags returns the map T, with a row for each word up to the last that is used,
+// under which the centred tags Y have Tᵀ(YᵀY + ridge·I)T = I.
+func WhitenTags(ctx context.Context, tags [][]int32, ridge float64) (*linalg.Matrix, error) {
+	side, err := whitenTags(ctx, tags, func(float64) float64 { return ridge })
+	return side.weights, err
+}
+
+func newTextSide(weights, back *linalg.Dense[float64], tags [][]int32) textSide {
+	side := textSide{linalg.Convert[float32](weights), make([]float32, weights.Cols), linalg.Convert[float32](back)}
+	for word, share := range side.targets(tags).Shares() {
+		simd.Axpy(-share, side.weights.Row(word), side.offset)
+	}
+	return side
+}
+
+// targets returns the coordinates of some captions, as a regression takes them.
+func (t textSide) targets(tags [][]int32) regression.Targets {
+	return regression.Targets{Tags: tags, Words: t.weights.Rows, Codes: t.weights}
 }
 
 // place writes the first len(point) coordinates of a caption. Words that the fit never saw count for nothing.
@@ -80,12 +118,4 @@ func (t textSide) place(tags []int32, point []float32) {
 			simd.Axpy(1, t.weights.Row(int(word))[:len(point)], point)
 		}
 	}
-}
-
-func (t textSide) placeAll(tags [][]int32) *linalg.Matrix {
-	out := linalg.NewMatrix(len(tags), t.weights.Cols)
-	for i, list := range tags {
-		t.place(list, out.Row(i))
-	}
-	return out
 }

@@ -5,69 +5,60 @@ import (
 	"math"
 
 	"egsh/engine/dataset"
+	"egsh/engine/kernel/scaling"
 	"egsh/engine/linalg"
+	"egsh/engine/projection/regression"
 	"egsh/engine/simd"
+	"egsh/engine/work"
 )
 
 // wide is CCA with more columns than images: the dual regression on the linear
 // kernel of the standardised columns, folded back into weights on the columns.
-type wide struct{ *linear }
-
-type standardised struct {
-	rows        *linalg.Matrix
+type wide struct {
+	*regression.Dual
+	rows        *linalg.Matrix // standardised
 	mean, scale []float32
 }
 
-func (w wide) standardise(ctx context.Context) (standardised, dual, error) {
-	rows, err := w.design(ctx, dataset.Rows(w.in.Data.Train))
+func newWide(ctx context.Context, l *linear) (wide, error) {
+	rows, err := l.Design(ctx, dataset.Rows(l.in.Data.Train))
 	if err != nil {
-		return standardised{}, dual{}, err
+		return wide{}, err
 	}
-	z := standardised{rows, columnMeans(ctx, rows), make([]float32, rows.Cols)}
-	subtract(ctx, rows, z.mean)
-	for i := range rows.Rows {
-		for j, value := range rows.Row(i) {
-			z.scale[j] += value * value
+	means, deviations := scaling.Moments(ctx, rows)
+	w := wide{rows: rows, mean: linalg.Convert[float32](linalg.Vector(means)).Data, scale: make([]float32, rows.Cols)}
+	for j, deviation := range deviations {
+		if deviation > 1e-16 {
+			w.scale[j] = float32(1 / deviation)
 		}
 	}
-	for j, squares := range z.scale {
-		if z.scale[j] = 0; squares >= 1e-30 {
-			z.scale[j] = float32(math.Sqrt(float64(rows.Rows) / float64(squares)))
+	work.For(ctx, rows.Rows, func(i int) {
+		row := rows.Row(i)
+		for j, scale := range w.scale {
+			row[j] = (row[j] - w.mean[j]) * scale
 		}
-	}
-	for i := range rows.Rows {
-		for j, scale := range z.scale {
-			rows.Row(i)[j] *= scale
-		}
-	}
+	})
 	fill := func(ctx context.Context, from int, out *linalg.Matrix) {
 		linalg.Gemm(ctx, false, true, 1, rows.RowRange(from, from+out.Rows), rows.RowRange(0, out.Cols), 0, out)
 	}
-	// The kernel is summed in float32, and the ridge has to stand clear of its rounding.
-	kappa := max(w.ridge*float64(rows.Rows-1), 1e-6*float64(rows.Cols)*math.Sqrt(float64(rows.Rows)))
-	return z, dual{key: w.key, n: rows.Rows, kappa: kappa, gram: func(context.Context) (fillFunc, error) { return fill, nil }}, ctx.Err()
+	w.Dual = &regression.Dual{
+		Key: l.key, N: rows.Rows, Rows: l.Design,
+		// The kernel is summed in float32, and the ridge has to stand clear of its rounding.
+		Ridge: max(l.ridge*float64(rows.Rows-1), 1e-6*float64(rows.Cols)*math.Sqrt(float64(rows.Rows))),
+		Gram:  func(context.Context) (regression.Fill, error) { return fill, nil },
+	}
+	return w, ctx.Err()
 }
 
-func (w wide) solve(ctx context.Context, text textSide, tags [][]int32) (solution, error) {
-	z, d, err := w.standardise(ctx)
+// Solve implements regression.Regression.
+func (w wide) Solve(ctx context.Context, t regression.Targets) (regression.Solution, error) {
+	s, err := w.Dual.Solve(ctx, t)
 	if err != nil {
-		return solution{}, err
+		return s, err
 	}
-	s, err := d.solve(ctx, text, tags)
-	if err != nil {
-		return solution{}, err
-	}
-	s.weights, s.mean = linalg.TMul(ctx, z.rows, s.weights), z.mean
-	for j, scale := range z.scale {
-		simd.Scale(scale, s.weights.Row(j))
+	s.Weights, s.Mean = linalg.TMul(ctx, w.rows, s.Weights), w.mean
+	for j, scale := range w.scale {
+		simd.Scale(scale, s.Weights.Row(j))
 	}
 	return s, ctx.Err()
-}
-
-func (w wide) slack(ctx context.Context, which []int) ([]float64, error) {
-	_, d, err := w.standardise(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return d.slack(ctx, which)
 }

@@ -17,13 +17,15 @@ const (
 	keptDistances = 1 << 26
 	// meanSample is how many training images a sampled kernel's mean distance comes from.
 	meanSample = 2000
+	lessMemory = "a low rank= in fit kcca or tagger ridge needs far less, as does fit cca"
 )
 
-// pool returns the kernel among the whole training split, of which a fold uses a part.
-func (k *Kernel) pool(ctx context.Context) (*linalg.Symmetric, error) {
-	return cache.Memo(ctx, k.Key.With("pool"), func() (*linalg.Symmetric, error) {
-		n := len(k.data.TrainingSplit())
-		if err := work.Reserve(4*float64(n)*float64(n), "the kernel of all training pairs", "fit kcca or fit cca needs far less"); err != nil {
+// Pairs returns the kernel among the whole training split, of which a fold uses a part.
+func (k *Kernel) Pairs(ctx context.Context) (*linalg.Symmetric, error) {
+	return cache.Memo(ctx, k.Key.With("pairs"), func() (*linalg.Symmetric, error) {
+		rows := k.data.TrainingSplit()
+		n := len(rows)
+		if err := work.Reserve(4*float64(n)*float64(n), "the kernel of all training pairs", lessMemory); err != nil {
 			return nil, err
 		}
 		if _, err := k.features.All(ctx); err != nil {
@@ -32,17 +34,21 @@ func (k *Kernel) pool(ctx context.Context) (*linalg.Symmetric, error) {
 		sum, terms := linalg.NewSymmetric(n), k.active()
 		advance := work.Track(ctx, "kernel", n*len(terms))
 		for _, t := range terms {
-			m, distances, err := k.pairs(ctx, t, k.data.TrainingSplit(), advance)
+			m, err := k.measure(ctx, t)
 			if err != nil {
 				return nil, err
 			}
-			width, err := k.width(ctx, t, distances)
+			distances, err := m.among(ctx, rows, advance)
+			if err != nil {
+				return nil, err
+			}
+			mean, err := k.meanOf(ctx, t, m, distances)
 			if err != nil {
 				return nil, err
 			}
 			work.Blocks(ctx, n, 64, func(from, to int) {
 				for i := from; i < to; i++ {
-					m.add(sum.Row(i), distances.Row(i), t.weight, width)
+					m.add(sum.Row(i), distances.Row(i), t.weight, t.bandwidth*mean)
 				}
 			})
 			if !worthKeeping(n) {
@@ -55,41 +61,17 @@ func (k *Kernel) pool(ctx context.Context) (*linalg.Symmetric, error) {
 
 func worthKeeping(images int) bool { return images*images/2 <= keptDistances }
 
-// pairs returns one feature's distances among some rows.
-func (k *Kernel) pairs(ctx context.Context, t term, rows []int, advance func(int)) (Method, *linalg.Symmetric, error) {
-	m, err := k.method(ctx, t)
-	if err != nil {
-		return m, nil, err
-	}
-	key := t.key.With("pairs", cache.ListsKey(rows))
-	if !worthKeeping(len(rows)) {
-		key = ""
-	}
-	remaining := len(rows)
-	distances, err := cache.Memo(ctx, key, func() (*linalg.Symmetric, error) {
-		values, err := k.features.View(ctx, t.view, dataset.Rows(rows))
-		if err != nil {
-			return nil, err
-		}
-		remaining = 0
-		return m.pairs(ctx, values, k.settings, advance)
-	})
-	advance(remaining)
-	return m, distances, err
-}
-
-// width returns bandwidth·A. The pool's distances are computed unless given.
-func (k *Kernel) width(ctx context.Context, t term, distances *linalg.Symmetric) (float32, error) {
-	d := k.data
+// meanOf returns A, the mean distance between training images. The split's distances are computed unless given.
+func (k *Kernel) meanOf(ctx context.Context, t term, m measure, distances *linalg.Symmetric) (float32, error) {
 	record, err := cache.Stored(ctx, k.meanKey(t), func() (cache.Record, error) {
-		among, rows := d.TrainingSplit(), d.Train
+		among, rows := k.data.TrainingSplit(), k.train.Rows
 		if k.sampled {
 			rows = dataset.Pick(rows, dataset.Subset(len(rows), meanSample))
 			among = rows
 		}
 		if distances == nil || k.sampled {
 			var err error
-			if _, distances, err = k.pairs(ctx, t, among, func(int) {}); err != nil {
+			if distances, err = m.among(ctx, among, func(int) {}); err != nil {
 				return nil, err
 			}
 		}
@@ -99,7 +81,7 @@ func (k *Kernel) width(ctx context.Context, t term, distances *linalg.Symmetric)
 	if err != nil {
 		return 0, err
 	}
-	return t.bandwidth * record["mean"].Data[0], nil
+	return record["mean"].Data[0], nil
 }
 
 // meanDistance averages over distinct pairs of members. A feature that is the same everywhere gets 1.
@@ -122,11 +104,11 @@ func meanDistance(ctx context.Context, distances *linalg.Symmetric, members []in
 }
 
 // Among returns a function that fills out with the kernel between rows of the
-// training split, given by their places in the pool, and the training images.
+// training split, given by their places in it, and the training images.
 func (k *Kernel) Among(ctx context.Context) (func(ctx context.Context, places []int, out *linalg.Matrix), error) {
-	pool, err := k.pool(ctx)
+	pairs, err := k.Pairs(ctx)
 	train := dataset.Batch{Rows: k.data.Train}.Within(k.data.TrainingSplit())
 	return func(ctx context.Context, places []int, out *linalg.Matrix) {
-		pool.Gather(ctx, places, train[:out.Cols], out)
+		pairs.Gather(ctx, places, train[:out.Cols], out)
 	}, err
 }

@@ -1,4 +1,4 @@
-package projection
+package regression
 
 import (
 	"cmp"
@@ -24,15 +24,26 @@ const (
 	spentResidual = 1e-5
 )
 
-// choosePivots runs partial Gram-Schmidt orthogonalisation, that is, pivoted
-// incomplete Cholesky: K ≈ RRᵀ, each step taking the image with the largest
-// residual. It returns the pivots' rows, and the matrix that turns any image's
-// kernel against them into its row of R.
+// PGSO returns the low-rank form by partial Gram-Schmidt orthogonalisation, that is, pivoted incomplete
+// Cholesky: each step takes the image with the largest residual, until there are rank of them or the
+// residual trace has fallen to tolerance. It also returns that trace.
+func PGSO(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int, tolerance float64) (Kernel, float64, error) {
+	key := k.Key.With("pgso", 1, rank, tolerance)
+	basis, err := cache.Stored(ctx, key, func() (cache.Record, error) {
+		return choosePivots(ctx, k, d.Train, rank, tolerance)
+	})
+	if err != nil {
+		return Kernel{}, 0, err
+	}
+	return Kernel{key, k, d, basis}, float64(basis["residual"].Data[0]), nil
+}
+
 func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, tolerance float64) (cache.Record, error) {
 	rows := dataset.Pick(train, dataset.Subset(len(train), pivotCandidates))
 	n := len(rows)
 	rank = min(rank, n)
-	if err := work.Reserve(4*float64(n)*float64(rank)+32*float64(rank)*float64(rank), fmt.Sprintf("KCCA of rank %d", rank), "lower rank"); err != nil {
+	size := 4*float64(n)*float64(rank) + 32*float64(rank)*float64(rank)
+	if err := work.Reserve(size, fmt.Sprintf("KCCA of rank %d", rank), "lower rank"); err != nil {
 		return nil, err
 	}
 	residual, err := k.Diagonal(ctx, rows)
@@ -63,7 +74,9 @@ func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, 
 		}
 		copy(next, columns[pivot])
 		delete(columns, pivot)
-		work.Blocks(ctx, n, 2048, func(from, to int) { simd.WeightedRows(next[from:to], basis.Data[from:], n, earlier, weights) })
+		work.Blocks(ctx, n, 2048, func(from, to int) {
+			simd.WeightedRows(next[from:to], basis.Data[from:], n, earlier, weights)
+		})
 		next[pivot] = max(residual[pivot], spentResidual)
 		simd.Scale(float32(1/math.Sqrt(float64(next[pivot]))), next)
 		for i, value := range next {
@@ -100,47 +113,13 @@ func fetchColumns(ctx context.Context, k *kernel.Kernel, rows []int, residual []
 }
 
 func pivotRecord(ctx context.Context, basis *linalg.Matrix, pivots, rows []int, residual float64) cache.Record {
-	r := len(pivots)
-	lower, inverse, numbers := linalg.New[float64](r, r), linalg.New[float64](r, r), make([]float32, r)
+	lower := linalg.New[float64](len(pivots), len(pivots))
 	for i, pivot := range pivots {
 		for t := range i + 1 {
 			lower.Set(i, t, float64(basis.At(t, pivot)))
 		}
-		inverse.Set(i, i, 1)
-		numbers[i] = float32(rows[pivot])
 	}
-	linalg.SolveLower(ctx, lower, inverse)
-	return cache.Record{
-		"pivots":   linalg.Vector(numbers),
-		"inverse":  linalg.Convert[float32](inverse),
-		"residual": linalg.Vector([]float32{float32(residual)}),
-	}
-}
-
-// lowRank regresses on the rows of R, which is the dual regression on RRᵀ.
-func lowRank(key cache.Key, k *kernel.Kernel, d *dataset.Dataset, basis cache.Record) func(kappa float64) regression {
-	var rows []int
-	for _, row := range basis["pivots"].Data {
-		rows = append(rows, int(row))
-	}
-	pivots := dataset.Rows(rows)
-	design := func(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
-		similarities, err := k.Between(ctx, b, pivots, true)
-		if err != nil {
-			return nil, err
-		}
-		inverse, err := cache.Memo(ctx, key.With("inverse"), func() (*linalg.Packed, error) { return linalg.PackT(ctx, basis["inverse"]), nil })
-		if err != nil {
-			return nil, err
-		}
-		out := linalg.NewMatrix(b.Len(), len(rows))
-		inverse.MulT(ctx, similarities, out)
-		return out, ctx.Err()
-	}
-	return func(kappa float64) regression {
-		return primal{
-			key: key, train: d.Train, tags: dataset.Pick(d.Tags, d.Train), rows: design,
-			ridge: func(float64) float64 { return kappa }, ridgeKey: kappa, precise: float64(len(d.Train))/kappa > singleLimit,
-		}
-	}
+	record := basisRecord(ctx, lower, dataset.Pick(rows, pivots))
+	record["residual"] = linalg.Vector([]float32{float32(residual)})
+	return record
 }

@@ -1,4 +1,4 @@
-package projection
+package regression
 
 import (
 	"context"
@@ -7,34 +7,47 @@ import (
 	"egsh/engine/linalg"
 )
 
-// singleLimit is the largest bound on the condition number, a norm of the matrix over its ridge,
+// SingleLimit is the largest bound on the condition number, a norm of the matrix over its ridge,
 // at which a float32 factor keeps coordinates to three digits. It takes half the time and memory.
-const singleLimit = 2e4
+const SingleLimit = 2e4
 
 // A factor is the Cholesky factor of a matrix A, in either precision.
 type factor interface {
 	Bytes() int64
-	solve(ctx context.Context, b *linalg.Matrix) *linalg.Matrix // A⁻¹b
+	solve(ctx context.Context, b *linalg.Matrix) // replaces b by A⁻¹b
 	inverseDiagonal(ctx context.Context) []float64
 	leverages(ctx context.Context, rows *linalg.Matrix) []float64 // each row's zA⁻¹zᵀ
 }
 
 type cholesky[T linalg.Float] struct{ *linalg.Dense[T] }
 
+// ErrTooLittleRidge reports a ridge that rounding, or a kernel that is not one, outweighs.
+var ErrTooLittleRidge = errors.New("the regularised matrix is not positive definite; raise kappa or ridge")
+
 // factorise overwrites the lower triangle of a.
 func factorise[T linalg.Float](ctx context.Context, a *linalg.Dense[T]) (factor, error) {
 	err := linalg.Cholesky(ctx, a)
 	if errors.Is(err, linalg.ErrNotPositive) {
-		err = errors.New("the regularised matrix is not positive definite; raise kappa or ridge")
+		err = ErrTooLittleRidge
 	}
 	return cholesky[T]{a}, err
 }
 
-func (c cholesky[T]) solve(ctx context.Context, b *linalg.Matrix) *linalg.Matrix {
-	x := linalg.Convert[T](b)
-	linalg.SolveLower(ctx, c.Dense, x)
-	linalg.SolveLowerT(ctx, c.Dense, x)
-	return as[float32](x)
+// solvedTogether bounds the columns of a solve, and so its copy in another precision.
+const solvedTogether = 2048
+
+func (c cholesky[T]) solve(ctx context.Context, b *linalg.Matrix) {
+	for left := 0; left < b.Cols; left += solvedTogether {
+		columns := b.Slice(0, b.Rows, left, min(b.Cols, left+solvedTogether))
+		x := as[T](columns)
+		linalg.SolveLower(ctx, c.Dense, x)
+		linalg.SolveLowerT(ctx, c.Dense, x)
+		if solved := as[float32](x); solved != columns {
+			for i := range solved.Rows {
+				copy(columns.Row(i), solved.Row(i))
+			}
+		}
+	}
 }
 
 func (c cholesky[T]) inverseDiagonal(ctx context.Context) []float64 {
@@ -59,4 +72,11 @@ func as[To, From linalg.Float](m *linalg.Dense[From]) *linalg.Dense[To] {
 		return same
 	}
 	return linalg.Convert[To](m)
+}
+
+func withRidge[T linalg.Float](a *linalg.Dense[T], ridge float64) *linalg.Dense[T] {
+	for i := range a.Rows {
+		a.Row(i)[i] += T(ridge)
+	}
+	return a
 }

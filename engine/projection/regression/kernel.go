@@ -1,0 +1,124 @@
+package regression
+
+import (
+	"context"
+	"fmt"
+
+	"egsh/engine/dataset"
+	"egsh/engine/kernel"
+	"egsh/engine/linalg"
+	"egsh/engine/work"
+	"egsh/engine/work/cache"
+)
+
+// A Kernel is a kernel to regress on: whole, or in the low-rank form K ≈ RRᵀ.
+type Kernel struct {
+	Key    cache.Key
+	kernel *kernel.Kernel
+	data   *dataset.Dataset
+	basis  cache.Record // nil for the whole kernel
+}
+
+// Exact returns the whole kernel of a dataset's training images.
+func Exact(k *kernel.Kernel, d *dataset.Dataset) Kernel {
+	return Kernel{Key: k.Key, kernel: k, data: d}
+}
+
+// Rank counts the pivots, and is 0 for the whole kernel.
+func (k Kernel) Rank() int {
+	if k.basis == nil {
+		return 0
+	}
+	return k.basis["pivots"].Cols
+}
+
+// Records lists the stored values that it needs for a new photo.
+func (k Kernel) Records() []cache.Key { return append(k.kernel.Records(), k.Key) }
+
+// WithRidge returns the regression on every training image.
+func (k Kernel) WithRidge(ridge float64) Regression { return k.on(k.Key, k.data.Train, ridge) }
+
+// on returns the regression on some of the training rows. Unless
+// those are all of them, the whole kernel's has a design only for others of them.
+func (k Kernel) on(key cache.Key, train []int, ridge float64) Regression {
+	if k.basis != nil {
+		return &Primal{
+			Key: key, Train: train, Rows: k.factorRows,
+			Ridge: func(float64) float64 { return ridge }, RidgeKey: ridge, Precise: float64(len(train))/ridge > SingleLimit,
+		}
+	}
+	split := k.data.TrainingSplit()
+	places := dataset.Batch{Rows: train}.Within(split)
+	d := &Dual{Key: key, N: len(train), Ridge: ridge, Rows: k.kernel.Rows}
+	d.Gram = func(ctx context.Context) (Fill, error) {
+		pairs, err := k.kernel.Pairs(ctx)
+		return func(ctx context.Context, from int, out *linalg.Matrix) {
+			pairs.Gather(ctx, places[from:from+out.Rows], places[:out.Cols], out)
+		}, err
+	}
+	if len(train) < len(k.data.Train) {
+		d.Rows = func(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
+			pairs, err := k.kernel.Pairs(ctx)
+			if err != nil {
+				return nil, err
+			}
+			out := linalg.NewMatrix(b.Len(), len(train))
+			pairs.Gather(ctx, b.Within(split), places, out)
+			return out, ctx.Err()
+		}
+	}
+	return d
+}
+
+// factorRows returns a batch's rows of R. A regression on those is the dual regression on RRᵀ.
+func (k Kernel) factorRows(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
+	pivots := make([]int, k.Rank())
+	for i, row := range k.basis["pivots"].Data {
+		pivots[i] = int(row)
+	}
+	similarities, err := k.kernel.Between(ctx, b, dataset.Rows(pivots), true)
+	if err != nil {
+		return nil, err
+	}
+	inverse, err := cache.Memo(ctx, k.Key.With("inverse"), func() (*linalg.Packed, error) {
+		return linalg.PackT(ctx, k.basis["inverse"]), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	out := linalg.NewMatrix(b.Len(), len(pivots))
+	inverse.MulT(ctx, similarities, out)
+	return out, ctx.Err()
+}
+
+// Nystrom returns the low-rank form whose pivots are a seeded sample of the training images
+// (Williams and Seeger, 2001). Those follow the data's density, where PGSO's seek out its outliers.
+func Nystrom(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int) (Kernel, error) {
+	key := k.Key.With("nystrom", 1, rank)
+	basis, err := cache.Stored(ctx, key, func() (cache.Record, error) {
+		pivots := dataset.Rows(dataset.Pick(d.Train, dataset.Subset(len(d.Train), rank)))
+		r := float64(pivots.Len())
+		if err := work.Reserve(32*r*r, fmt.Sprintf("a fit of rank %d", rank), "lower rank"); err != nil {
+			return nil, err
+		}
+		among, err := k.Between(ctx, pivots, pivots, true)
+		if err != nil {
+			return nil, err
+		}
+		// Pivots that are nearly the same would otherwise magnify the kernel's rounding.
+		const jitter = 1e-4
+		return basisRecord(ctx, factoriseBlock(ctx, withRidge(among, jitter)).Dense, pivots.Rows), nil
+	})
+	return Kernel{key, k, d, basis}, err
+}
+
+// basisRecord holds the pivots' rows, and the matrix that turns any image's kernel
+// against them into its row of R. lower is the Cholesky factor of their own kernel.
+func basisRecord(ctx context.Context, lower *linalg.Dense[float64], pivots []int) cache.Record {
+	inverse, rows := withRidge(linalg.New[float64](len(pivots), len(pivots)), 1), make([]float32, len(pivots))
+	linalg.SolveLower(ctx, lower, inverse)
+	for i, row := range pivots {
+		rows[i] = float32(row)
+	}
+	return cache.Record{"pivots": linalg.Vector(rows), "inverse": linalg.Convert[float32](inverse)}
+}
