@@ -6,6 +6,7 @@ package commands
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -136,7 +137,7 @@ func Find(registry *method.Registry[Command], verb string) (Command, error) {
 		}
 	}
 	command, err := registry.Find(verb)
-	if err != nil && !strings.Contains(err.Error(), "did you mean") {
+	if unknown, ok := errors.AsType[setting.UnknownError](err); ok && unknown.Suggestion == "" {
 		err = fmt.Errorf("no command named %q; help lists them", verb)
 	}
 	return command, err
@@ -166,6 +167,9 @@ func (command Command) Execute(ctx context.Context, c *Call) (r *result.Result, 
 			name := c.Name
 			if command.Names {
 				name = ""
+			}
+			if len(r.Galleries) > 0 {
+				r.Tables[0].Gallery = &r.Galleries[0]
 			}
 			c.Session.Keep(name, command.Name, r.Tables[0])
 		}

@@ -147,28 +147,3 @@ func commonWordsTable(d *dataset.Dataset, n int) *result.Table {
 	}
 	return t
 }
-
-// recipe writes an object as the command that makes it, with the settings that differ from their defaults.
-func recipe(s *session.Session, o session.Object) string {
-	words := slices.Concat([]string{o.Step.Method}, o.Step.Args)
-	switch o.Stage {
-	case pipeline.Projection:
-		words = []string{"fit", o.Step.Method}
-	case pipeline.Tagger:
-		words = []string{"tagger", o.Step.Method}
-	}
-	if o.Stage == pipeline.Tagger && len(o.Step.Imported) > 0 {
-		words = []string{"import", o.Step.Imported[0].Path, "as=scores"}
-	}
-	specs, _ := s.SpecsOf(o)
-	for _, spec := range specs {
-		if value, ok := o.Step.Settings[spec.Name]; ok && value != spec.Default {
-			words = append(words, spec.Name+"="+value)
-		}
-	}
-	text := strings.Join(words, " ")
-	for _, edit := range o.Step.Edits {
-		text += fmt.Sprintf("; link %s %s %g", edit.A, edit.B, edit.Weight)
-	}
-	return text
-}

@@ -19,7 +19,9 @@ import (
 	"egsh/engine/tagger"
 )
 
-const exportFormats = "Tables go to .csv, .json, .jsonl, .md or .tex; features, projections and scores to .npy, .npz or .mat; a graph to .graphml; and script to .egsh"
+const exportFormats = "Tables go to .csv, .json, .jsonl, .xlsx, .md or .tex; " +
+	"features, projections and scores to .npy, .npz or .mat; " +
+	"a gallery to .png, .pdf or .svg; a graph to .graphml; and script to .egsh"
 
 func init() {
 	Builtins.Add(Command{

@@ -85,7 +85,7 @@ func list(_ context.Context, c *Call) (*result.Result, error) {
 		if o.Input != 0 {
 			input = view.ByID(o.Input).Name
 		}
-		t.Add(o.Name, o.Stage.String(), current, input, recipe(view, o))
+		t.Add(o.Name, o.Stage.String(), current, input, view.Recipe(o))
 	}
 	if len(t.Rows) == 0 {
 		t.Caption = "Nothing is loaded; try load demo."
@@ -96,7 +96,7 @@ func list(_ context.Context, c *Call) (*result.Result, error) {
 func lineageTable(s *session.Session, o session.Object) *result.Table {
 	t := result.NewTable("name", "kind", "recipe")
 	for _, input := range s.Lineage(o.ID) {
-		t.Add(input.Name, input.Stage.String(), recipe(s, input))
+		t.Add(input.Name, input.Stage.String(), s.Recipe(input))
 	}
 	return t
 }

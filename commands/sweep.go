@@ -16,11 +16,14 @@ import (
 )
 
 // studySpecs leaves n and seed out, because a study can vary them.
-var studySpecs = slices.DeleteFunc(pipeline.ProtocolSpecs("val"), func(s setting.Spec) bool { return s.Name == "n" || s.Name == "seed" })
+func studySpecs(split string) setting.Specs {
+	return slices.DeleteFunc(pipeline.ProtocolSpecs(split), func(s setting.Spec) bool { return s.Name == "n" || s.Name == "seed" })
+}
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("sweep", "score every combination of some settings", slices.Concat(studySpecs, viaSpecs)...), Group: Experiments,
+		Info:  about("sweep", "score every combination of some settings", slices.Concat(studySpecs("val"), viaSpecs)...),
+		Group: Experiments,
 		Usage: "SETTING=VALUES… [OBJECT]", MaxArgs: 1,
 		Help: "Values are 5,10,20 or FROM:TO:STEP, for any setting that set takes, for n, or for features, projection and tagger themselves, which take methods or objects. " +
 			"Several seeds vary the folds and every seed in the pipeline, and add the mean and standard deviation. Nothing is changed, and Ctrl-C keeps the rows so far.",
@@ -29,10 +32,13 @@ func init() {
 	})
 	Builtins.Add(Command{
 		Info: about("tune", "find the best settings on validation folds, and apply them",
-			slices.Concat(studySpecs[1:], setting.Specs{setting.Text("objective", "F1+iF1", "the metrics whose sum is maximised")}, viaSpecs)...), Group: Experiments,
+			slices.Concat(studySpecs("val")[1:], setting.Specs{
+				setting.Text("objective", "F1+iF1", "the metrics whose sum is maximised"),
+			}, viaSpecs)...),
+		Group: Experiments,
 		Usage: "[SETTING=VALUES…] [OBJECT]", MaxArgs: 1, Takes: objectNames,
 		Help: "This is section 5-2 of the EGCap paper. With values it tries every combination. With none it searches the pipeline's usual settings, " +
-			"one at a time, until a pass gains nothing. It never sees the test split. Ctrl-C keeps the rows so far, and applies nothing.",
+			"one at a time, until a pass gains nothing. It never sees the test split. An input that other objects share is copied, not changed. Ctrl-C keeps the rows so far, and applies nothing.",
 		Examples: []string{"tagger vote; tune k=3,5,10 objective=iF1", "rwr; tune"},
 		More:     axisSpecs, Run: tuneSettings,
 	})
@@ -45,12 +51,14 @@ func axisSpecs(c *Call) setting.Specs {
 		setting.Choice("projection", m.Projections.Names(), ""), setting.Choice("tagger", m.Taggers.Names(), ""))
 }
 
-// study reads the axes. A single n or seed belongs to the protocol, and is no axis.
-func (c *Call) study(ctx context.Context) (tune.Study, error) {
+// readStudy reads the axes. A single n or seed belongs to the protocol, and is no axis.
+func (c *Call) readStudy() (tune.Study, error) {
 	st := tune.Study{Session: c.Session}
-	given := map[string]string{"folds": c.Settings["folds"], "split": "val"}
-	if split, ok := c.Settings["split"]; ok {
-		given["split"] = split
+	given := map[string]string{}
+	for _, name := range studySpecs("val").Names() {
+		if value, ok := c.Settings[name]; ok {
+			given[name] = value
+		}
 	}
 	for _, o := range c.Rest {
 		if o.Key == "split" {
@@ -71,6 +79,15 @@ func (c *Call) study(ctx context.Context) (tune.Study, error) {
 		return st, err
 	}
 	st.Protocol = pipeline.NewProtocol(values)
+	return st, nil
+}
+
+// study is of the named object, or else of the current pipeline, and has been checked.
+func (c *Call) study(ctx context.Context) (tune.Study, error) {
+	st, err := c.readStudy()
+	if err != nil {
+		return st, err
+	}
 	if len(c.Args) > 0 {
 		st.Session = c.Session.Clone()
 		if err := st.Session.Use(c.Args[0]); err != nil {
@@ -106,6 +123,7 @@ func sweep(ctx context.Context, c *Call) (*result.Result, error) {
 	r := result.Of(tune.Table(st.Axes, rows))
 	if summary := tune.OverSeeds(st.Axes, rows); summary != nil {
 		r.Tables = append(r.Tables, summary)
+		r.Tables[0].Caption, summary.Caption = summary.Caption, "" // The first is the one that is kept and exported.
 	}
 	return r, err
 }
@@ -134,7 +152,7 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 	slices.SortStableFunc(rows, func(a, b tune.Row) int { return cmp.Compare(objective.Of(b), objective.Of(a)) })
 	rows = slices.Insert(rows, 0, winner)
 	t := tune.Table(st.Axes, rows)
-	t.Columns, t.Shown = append(t.Columns, result.Column{Name: "objective", Format: "%.2f"}), shownTrials
+	t.Columns, t.Shown = append(t.Columns, result.Column{Name: "objective", Format: "%.2f", Role: result.Metric}), shownTrials
 	for i, row := range rows {
 		t.Rows[i] = append(t.Rows[i], objective.Of(row))
 	}
@@ -144,7 +162,11 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 	if err != nil {
 		return result.Of(t), err
 	}
+	before := st.Session.Clone()
 	if _, err := st.Apply(ctx, st.Session, winner.Point); err != nil {
+		return nil, err
+	}
+	if err := st.Session.Branch(ctx, before); err != nil {
 		return nil, err
 	}
 	*c.Session = *st.Session

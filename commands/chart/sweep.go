@@ -22,7 +22,7 @@ type SweepOptions struct {
 // mostPanels keeps a figure to one page.
 const mostPanels = 24
 
-// Sweep draws a table whose columns are settings, then "split", then metrics.
+// Sweep draws a table by its columns' roles: its metrics against its axes.
 // Seeds are averaged, and a setting that the figure has no place for is taken at its best.
 func Sweep(t *result.Table, o SweepOptions) (*Figure, error) {
 	s, err := readSweep(t, o.X)
@@ -30,7 +30,10 @@ func Sweep(t *result.Table, o SweepOptions) (*Figure, error) {
 		return nil, err
 	}
 	if len(o.Y) == 0 {
-		o.Y = []string{map[bool]string{true: "objective", false: "F1"}[t.Index("objective") >= 0]}
+		o.Y = []string{"F1"}
+		if slices.Contains(s.metrics, "objective") {
+			o.Y = []string{"objective"}
+		}
 	}
 	as := cmp.Or(o.As, "auto")
 	if as == "auto" {
@@ -73,7 +76,7 @@ func Sweep(t *result.Table, o SweepOptions) (*Figure, error) {
 // MetricLabel names a metric on an axis.
 func MetricLabel(name string) string {
 	known := map[string]string{"P": "precision per word (%)", "R": "recall per word (%)", "iP": "precision per image (%)", "iR": "recall per image (%)", "N+": "N+ (words)"}
-	if slices.Contains([]string{"F1", "iF1", "macroF1", "mAP", "iAP"}, name) {
+	if slices.Contains([]string{"F1", "iF1", "macroF1", "mAP", "iAP", "OP", "OR", "OF1"}, name) {
 		return name + " (%)"
 	}
 	return cmp.Or(known[name], name)

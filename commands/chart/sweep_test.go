@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"io"
 	"math"
 	"slices"
@@ -12,6 +13,22 @@ import (
 	"egsh/commands/result"
 )
 
+func sweepTable(names ...string) *result.Table {
+	table := result.NewTable(names...)
+	roles := map[string]result.Role{"split": result.Context, "norm": result.Context, "F1": result.Metric}
+	for j, name := range names {
+		table.Columns[j].Role = cmp.Or(roles[name], result.Axis)
+	}
+	return table
+}
+
+func TestColumnsMayComeInAnyOrder(t *testing.T) {
+	table := sweepTable("F1", "split", "k").Add(10.0, "val", 1).Add(20.0, "val", 2)
+	if got := mustSweep(t, table, SweepOptions{}).Panels[0].Series[0]; !slices.Equal(got.Y, []float64{10, 20}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func mustSweep(t *testing.T, table *result.Table, o SweepOptions) *Figure {
 	t.Helper()
 	f, err := Sweep(table, o)
@@ -22,7 +39,7 @@ func mustSweep(t *testing.T, table *result.Table, o SweepOptions) *Figure {
 }
 
 func TestLinesAreSortedAndTheBaselineIsDashed(t *testing.T) {
-	table := result.NewTable("projection", "k", "split", "norm", "F1")
+	table := sweepTable("projection", "k", "split", "norm", "F1")
 	for _, k := range []int{100, 1, 10} {
 		table.Add("none", k, "test", "batch", float64(k)).Add("kcca", k, "test", "batch", float64(2*k))
 	}
@@ -40,7 +57,7 @@ func TestLinesAreSortedAndTheBaselineIsDashed(t *testing.T) {
 }
 
 func TestSeedsAreAveragedBeforeTheBestIsTaken(t *testing.T) {
-	table := result.NewTable("a", "b", "seed", "split", "F1")
+	table := sweepTable("a", "b", "seed", "split", "F1")
 	for _, row := range [][]any{{1, 1, 1, 9.0}, {1, 1, 2, 1.0}, {1, 2, 1, 5.0}, {1, 2, 2, 7.0}, {"all", 1, 1, 3.0}} {
 		table.Add(row[0], row[1], row[2], "val", row[3])
 	}
@@ -55,7 +72,7 @@ func TestSeedsAreAveragedBeforeTheBestIsTaken(t *testing.T) {
 }
 
 func TestPointsWithNoLinesDifferByMoreThanDashes(t *testing.T) {
-	table := result.NewTable("tagger", "projection", "split", "F1")
+	table := sweepTable("tagger", "projection", "split", "F1")
 	for _, projection := range []string{"none", "cca", "kcca"} {
 		table.Add("vote", projection, "val", 1.0).Add("jec", projection, "val", 2.0)
 	}
@@ -67,7 +84,7 @@ func TestPointsWithNoLinesDifferByMoreThanDashes(t *testing.T) {
 }
 
 func TestSweepRefusals(t *testing.T) {
-	table := result.NewTable("k", "split", "F1").Add(1, "val", 1.0).Add(2, "val", 2.0)
+	table := sweepTable("k", "split", "F1").Add(1, "val", 1.0).Add(2, "val", 2.0)
 	for want, o := range map[string]SweepOptions{"two settings": {As: "heat"}, "varies (k)": {X: "m"}, "metric": {Y: []string{"split"}}} {
 		if _, err := Sweep(table, o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gave %v", o, err)
@@ -78,7 +95,7 @@ func TestSweepRefusals(t *testing.T) {
 func TestAnySweepIsDrawn(t *testing.T) {
 	value := rapid.SampledFrom([]any{0, 1, 2, 3, 1000, 1e-9, 0.5, -1, "all", "none", "猫"})
 	rapid.Check(t, func(t *rapid.T) {
-		table := result.NewTable("projection", "k", "seed", "split", "F1").Add(1, 1, 1, "val", 0.0).Add(1, 2, 1, "val", 0.0)
+		table := sweepTable("projection", "k", "seed", "split", "F1").Add(1, 1, 1, "val", 0.0).Add(1, 2, 1, "val", 0.0)
 		for range rapid.IntRange(0, 12).Draw(t, "rows") {
 			table.Add(value.Draw(t, "a"), value.Draw(t, "b"), rapid.IntRange(1, 2).Draw(t, "seed"), "val", rapid.Float64Range(0, 100).Draw(t, "F1"))
 		}

@@ -86,7 +86,10 @@ func (f factor) axis() (Axis, []float64) {
 		low, middle, high := f.numbers[0], (f.numbers[(n-1)/2]+f.numbers[n/2])/2, f.numbers[n-1]
 		whole := !slices.ContainsFunc(f.numbers, func(x float64) bool { return x != math.Trunc(x) })
 		axis := Axis{Label: f.name, Whole: whole, Log: low > 0 && high >= 8*low && middle < low+(high-low)/3, Ticks: f.numbers}
-		along := map[bool]func(float64) float64{true: math.Log, false: func(x float64) float64 { return x }}[axis.Log]
+		along := func(x float64) float64 { return x }
+		if axis.Log {
+			along = math.Log
+		}
 		for i := 1; i < n; i++ { // The values tried are the ticks, unless their labels would touch.
 			if along(f.numbers[i])-along(f.numbers[i-1]) < 0.02*float64(len(f.levels[i])+2)*(along(high)-along(low)) {
 				axis.Ticks = nil
@@ -110,13 +113,21 @@ func namesOf(factors []factor) string {
 }
 
 func readSweep(t *result.Table, x string) (sweep, error) {
-	s, split := sweep{table: t}, t.Index("split")
-	if split < 1 || len(t.Rows) == 0 {
+	s := sweep{table: t}
+	if t.Having(result.Axis) == nil || len(t.Rows) == 0 {
 		return s, errors.New("that table is not a sweep")
 	}
-	remarks := []string{"split=" + cellText(t.Rows[0][split])}
+	var remarks []string
+	for _, column := range t.Having(result.Context) {
+		switch f := newFactor(t, column); {
+		case len(f.levels) == 1:
+			remarks = append(remarks, f.name+"="+f.levels[0])
+		case f.name == "norm":
+			s.mixed, remarks = true, append(remarks, "some with norm=batch")
+		}
+	}
 	var seed []factor
-	for column := range split {
+	for _, column := range t.Having(result.Axis) {
 		switch f := newFactor(t, column); {
 		case len(f.levels) == 1:
 			remarks = append(remarks, f.name+"="+f.levels[0])
@@ -132,10 +143,8 @@ func readSweep(t *result.Table, x string) (sweep, error) {
 	if s.factors == nil {
 		return s, errors.New("no setting varies in that table; give one several values, such as sweep m=2,4,8")
 	}
-	s.metrics = t.Names()[split+1:]
-	if norm := t.Index("norm"); norm > split {
-		s.metrics, s.mixed = s.metrics[1:], len(newFactor(t, norm).levels) > 1
-		remarks = append(remarks, map[bool]string{true: "some with norm=batch", false: "norm=batch"}[s.mixed])
+	for _, column := range t.Having(result.Metric) {
+		s.metrics = append(s.metrics, t.Columns[column].Name)
 	}
 	if seed != nil {
 		s.seeds = len(seed[0].levels)
@@ -187,7 +196,9 @@ func (s sweep) best(metric string, trials []trial, wanted func(trial) bool) (mea
 			}
 		}
 		if m, sd := stat.MeanStdDev(values, nil); len(values) > 0 && !(m <= mean) {
-			mean, spread = m, map[bool]float64{true: sd}[len(values) > 1]
+			if mean, spread = m, 0; len(values) > 1 {
+				spread = sd
+			}
 		}
 	}
 	return mean, spread
@@ -208,7 +219,8 @@ func (s sweep) label(factors []factor, trials []trial) string {
 			parts = append(parts, f.name+"="+value)
 		}
 	}
-	if s.mixed && parts != nil && !slices.ContainsFunc(trials, func(t trial) bool { return t[0][s.table.Index("norm")] != "batch" }) {
+	unmarked := func(t trial) bool { return t[0][s.table.Index("norm")] != "batch" }
+	if s.mixed && parts != nil && !slices.ContainsFunc(trials, unmarked) {
 		parts = append(parts, "norm=batch")
 	}
 	return strings.Join(parts, ", ")

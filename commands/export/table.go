@@ -14,7 +14,7 @@ import (
 // TableWriters has the writer for each extension. The data formats keep every
 // column and digit, and those that people read show what the terminal does.
 var TableWriters = map[string]func(io.Writer, *result.Table) error{
-	".csv": CSV, ".json": JSON, ".jsonl": JSONLines, ".md": Markdown, ".tex": LaTeX,
+	".csv": CSV, ".json": JSON, ".jsonl": JSONLines, ".md": Markdown, ".tex": LaTeX, ".xlsx": XLSX,
 }
 
 // CSV writes a header and the rows.

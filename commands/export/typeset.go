@@ -22,13 +22,18 @@ func oneLine(text string) string {
 }
 
 // grid returns the header and rows as escaped text, padded so that the source lines up too.
-func grid(t *result.Table, escape func(text string, isNumber bool) string) [][]string {
+// bold is the format of the best cells.
+func grid(t *result.Table, escape func(text string, isNumber bool) string, bold string) [][]string {
 	lines := make([][]string, 1+len(t.Rows))
 	for j, column := range t.Columns {
 		texts := []string{escape(oneLine(column.Name), false)}
 		for _, row := range t.Rows {
 			_, isNumber := result.Number(row[j])
-			texts = append(texts, escape(oneLine(column.Text(row[j])), isNumber))
+			text := escape(oneLine(column.Text(row[j])), isNumber)
+			if result.IsBest(row[j]) {
+				text = fmt.Sprintf(bold, text)
+			}
+			texts = append(texts, text)
 		}
 		width, right := 3, t.Numeric(j)
 		for _, text := range texts {
@@ -56,13 +61,17 @@ func Markdown(w io.Writer, t *result.Table) error {
 	if t.Title != "" {
 		fmt.Fprintf(&out, "**%s**\n\n", markdownText(oneLine(t.Title), false))
 	}
-	for i, cells := range grid(t, markdownText) {
+	for i, cells := range grid(t, markdownText, "**%s**") {
 		fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | "))
 		if i > 0 {
 			continue
 		}
 		for j, cell := range cells {
-			out.WriteString("|" + strings.Repeat("-", ansi.StringWidth(cell)+1) + map[bool]string{false: "-", true: ":"}[t.Numeric(j)])
+			end := "-"
+			if t.Numeric(j) {
+				end = ":"
+			}
+			out.WriteString("|" + strings.Repeat("-", ansi.StringWidth(cell)+1) + end)
 		}
 		out.WriteString("|\n")
 	}
@@ -75,11 +84,12 @@ func Markdown(w io.Writer, t *result.Table) error {
 
 var latexSyntax = strings.NewReplacer(
 	`\`, `\textbackslash{}`, `{`, `\{`, `}`, `\}`, `$`, `\$`, `&`, `\&`, `#`, `\#`, `%`, `\%`, `_`, `\_`,
-	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `|`, `\textbar{}`, `<`, `\textless{}`, `>`, `\textgreater{}`, "`", `\textasciigrave{}`,
+	`^`, `\textasciicircum{}`, `~`, `\textasciitilde{}`, `|`, `\textbar{}`,
+	`<`, `\textless{}`, `>`, `\textgreater{}`, "`", `\textasciigrave{}`,
 	// At the start of a row these would belong to the \\ before it, and hyphens would join into a dash.
 	`[`, `{[}`, `*`, `{*}`, `--`, `{-}{-}`,
 	// pdfLaTeX has no text glyph for these.
-	result.Tick, `$\surd$`, result.Cross, `$\times$`, "−", `$-$`,
+	result.Tick, `$\surd$`, result.Cross, `$\times$`, "−", `$-$`, "±", `$\pm$`,
 )
 
 func latexText(text string, isNumber bool) string {
@@ -100,10 +110,14 @@ func LaTeX(w io.Writer, t *result.Table) error {
 	}
 	out.WriteString(`\begin{tabular}{`)
 	for j := range t.Columns {
-		out.WriteString(map[bool]string{false: "l", true: "r"}[t.Numeric(j)])
+		if t.Numeric(j) {
+			out.WriteString("r")
+		} else {
+			out.WriteString("l")
+		}
 	}
 	out.WriteString("}\n\\toprule\n")
-	for i, cells := range grid(t, latexText) {
+	for i, cells := range grid(t, latexText, `\textbf{%s}`) {
 		if out.WriteString(strings.Join(cells, " & ") + " \\\\\n"); i == 0 {
 			out.WriteString("\\midrule\n")
 		}

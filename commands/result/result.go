@@ -28,6 +28,8 @@ type Table struct {
 	Rows    [][]any
 	// Shown, unless 0, is how many rows the terminal prints of a table that is ranked.
 	Shown int `json:",omitempty"`
+	// Gallery is the photos that came with it, if any. It is not saved.
+	Gallery *Gallery `json:"-"`
 }
 
 // A Column says how its cells are shown. Data formats keep every digit.
@@ -37,6 +39,7 @@ type Column struct {
 	Format string `json:",omitempty"`
 	// Hidden columns are in JSON and CSV, but not in what people read.
 	Hidden bool `json:",omitempty"`
+	Role   Role `json:",omitempty"`
 }
 
 // NewTable makes a table from column names. "name:%.1f" gives a format, and "-name" hides the column.
@@ -45,7 +48,7 @@ func NewTable(columns ...string) *Table {
 	for _, text := range columns {
 		name, format, _ := strings.Cut(text, ":")
 		name, hidden := strings.CutPrefix(name, "-")
-		t.Columns = append(t.Columns, Column{name, format, hidden})
+		t.Columns = append(t.Columns, Column{Name: name, Format: format, Hidden: hidden})
 	}
 	return t
 }
@@ -98,7 +101,7 @@ func (t *Table) Names() []string {
 	return names
 }
 
-// Visible returns the table without its hidden columns.
+// Visible returns the table as people read it: without its hidden columns, and with its Estimates put together.
 func (t *Table) Visible() *Table {
 	visible := &Table{Title: t.Title, Caption: t.Caption, Shown: t.Shown, Rows: make([][]any, len(t.Rows))}
 	for j, column := range t.Columns {
@@ -107,7 +110,7 @@ func (t *Table) Visible() *Table {
 		}
 		visible.Columns = append(visible.Columns, column)
 		for i, row := range t.Rows {
-			visible.Rows[i] = append(visible.Rows[i], row[j])
+			visible.Rows[i] = append(visible.Rows[i], t.Qualified(row, j))
 		}
 	}
 	return visible
@@ -128,6 +131,8 @@ func Number(cell any) (float64, bool) {
 		return float64(value), true
 	case float64:
 		return value, true
+	case Estimate:
+		return value.Value, true
 	}
 	return 0, false
 }
@@ -156,6 +161,11 @@ func (c Column) Text(cell any) string {
 			return fmt.Sprintf("%.4g", value)
 		}
 		return fmt.Sprintf(c.Format, value)
+	case Estimate:
+		if value.HasSpread {
+			return c.Text(value.Value) + " ± " + c.Text(value.Spread)
+		}
+		return c.Text(value.Value)
 	case []string:
 		return strings.Join(value, ", ")
 	case []float64:

@@ -39,7 +39,9 @@ func (s *Session) Fingerprint() string {
 }
 
 // IsWork reports whether a table has a name, or took a search to make.
-func (k Kept) IsWork() bool { return k.Name != "" || k.Verb == "sweep" || k.Verb == "tune" }
+func (k Kept) IsWork() bool {
+	return k.Name != "" || k.Verb == "sweep" || k.Verb == "tune" || k.Verb == "table"
+}
 
 // Unsaved reports whether the session holds work that no file does.
 func (s *Session) Unsaved() bool {

@@ -16,9 +16,26 @@ const MaxPoints = 100000
 
 // An Axis is a setting and the values to try.
 type Axis struct {
-	// Key is a setting as set takes it, "features", "projection" or "tagger" for the method, or the protocol's "n" or "seed".
+	// Key is a setting as set takes it, "features", "projection" or "tagger" for the method,
+	// or the protocol's "n" or "seed".
 	Key    string
 	Values []string
+}
+
+// IsSeed reports whether the axis only repeats a method.
+func (a Axis) IsSeed() bool { return a.Key == "seed" || strings.HasSuffix(a.Key, ".seed") }
+
+// Label names the method at a point: by its values, but for its seeds.
+func Label(axes []Axis, point Point) string {
+	var words []string
+	for i, axis := range axes {
+		if axis.picksMethod() {
+			words = append(words, point[i])
+		} else if !axis.IsSeed() {
+			words = append(words, axis.Key+"="+point[i])
+		}
+	}
+	return strings.Join(words, ", ")
 }
 
 // A Point has one value for each axis.

@@ -111,7 +111,9 @@ func setSeeds(ctx context.Context, s *session.Session, seed string) error {
 }
 
 // prepare returns a copy of the session at a point.
-func (st Study) prepare(ctx context.Context, point Point) (*session.Session, session.Chain, pipeline.Protocol, error) {
+func (st Study) prepare(
+	ctx context.Context, point Point,
+) (*session.Session, session.Chain, pipeline.Protocol, error) {
 	ctx = work.Observe(ctx, work.Observer{})
 	trial := st.Session.Clone()
 	protocol, err := st.Apply(ctx, trial, point)
@@ -122,23 +124,30 @@ func (st Study) prepare(ctx context.Context, point Point) (*session.Session, ses
 	return trial, chain, protocol, err
 }
 
+// Try reports what would stop a point from being scored, as far as can be told without computing it.
+func (st Study) Try(ctx context.Context, point Point) error {
+	point = slices.Clone(point)
+	// Another seed might load the data again, and changes nothing that can be told here.
+	if i := slices.IndexFunc(st.Axes, func(a Axis) bool { return a.Key == "seed" }); i >= 0 {
+		st.Axes, point = slices.Delete(slices.Clone(st.Axes), i, i+1), slices.Delete(point, i, i+1)
+	}
+	trial, _, _, err := st.prepare(ctx, point)
+	if err != nil {
+		return err
+	}
+	return st.checkDistinct(ctx, trial)
+}
+
 // Check tries each value of each axis, so that a slip is found before the work starts.
 func (st Study) Check(ctx context.Context) error {
 	for i, axis := range st.Axes {
-		if axis.Key == "seed" {
-			continue // Each would load the data again.
-		}
 		for _, value := range axis.Values {
 			var point Point
 			for _, other := range st.Axes {
 				point = append(point, other.Values[0])
 			}
 			point[i] = value
-			trial, _, _, err := st.prepare(ctx, point)
-			if err == nil && value == axis.Values[0] {
-				err = st.checkDistinct(ctx, trial)
-			}
-			if err != nil {
+			if err := st.Try(ctx, point); err != nil {
 				return err
 			}
 		}

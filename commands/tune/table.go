@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
 	"egsh/commands/result"
 	"egsh/commands/session"
 )
@@ -15,9 +13,9 @@ import (
 func Table(axes []Axis, rows []Row) *result.Table {
 	t := &result.Table{}
 	for _, axis := range axes {
-		t.Columns = append(t.Columns, result.Column{Name: axis.Key, Format: "%g"})
+		t.Columns = append(t.Columns, result.Column{Name: axis.Key, Format: "%g", Role: result.Axis})
 	}
-	t.Columns = append(t.Columns, result.Column{Name: "split"})
+	t.Columns = append(t.Columns, result.Column{Name: "split", Role: result.Context})
 	var fields []string
 	for _, field := range []string{"features", "projection", "tagger", "tagger.norm"} {
 		name := strings.TrimPrefix(field, "tagger.")
@@ -25,14 +23,17 @@ func Table(axes []Axis, rows []Row) *result.Table {
 			return name == field && r.Field(field) != rows[0].Field(field) || name == "norm" && r.Field(field) == "batch"
 		})
 		if shown && t.Index(name) < 0 && t.Index(field) < 0 {
-			t.Columns, fields = append(t.Columns, result.Column{Name: name}), append(fields, field)
+			t.Columns, fields = append(t.Columns, result.Column{Name: name, Role: result.Context}), append(fields, field)
 		}
 	}
 	var metrics []result.Column
 	if len(rows) > 0 {
 		metrics = session.MetricColumns(rows[0].Result)
 	}
-	t.Columns = append(t.Columns, metrics...)
+	for _, column := range metrics {
+		column.Role = result.Metric
+		t.Columns = append(t.Columns, column)
+	}
 	for _, row := range rows {
 		var cells []any
 		for _, value := range row.Point {
@@ -47,34 +48,48 @@ func Table(axes []Axis, rows []Row) *result.Table {
 	return t
 }
 
+// NothingVaried is said of seeds that made no difference, since a standard deviation of 0 would look like a finding.
+const NothingVaried = "Nothing varied: every seed gave the same scores. split=val or a split draws other images for each seed."
+
 // OverSeeds returns the mean and standard deviation of each group of rows that
 // differ only in their seed, or nil if no axis is a seed.
 func OverSeeds(axes []Axis, rows []Row) *result.Table {
-	seed := slices.IndexFunc(axes, func(a Axis) bool {
-		return len(a.Values) > 1 && (a.Key == "seed" || strings.HasSuffix(a.Key, ".seed"))
-	})
+	seed := slices.IndexFunc(axes, func(a Axis) bool { return len(a.Values) > 1 && a.IsSeed() })
 	if seed < 0 {
 		return nil
 	}
-	var summary []Row
+	var summaries []Row
+	unvaried := 0
 	for _, first := range rows {
 		if first.Point[seed] != rows[0].Point[seed] {
 			continue
 		}
 		mean, spread := summaryRow(first, seed, "mean"), summaryRow(first, seed, "sd")
-		for m := range first.Metrics {
-			var values []float64
-			for _, row := range rows {
-				if slices.Equal(summaryRow(row, seed, "mean").Point, mean.Point) {
-					values = append(values, row.Metrics[m].Value)
-				}
+		var repeats []session.Result
+		for _, row := range rows {
+			if slices.Equal(summaryRow(row, seed, "mean").Point, mean.Point) {
+				repeats = append(repeats, row.Result)
 			}
-			mean.Metrics[m].Value, spread.Metrics[m].Value = stat.MeanStdDev(values, nil)
 		}
-		summary = append(summary, mean, spread)
+		for m, metric := range first.Metrics {
+			s := summarise(repeats, metric.Name)
+			mean.Metrics[m].Value, _ = result.Number(s.mean)
+			spread.Metrics[m].Value, _ = result.Number(s.sd)
+		}
+		if summaries = append(summaries, mean); len(repeats) > 1 {
+			summaries = append(summaries, spread)
+		}
+		if len(repeats) > 1 && !varied(repeats) {
+			unvaried++
+		}
 	}
-	t := Table(axes, summary)
+	t := Table(axes, summaries)
 	t.Title = "over seeds"
+	if 2*unvaried == len(summaries) {
+		t.Caption = NothingVaried
+	} else if unvaried > 0 {
+		t.Caption = "Where every sd is 0, nothing varied: each seed gave the same scores."
+	}
 	return t
 }
 

@@ -127,8 +127,14 @@ func tableOf(table *result.Table, folded bool) tableView {
 			cells[j] = cellView{Text: table.Columns[j].Text(cell), Class: view.Head[j].Class}
 			if x, ok := result.Number(cell); ok {
 				cells[j].Key = strconv.FormatFloat(x, 'g', -1, 64)
-			} else if hit, ok := cell.(bool); ok {
-				cells[j].Class = map[bool]string{true: "hit", false: "wrong"}[hit]
+			}
+			switch {
+			case cell == true:
+				cells[j].Class = "hit"
+			case cell == false:
+				cells[j].Class = "wrong"
+			case result.IsBest(cell):
+				cells[j].Class += " best"
 			}
 		}
 		view.Rows = append(view.Rows, cells)

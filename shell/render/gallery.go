@@ -146,7 +146,10 @@ func (t Terminal) caption(tile result.Tile, columns int) []string {
 		if tag.Mark != result.Plain {
 			text = t.styled(ansi.Style{}.ForegroundColor(marks[tag.Mark].colour), text)
 		}
-		joint := map[bool]string{true: ", ", false: " "}[tag.Mark == result.Plain] // A tag may hold spaces.
+		joint := " "
+		if tag.Mark == result.Plain {
+			joint = ", " // A tag may hold spaces.
+		}
 		switch last := &lines[len(lines)-1]; {
 		case i > 0 && ansi.StringWidth(*last+joint+text) < columns:
 			*last += joint + text

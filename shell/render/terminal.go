@@ -147,8 +147,15 @@ func (t Terminal) columns(table *result.Table) (columns []column) {
 		c := column{cells: []string{t.styled(ansi.Style{}.Bold(), Printable(format.Name))}, numeric: table.Numeric(j), figure: isFigure(format)}
 		for _, row := range table.Rows {
 			text := strings.ReplaceAll(Printable(format.Text(row[j])), "\t", " ")
-			if hit, ok := row[j].(bool); ok {
-				text = t.styled(ansi.Style{}.ForegroundColor(map[bool]ansi.Color{true: ansi.Green, false: ansi.Red}[hit]), text)
+			switch {
+			case row[j] == true:
+				text = t.styled(ansi.Style{}.ForegroundColor(ansi.Green), text)
+			case row[j] == false:
+				text = t.styled(ansi.Style{}.ForegroundColor(ansi.Red), text)
+			case result.IsBest(row[j]) && t.Colour:
+				text = ansi.Style{}.Bold().Styled(text)
+			case result.IsBest(row[j]):
+				text = "*" + text
 			}
 			c.cells = append(c.cells, text)
 		}
@@ -231,7 +238,11 @@ func writePanel(out *strings.Builder, columns []column) error {
 	var alignment []tw.Align
 	rows := make([][]string, len(columns[0].cells))
 	for _, c := range columns {
-		alignment = append(alignment, map[bool]tw.Align{true: tw.AlignRight, false: tw.AlignLeft}[c.numeric])
+		if c.numeric {
+			alignment = append(alignment, tw.AlignRight)
+		} else {
+			alignment = append(alignment, tw.AlignLeft)
+		}
 		for i, cell := range c.cells {
 			rows[i] = append(rows[i], ansi.Wrap(cell, c.width, "+"))
 		}

@@ -176,12 +176,32 @@ func (d *decoder) result(saved outcome) session.Result {
 func (d *decoder) table(saved table) session.Kept {
 	return session.Kept{Name: saved.Name, Verb: saved.Verb, Table: &result.Table{
 		Title: saved.Title, Caption: saved.Caption, Shown: saved.Shown,
-		Columns: convert(saved.Columns, func(c column) result.Column { return result.Column{Name: c.Name, Format: c.Format, Hidden: c.Hidden} }),
+		Columns: decodeColumns(saved),
 		Rows: convert(saved.Rows, func(row []any) []any {
 			d.require(len(row) == len(saved.Columns), "a row of the %s table is of the wrong length", saved.Verb)
 			return convert(row, decodeCell)
 		}),
 	}}
+}
+
+// decodeColumns gives roles to a sweep saved by 0.1.0, which had its axes before "split" and rounded only its metrics.
+func decodeColumns(saved table) []result.Column {
+	split := slices.IndexFunc(saved.Columns, func(c column) bool { return c.Name == "split" && c.Role == "" })
+	columns := convert(saved.Columns, func(c column) result.Column { return result.Column(c) })
+	if split < 0 || saved.Verb != "sweep" && saved.Verb != "tune" {
+		return columns
+	}
+	for j, c := range columns {
+		switch {
+		case j < split:
+			columns[j].Role = result.Axis
+		case c.Format == "":
+			columns[j].Role = result.Context
+		default:
+			columns[j].Role = result.Metric
+		}
+	}
+	return columns
 }
 
 func decodeCell(cell any) any {

@@ -131,7 +131,7 @@ func encodeTable(k session.Kept) table {
 	t := k.Table
 	return table{
 		Name: k.Name, Verb: k.Verb, Title: t.Title, Caption: t.Caption, Shown: t.Shown,
-		Columns: convert(t.Columns, func(c result.Column) column { return column{c.Name, c.Format, c.Hidden} }),
+		Columns: convert(t.Columns, func(c result.Column) column { return column{c.Name, c.Format, c.Hidden, c.Role} }),
 		Rows:    convert(t.Rows, func(row []any) []any { return convert(row, encodeCell) }),
 	}
 }

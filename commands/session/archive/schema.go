@@ -11,6 +11,8 @@ import (
 	"encoding/json"
 	"math"
 	"strings"
+
+	"egsh/commands/result"
 )
 
 // Version is the newest form of the file, and the one that Save writes.
@@ -191,9 +193,10 @@ type table struct {
 }
 
 type column struct {
-	Name   string `json:"name"`
-	Format string `json:"format,omitempty"`
-	Hidden bool   `json:"hidden,omitempty"`
+	Name   string      `json:"name"`
+	Format string      `json:"format,omitempty"`
+	Hidden bool        `json:"hidden,omitempty"`
+	Role   result.Role `json:"role,omitempty"`
 }
 
 type code struct {

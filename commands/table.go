@@ -1,0 +1,147 @@
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"egsh/commands/result"
+	"egsh/commands/tune"
+	"egsh/engine/method/setting"
+	"egsh/engine/pipeline"
+	"egsh/engine/work"
+)
+
+func init() {
+	Builtins.Add(Command{
+		Info: about("table", "set methods against datasets, with the mean and sd over seeds, and the best in bold",
+			slices.Concat(setting.Specs{
+				setting.Text("y", "[mAP]", "the metrics").List(),
+				setting.Text("names", "", "what to call the methods, in the order of the rows").List(),
+			}, studySpecs("test"), viaSpecs)...),
+		Group: Experiments, Usage: "[OBJECT… SETTING=VALUES… | RESULT…]", MaxArgs: Any,
+		Help: "Each object is a column: a dataset, or features or a projection with the dataset that it is built on. " +
+			"Each combination of the values, given as to sweep, is a row, and several seeds repeat it. " +
+			"With neither, it arranges the named results, or all of them. " +
+			"A method that cannot run on a dataset leaves a gap. Nothing is changed, and export table FILE writes it.",
+		Examples: []string{
+			"a = load demo images=80; b = load demo images=90; table a b tagger=vote,jec seed=1,2",
+			"eval; tagger vote; eval; table y=F1,mAP",
+		},
+		Takes: names, More: axisSpecs, Run: methodsTable,
+	})
+}
+
+func methodsTable(ctx context.Context, c *Call) (*result.Result, error) {
+	metrics := c.Settings.Texts("y")
+	for _, name := range metrics {
+		if _, err := c.Session.Methods.Metrics.Find(name); err != nil {
+			return nil, err
+		}
+	}
+	if len(metrics) == 0 {
+		return nil, errors.New("y needs a metric, such as y=mAP")
+	}
+	gather := c.keptRuns
+	if len(c.Rest) > 0 || slices.ContainsFunc(c.Args, func(name string) bool { return c.Session.Object(name) != nil }) {
+		gather = c.newRuns
+	}
+	runs, err := gather(ctx)
+	if len(runs) == 0 {
+		return nil, err
+	}
+	t := tune.Pivot(runs, metrics)
+	t.Title = strings.Join(metrics, ", ")
+	if protocols := distinct(runs, protocolOf); len(protocols) == 1 {
+		t.Title += ", " + protocols[0]
+	}
+	if names := c.Settings.Texts("names"); len(names) == len(t.Rows) {
+		for i, name := range names {
+			t.Rows[i][0] = name
+		}
+	} else if len(names) > 0 && err == nil {
+		work.Note(ctx, "names has %d names for %d rows, so they are not used", len(names), len(t.Rows))
+	}
+	return result.Of(t), err
+}
+
+func protocolOf(run tune.Run) string {
+	text := fmt.Sprintf("split=%s, n=%d", run.Protocol.Split, run.Protocol.N)
+	if run.Protocol.Split == "val" {
+		text += fmt.Sprintf(", folds=%d", run.Protocol.Folds)
+	}
+	return text
+}
+
+func distinct[T any](items []T, text func(T) string) (texts []string) {
+	for _, item := range items {
+		if !slices.Contains(texts, text(item)) {
+			texts = append(texts, text(item))
+		}
+	}
+	return texts
+}
+
+// newRuns scores each point on each object. It returns the runs that it finished, even if it fails.
+func (c *Call) newRuns(ctx context.Context) (runs []tune.Run, err error) {
+	columns := c.Args
+	if len(columns) == 0 {
+		columns = []string{""}
+	}
+	studies, points := make([]tune.Study, len(columns)), make([][]tune.Point, len(columns))
+	for i, name := range columns {
+		if studies[i], err = c.studyOn(name); err != nil {
+			return nil, err
+		}
+	}
+	grid, err := tune.Grid(studies[0].Axes)
+	if err != nil {
+		return nil, err
+	}
+	for _, point := range grid {
+		var refusals []error
+		for i, st := range studies {
+			if err := st.Try(ctx, point); err != nil {
+				refusals = append(refusals, fmt.Errorf("%s has a gap: %w", columns[i], err))
+			} else {
+				points[i] = append(points[i], point)
+			}
+		}
+		if len(refusals) == len(studies) { // That is a slip, and no gap.
+			return nil, errors.Unwrap(refusals[0])
+		}
+		for _, refusal := range refusals {
+			work.Note(ctx, "%v", refusal)
+		}
+	}
+	advance := work.Track(ctx, "datasets", len(studies))
+	for i, st := range studies {
+		score, err := c.scorer(ctx, st)
+		if err != nil {
+			return runs, err
+		}
+		rows, err := score(ctx, points[i])
+		for _, row := range rows {
+			method := label(cmp.Or(tune.Label(st.Axes, row.Point), row.Field("tagger")), row.Result)
+			runs = append(runs, tune.Run{Method: method, Dataset: cmp.Or(columns[i], row.Field("data")), Result: row.Result})
+		}
+		if err != nil {
+			return runs, err
+		}
+		advance(1)
+	}
+	return runs, nil
+}
+
+// studyOn starts from a named object and nothing else that is chosen, so that every column is treated alike.
+func (c *Call) studyOn(name string) (tune.Study, error) {
+	st, err := c.readStudy()
+	if st.Session = c.Session.Clone(); err != nil || name == "" {
+		return st, err
+	}
+	st.Session.Chosen = [pipeline.Stages]int{}
+	return st, st.Session.Use(name)
+}
