@@ -6,117 +6,14 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"egsh/commands/session"
 	"egsh/engine/dataset"
 	"egsh/engine/format"
-	"egsh/engine/loader"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/tagger"
 )
-
-// A subject is an image that a question is about.
-type subject struct {
-	dataset.Image
-	row       int // in the dataset, or -1
-	reference int // among the images that lend their tags, or -1
-}
-
-// truth returns the tags that the image is judged by, and whether they are known.
-func (s subject) truth(d *dataset.Dataset) ([]int32, bool) {
-	if s.row < 0 || d.RoleOf(s.row) == dataset.Untagged {
-		return nil, false
-	}
-	return d.TruthOf(s.row), true
-}
-
-// query asks about a training image as if it had been left out, and about any other as a new one.
-func (s subject) query() tagger.Query { return queryOf([]subject{s}) }
-
-// queryOf makes one query of subjects of one kind.
-func queryOf(subjects []subject) tagger.Query {
-	var rows, references []int
-	var photos []dataset.Image
-	for _, s := range subjects {
-		rows, references, photos = append(rows, s.row), append(references, s.reference), append(photos, s.Image)
-	}
-	switch {
-	case references[0] >= 0:
-		return tagger.Query{LeftOut: references}
-	case rows[0] >= 0:
-		return tagger.Query{Batch: dataset.Rows(rows)}
-	}
-	return tagger.Query{Batch: dataset.Photos(photos)}
-}
-
-func rowSubject(d *dataset.Dataset, row int) subject {
-	reference, trained := slices.BinarySearch(d.Train, row)
-	if !trained {
-		reference = -1
-	}
-	return subject{d.Images[row], row, reference}
-}
-
-// namesRow reports whether an argument is written as an image of the dataset.
-func namesRow(arg string) bool {
-	kind, _, _ := strings.Cut(arg, ":")
-	_, err := strconv.Atoi(arg)
-	return err == nil || errors.Is(err, strconv.ErrRange) || kind != arg && slices.Contains([]string{"test", "train", "id"}, kind)
-}
-
-// findImages reads 42, test:42, train:7, id:108027, or the path of a photo or folder.
-func findImages(ctx context.Context, d *dataset.Dataset, arg string) ([]subject, error) {
-	if !namesRow(arg) {
-		if _, err := os.Stat(arg); err != nil {
-			return nil, withIDHint(d, arg, fmt.Errorf("%q is not an image: give a test row such as 42, train:7, id:NAME, or a path that exists", arg))
-		}
-		photos, err := loader.Photos(ctx, arg)
-		subjects := make([]subject, len(photos))
-		for i, photo := range photos {
-			subjects[i] = subject{photo, -1, -1}
-		}
-		return subjects, err
-	}
-	kind, text, found := strings.Cut(arg, ":")
-	if !found {
-		kind, text = "test", arg
-	}
-	if kind == "id" {
-		if row := slices.IndexFunc(d.Images, func(im dataset.Image) bool { return im.ID == text }); row >= 0 {
-			return []subject{rowSubject(d, row)}, nil
-		}
-		return nil, fmt.Errorf("no image has the id %q; ids look like %s", text, d.Images[0].ID)
-	}
-	rows := map[string][]int{"test": d.Test, "train": d.Train}[kind]
-	n, err := strconv.Atoi(text)
-	if err == nil && n >= 0 && n < len(rows) {
-		return []subject{rowSubject(d, rows[n])}, nil
-	}
-	return nil, withIDHint(d, text, fmt.Errorf("there is no %s image %s: the %[1]s split has %[3]d, counted from 0", kind, text, len(rows)))
-}
-
-// withIDHint helps a user who typed an id as the output shows it.
-func withIDHint(d *dataset.Dataset, text string, err error) error {
-	if slices.ContainsFunc(d.Images, func(im dataset.Image) bool { return im.ID == text }) {
-		return fmt.Errorf("%w; did you mean id:%s?", err, text)
-	}
-	return err
-}
-
-// findImage is findImages for exactly one.
-func findImage(ctx context.Context, d *dataset.Dataset, arg string) (subject, error) {
-	subjects, err := findImages(ctx, d, arg)
-	if err != nil {
-		return subject{}, err
-	}
-	if len(subjects) != 1 {
-		return subject{}, fmt.Errorf("%s holds %d photos; give one", arg, len(subjects))
-	}
-	return subjects[0], nil
-}
 
 // findWord reads boats or word:boats, in any letter case.
 func findWord(d *dataset.Dataset, arg string) (int, error) {
@@ -152,10 +49,12 @@ func (c *Call) pipelineAndArgs(ctx context.Context, last pipeline.Stage, expects
 	}
 	var name string
 	var args []string
-	for _, arg := range c.Args {
+	for i, arg := range c.Args {
 		_, notWord := findWord(d, arg)
+		// A dataset is named after its folder, and in first place the folder is meant.
+		isFolder := i == 0 && exists(arg)
 		switch {
-		case c.Session.Object(arg) == nil || expectsWords && notWord == nil:
+		case c.Session.Object(arg) == nil || isFolder || expectsWords && notWord == nil:
 			args = append(args, arg)
 		case name != "":
 			return session.Chain{}, nil, fmt.Errorf("name one object, not both %s and %s", name, arg)
@@ -164,13 +63,15 @@ func (c *Call) pipelineAndArgs(ctx context.Context, last pipeline.Stage, expects
 		}
 	}
 	if len(args) == 0 && name != "" {
-		if _, err := os.Stat(name); err != nil {
-			return session.Chain{}, nil, fmt.Errorf("%s is an object; also say what to ask it about", name)
-		}
-		name, args = "", []string{name} // A dataset is named after its folder.
+		return session.Chain{}, nil, fmt.Errorf("%s is an object; also say what to ask it about", name)
 	}
 	chain, err := c.Session.Through(ctx, name, last)
 	return chain, args, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func names(c *Call) []string { return c.Session.Names() }

@@ -2,17 +2,13 @@ package commands
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"egsh/commands/result"
 	"egsh/engine/dataset"
 	"egsh/engine/method/setting"
-	"egsh/engine/metric"
 	"egsh/engine/pipeline"
-	"egsh/engine/tagger"
-	"egsh/engine/tagger/calibrate"
 )
 
 func init() {
@@ -87,55 +83,4 @@ func auditScore(clean *dataset.Dataset, spoilt [][]int32, wrong, missing []pipel
 		}
 	}
 	return t
-}
-
-// reliability checks annotate's probabilities against the truth, for eval by=probability.
-func reliability(ctx context.Context, c *Call, name string) (*result.Result, error) {
-	chain, err := c.Session.Through(ctx, name, pipeline.Tagger)
-	if err != nil {
-		return nil, err
-	}
-	var given, all calibrate.Reliability
-	protocol := pipeline.NewProtocol(c.Settings)
-	for part := range protocol.Parts() {
-		p, err := chain.Part(protocol, part)
-		if err != nil {
-			return nil, err
-		}
-		if err := addReliability(ctx, p, protocol.N, &given, &all); err != nil {
-			return nil, err
-		}
-	}
-	t := result.NewTable("from:%.1f", "to:%.1f", "tags", "mean p:%.3f", "true:%.3f", "-error")
-	t.Title = fmt.Sprintf("the %d tags of each image, on split=%s %s", protocol.N, protocol.Split, batchMark(chain))
-	t.Caption = fmt.Sprintf("Expected calibration error, in points: %.2f over these tags, and %.3f over every image and word.", given.Gap(), all.Gap())
-	for i, bin := range given {
-		t.Add(float64(i)/calibrate.Bins, float64(i+1)/calibrate.Bins, bin.Count, bin.Expected/float64(bin.Count), bin.Found/float64(bin.Count), given.Gap())
-	}
-	return result.Of(t), nil
-}
-
-func addReliability(ctx context.Context, p pipeline.Pipeline, n int, given, all *calibrate.Reliability) error {
-	model, err := p.Model(ctx)
-	if err != nil {
-		return err
-	}
-	calibration, err := model.Calibration(ctx)
-	if err != nil {
-		return err
-	}
-	scores, err := model.Score(ctx, tagger.Query{Batch: model.Input.Test})
-	if err != nil {
-		return err
-	}
-	for i, row := range p.Data.Test {
-		top := metric.Top(scores.Row(i), n)
-		for word, chance := range calibration.Probabilities(scores.Row(i)) {
-			happened := slices.Contains(p.Data.Tags[row], int32(word))
-			if all.Add(chance, happened); slices.Contains(top, int32(word)) {
-				given.Add(chance, happened)
-			}
-		}
-	}
-	return nil
 }

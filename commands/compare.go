@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"egsh/commands/result"
 	"egsh/commands/session"
@@ -32,7 +33,9 @@ func compare(ctx context.Context, c *Call) (*result.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.Protocol.N != pipeline.UsualTags {
+		if r.Protocol.Thresholded() {
+			name += " (min=" + r.Protocol.MinText() + ")"
+		} else if r.Protocol.N != metric.UsualTags {
 			name += fmt.Sprintf(" (n=%d)", r.Protocol.N)
 		}
 		results, labels = append(results, r), append(labels, label(name, r))
@@ -67,15 +70,13 @@ func compare(ctx context.Context, c *Call) (*result.Result, error) {
 
 // sharedProtocol scores an object as the result beside it was scored, so that the two can be paired.
 func (c *Call) sharedProtocol() pipeline.Protocol {
-	protocol := pipeline.NewProtocol(c.Settings)
+	protocol := c.protocol()
 	for _, name := range c.Args {
 		if r := c.Session.Result(name); r != nil {
 			if !c.Given("split") {
 				protocol.Split = r.Protocol.Split
 			}
-			if !c.Given("n") {
-				protocol.N = r.Protocol.N
-			}
+			protocol.Choice = c.overriding(r.Protocol.Choice, c.protocol().Choice)
 			protocol.Folds, protocol.Seed = r.Protocol.Folds, r.Protocol.Seed
 		}
 	}
@@ -83,8 +84,8 @@ func (c *Call) sharedProtocol() pipeline.Protocol {
 }
 
 func label(name string, r session.Result) string {
-	if r.Field("tagger.norm") == "batch" {
-		return name + " (norm=batch)"
+	if marks := r.Marks(); marks != nil {
+		return name + " (" + strings.Join(marks, ", ") + ")"
 	}
 	return name
 }

@@ -14,7 +14,8 @@ import (
 )
 
 var evalSpecs = append(pipeline.ProtocolSpecs("test"),
-	setting.Choice("by", []string{"all", "word", "probability"}, "one row in all, a row for each word, or a check of annotate's probabilities"),
+	setting.Choice("by", []string{"all", "word", "frequency", "probability"},
+		"one row in all, a row for each word, one each for head, middle and tail words, or a check of annotate's probabilities"),
 	setting.Bool("time", true, "also time one test photo from its file, extraction included (ms)"),
 	setting.Text("show", "", "metrics that are otherwise only in the JSON, such as macroF1").List(),
 )
@@ -23,9 +24,9 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("eval", "score the pipeline, and keep the result", evalSpecs...), Group: Experiments,
 		Usage: "[OBJECT|RESULT…]", MaxArgs: Any, Names: true,
-		Help: "Naming objects scores the pipeline that ends in each. Naming a result scores its kept scores again, at another n or by word. " +
+		Help: "Naming objects scores the pipeline that ends in each. Naming a result scores its kept scores again, at another n, min or ties, or by word. " +
 			"split=val refits every learned stage in each fold, and gives the mean. help metrics defines the columns.",
-		Examples: []string{"eval", "eval split=val", "eval by=word", "lin = fit cca; fit kcca; eval lin kcca1"},
+		Examples: []string{"eval", "eval split=val", "eval min=auto", "eval by=word", "lin = fit cca; fit kcca; eval lin kcca1"},
 		Takes:    names,
 		Run:      func(ctx context.Context, c *Call) (*result.Result, error) { return c.evaluate(ctx, c.Args) },
 	})
@@ -62,16 +63,7 @@ func (c *Call) resultOf(ctx context.Context, name string, protocol pipeline.Prot
 		if c.Given("split") && protocol.Split != r.Protocol.Split || c.Given("folds") {
 			return r, fmt.Errorf("%s is a result, and holds only the scores of split=%s; name an object to score another split", name, r.Protocol.Split)
 		}
-		if !c.Given("n") || protocol.N == r.Protocol.N {
-			return r, nil
-		}
-		r.Name, r.Protocol.N, r.Tallies = "", protocol.N, nil
-		for _, t := range kept.Tallies {
-			outcome := t.Outcome
-			outcome.N = min(protocol.N, len(outcome.Words))
-			r.Tallies = append(r.Tallies, outcome.Count())
-		}
-		return c.Session.Measure(ctx, r)
+		return c.Session.ChooseAgain(ctx, r, c.overriding(r.Protocol.Choice, protocol.Choice))
 	}
 	chain, err := c.Session.Through(ctx, name, pipeline.Tagger)
 	if err != nil {
@@ -84,21 +76,35 @@ func (c *Call) resultOf(ctx context.Context, name string, protocol pipeline.Prot
 	return r, err
 }
 
+// protocol reads the settings of pipeline.ProtocolSpecs.
+func (c *Call) protocol() pipeline.Protocol { return pipeline.NewProtocol(c.Settings, c.Given("n")) }
+
+// overriding returns an earlier choice of tags, but for the settings that the call gives.
+func (c *Call) overriding(earlier, asked metric.Choice) metric.Choice {
+	if c.Given("n") || c.Given("min") {
+		earlier.N, earlier.Min, earlier.LearnedMin = asked.N, asked.Min, asked.LearnedMin
+	}
+	if c.Given("ties") {
+		earlier.FirstTies = asked.FirstTies
+	}
+	return earlier
+}
+
 // evaluate scores some objects or results, or with none the current pipeline.
 func (c *Call) evaluate(ctx context.Context, targets []string) (*result.Result, error) {
-	byWord := c.Settings.Text("by") == "word"
+	by := c.Settings.Text("by")
 	if len(targets) == 0 {
 		targets = []string{""}
 	}
-	if len(targets) > 1 && (c.Name != "" || c.Settings.Text("by") != "all") {
+	if len(targets) > 1 && (c.Name != "" || by != "all") {
 		return nil, errors.New("a name, or by=, goes with one result; score these one at a time")
 	}
-	if c.Settings.Text("by") == "probability" {
+	if by == "probability" {
 		return reliability(ctx, c, targets[0])
 	}
 	var results []session.Result
 	for _, target := range targets {
-		r, err := c.resultOf(ctx, target, pipeline.NewProtocol(c.Settings), c.Settings.Bool("time") && !byWord)
+		r, err := c.resultOf(ctx, target, c.protocol(), c.Settings.Bool("time") && by == "all")
 		if err != nil {
 			return nil, err
 		}
@@ -107,8 +113,11 @@ func (c *Call) evaluate(ctx context.Context, targets []string) (*result.Result, 
 		}
 		results = append(results, r)
 	}
-	if byWord {
+	switch by {
+	case "word":
 		return result.Of(wordTable(results[0])), nil
+	case "frequency":
+		return frequencyTable(results[0])
 	}
 	t := session.ResultsTable(results)
 	for _, name := range c.Settings.Texts("show") {
@@ -124,30 +133,4 @@ func (c *Call) evaluate(ctx context.Context, targets []string) (*result.Result, 
 		}
 	}
 	return result.Of(t), nil
-}
-
-// wordTable has a row for each word in the truth. Over folds, counts are pooled and AP is the mean.
-func wordTable(r session.Result) *result.Table {
-	t := result.NewTable("word", "images", "predicted", "hits", "P:%.1f", "R:%.1f", "F1:%.1f", "AP:%.1f")
-	if t.Title = r.Name + ", split=" + r.Protocol.Split; r.Field("tagger.norm") == "batch" {
-		t.Title += ", norm=batch"
-	}
-	words := r.Tallies[0].Words
-	pooled := metric.Tally{True: make([]int, len(words)), Predicted: make([]int, len(words)), Hits: make([]int, len(words))}
-	precisions, folds := make([]float64, len(words)), make([]float64, len(words))
-	for _, tally := range r.Tallies {
-		for word, precision := range tally.WordAveragePrecisions() {
-			pooled.True[word] += tally.True[word]
-			pooled.Predicted[word] += tally.Predicted[word]
-			pooled.Hits[word] += tally.Hits[word]
-			precisions[word] += precision
-			folds[word] += float64(min(tally.True[word], 1))
-		}
-	}
-	for word, name := range words {
-		if p, r := pooled.Precision(word), pooled.Recall(word); pooled.True[word] > 0 {
-			t.Add(name, pooled.True[word], pooled.Predicted[word], pooled.Hits[word], p, r, metric.Harmonic(p, r), precisions[word]/folds[word])
-		}
-	}
-	return t
 }

@@ -29,7 +29,7 @@ func init() {
 		Group: Data,
 		Usage: "WHAT [OF…] FILE", MinArgs: 2, MaxArgs: Any, TakesPaths: true,
 		Help: "WHAT is results, a name, a command whose last table is wanted, features, projection, graph, scores [OBJECT|RESULT], " +
-			"tags FOLDER [OBJECT], which takes annotate's settings, or script. " + exportFormats + ".",
+			"tags FOLDER [OBJECT], which takes annotate's settings and means min=auto unless n is given, or script. " + exportFormats + ".",
 		Examples: []string{
 			"eval; export results table.tex", "sweep m=2,4; export sweep s.csv", "export features f.npz", "export scores s.mat",
 			"export graph g.graphml", "export tags ./holiday tags.csv n=3", "export script again.egsh",
@@ -41,7 +41,7 @@ func init() {
 			}
 			return slices.Compact(slices.Sorted(slices.Values(all)))
 		},
-		More: func(*Call) setting.Specs { return annotateSpecs() },
+		More: func(*Call) setting.Specs { return annotateSpecs },
 		Run:  exportFile,
 	})
 }
@@ -52,13 +52,14 @@ func exportFile(ctx context.Context, c *Call) (*result.Result, error) {
 		return nil, err
 	}
 	fill, err := c.exported(ctx, c.Args[0], c.Args[1:len(c.Args)-1], strings.ToLower(filepath.Ext(path)))
-	if err != nil {
+	if err != nil && !errors.Is(err, errBadPhotos) {
 		return nil, err
 	}
 	if err := c.writeFile(ctx, path, fill); err != nil {
 		return nil, err
 	}
-	return wrote(path, c.Args[0])
+	r, unwritten := wrote(path, c.Args[0])
+	return r, errors.Join(unwritten, err)
 }
 
 // exported computes what is asked for, and returns the function that writes it.
@@ -158,11 +159,11 @@ func (c *Call) exportedArrays(ctx context.Context, what string, scores bool) ([]
 	if err != nil {
 		return nil, err
 	}
-	values, err := model.Score(ctx, tagger.Query{Batch: model.Input.Test})
+	prediction, err := model.Predict(ctx, tagger.Query{Batch: model.Input.Test}, metric.Choice{}, false)
 	if err != nil {
 		return nil, err
 	}
-	return export.Scores(metric.NewOutcome(chain.Data, values, 1)), nil
+	return export.Scores(metric.NewOutcome(chain.Data, prediction, metric.Choice{})), nil
 }
 
 // stageOf returns the kind of a named object, or the kind that is named.

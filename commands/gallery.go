@@ -52,10 +52,10 @@ func tileOf(d *dataset.Dataset, image dataset.Image, caption string, tags, ticke
 
 // judgedTile shows the words given to an image, marked against its truth, and then its other true tags, marked as others.
 func judgedTile(d *dataset.Dataset, s subject, given []int32, others result.Mark) result.Tile {
-	truth, known := s.truth(d)
+	truth, _ := s.truth(d)
 	tile := tileOf(d, s.Image, s.ID, given, truth)
 	for i, word := range given {
-		if known && !slices.Contains(truth, word) && (d.Judged == nil || slices.Contains(d.Judged, word)) {
+		if s.state(d, word) == dataset.Absent {
 			tile.Tags[i].Mark = result.Wrong
 		}
 	}

@@ -3,8 +3,6 @@ package commands
 import (
 	"cmp"
 	"context"
-	"os"
-	"strings"
 
 	"egsh/commands/result"
 	"egsh/commands/session"
@@ -69,7 +67,7 @@ func neighbours(ctx context.Context, c *Call) (*result.Result, error) {
 	var strips []result.Strip
 	for _, arg := range args {
 		for _, v := range views {
-			if _, notWord := findWord(v.chain.Data, arg); !namesRow(arg) && (notWord == nil || !looksLikePath(arg)) {
+			if _, notWord := findWord(v.chain.Data, arg); !namesRow(arg) && (notWord == nil || !looksLikeImages(arg)) {
 				err = addNearWords(ctx, t, v, arg, c.Settings.Int("k"))
 			} else {
 				err = addNearImages(ctx, t, &strips, v, arg, c.Settings.Int("k"))
@@ -80,11 +78,6 @@ func neighbours(ctx context.Context, c *Call) (*result.Result, error) {
 		}
 	}
 	return illustrated(t, strips...), nil
-}
-
-func looksLikePath(arg string) bool {
-	_, err := os.Stat(arg)
-	return err == nil || strings.ContainsAny(arg, `/\.`) && !strings.HasPrefix(arg, "word:")
 }
 
 func addNearWords(ctx context.Context, t *result.Table, v view, arg string, k int) error {

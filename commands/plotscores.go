@@ -72,7 +72,7 @@ func plotNeighbourhood(ctx context.Context, c *Call) (*chart.Figure, *result.Tab
 	}
 	rows, advance := make([]tune.Row, len(points)), work.Track(ctx, "neighbourhoods", len(points))
 	for i, point := range points {
-		r, err := c.Session.Evaluate(work.Quietly(ctx), trials[i], pipeline.NewProtocol(c.Settings))
+		r, err := c.Session.Evaluate(work.Quietly(ctx), trials[i], c.protocol())
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, nil, err
 		}
@@ -125,7 +125,7 @@ func plotRecall(ctx context.Context, c *Call) (*chart.Figure, *result.Table, err
 	if err != nil {
 		return nil, nil, err
 	}
-	protocol := pipeline.NewProtocol(c.Settings)
+	protocol := c.protocol()
 	t := result.NewTable("of", "split", "-norm", "word", "training images", "images", "R:%.1f")
 	panel := chart.Panel{X: chart.Axis{Label: "training images with the word", Log: true}, Y: chart.Axis{Label: chart.MetricLabel("R"), Min: -3, Max: 103}}
 	var lines []chart.Series

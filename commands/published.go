@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/metric/published"
@@ -59,7 +60,7 @@ func showPublished(ctx context.Context, c *Call) (*result.Result, error) {
 		columns = slices.Insert(columns, 2, "F1")
 	}
 	for _, name := range columns {
-		t.Columns = append(t.Columns, result.Column{Name: name, Format: map[bool]string{false: "%.1f", true: "%.0f"}[name == "N+"]})
+		t.Columns = append(t.Columns, result.Column{Name: name, Format: session.MetricFormat(name)})
 	}
 	for _, row := range table.Rows {
 		t.Add(publishedCells(row, hasF1)...)
@@ -68,9 +69,20 @@ func showPublished(ctx context.Context, c *Call) (*result.Result, error) {
 			continue
 		}
 		t.Add(append([]any{row.Label, label("ours", *r)}, r.MetricCells(t.Columns[2:])...)...)
+		// The papers' code gives ties to the first word, so both rules are shown wherever they differ.
+		choice := r.Protocol.Choice
+		choice.FirstTies = !choice.FirstTies
+		other, err := c.Session.ChooseAgain(ctx, *r, choice)
+		if err != nil {
+			return nil, err
+		}
+		if cells := other.MetricCells(t.Columns[2:]); !slices.Equal(cells, r.MetricCells(t.Columns[2:])) {
+			t.Add(append([]any{row.Label, label("ours", other)}, cells...)...)
+		}
 		tally := r.Tallies[0]
 		judged := len(slices.DeleteFunc(slices.Clone(tally.True), func(images int) bool { return images == 0 }))
-		t.Caption = fmt.Sprintf("Ours: %s, with %d test images, %d words judged, and %d tags for each image.", r.Field("data"), len(tally.IDs), judged, r.Protocol.N)
+		t.Caption = fmt.Sprintf("Ours: %s, with %d test images, %d words judged, and %d tags for each image.",
+			r.Field("data"), len(tally.IDs), judged, r.Protocol.N)
 		if len(tally.IDs) < table.TestImages*9/10 {
 			t.Caption += fmt.Sprintf(" The paper had %d test images, so the rows cannot be compared.", table.TestImages)
 		}

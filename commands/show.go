@@ -57,7 +57,7 @@ func show(ctx context.Context, c *Call) (*result.Result, error) {
 // toShow returns up to n of the images that an argument stands for, and counts them all.
 func toShow(ctx context.Context, d *dataset.Dataset, arg string, n int) (subjects []subject, count int, err error) {
 	word, notWord := findWord(d, arg)
-	if namesRow(arg) || notWord != nil && looksLikePath(arg) {
+	if namesRow(arg) || notWord != nil && looksLikeImages(arg) {
 		subjects, err = findImages(ctx, d, arg)
 		return subjects[:min(n, len(subjects))], len(subjects), err
 	}

@@ -78,7 +78,7 @@ func (c *Call) readStudy() (tune.Study, error) {
 	if err != nil {
 		return st, err
 	}
-	st.Protocol = pipeline.NewProtocol(values)
+	st.Protocol = pipeline.NewProtocol(values, c.Given("n"))
 	return st, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
+	"egsh/engine/tagger"
 )
 
 // A Result is a snapshot of one evaluation. It never changes.
@@ -42,6 +43,22 @@ func (r Result) Field(name string) string {
 	return ""
 }
 
+// Marks lists the settings that must stand beside a result's figures wherever they are shown.
+func (r Result) Marks() (marks []string) {
+	if r.ScalesByTest() {
+		marks = append(marks, "norm="+r.Field("tagger.norm"))
+	}
+	if r.Protocol.FirstTies {
+		marks = append(marks, "ties=first")
+	}
+	return marks
+}
+
+// ScalesByTest reports whether each image's scores depended on the rest of the test split.
+func (r Result) ScalesByTest() bool {
+	return tagger.ScalesByTest(setting.Values{"norm": r.Field("tagger.norm")})
+}
+
 // Metric returns the named metric.
 func (r Result) Metric(name string) (float64, bool) {
 	if m := find(r.Metrics, func(m Measure) bool { return m.Name == name }); m != nil {
@@ -68,6 +85,24 @@ func (s *Session) Measure(ctx context.Context, r Result) (Result, error) {
 		r.Metrics = append(r.Metrics, Measure{metrics[i].Name, value, metrics[i].Extra})
 	}
 	return r, err
+}
+
+// ChooseAgain returns a result under some choice of tags: itself if that is its own, and else a new one from its scores.
+func (s *Session) ChooseAgain(ctx context.Context, kept Result, choice metric.Choice) (Result, error) {
+	if choice == kept.Protocol.Choice {
+		return kept, nil
+	}
+	r := kept
+	r.Name, r.Protocol.Choice, r.Tallies = "", choice, nil
+	for _, t := range kept.Tallies {
+		if !t.CanChoose(choice) {
+			return r, fmt.Errorf("%s does not hold the probabilities or thresholds that min needs; name an object", kept.Name)
+		}
+		outcome := t.Outcome
+		outcome.Choice = choice
+		r.Tallies = append(r.Tallies, outcome.Count())
+	}
+	return s.Measure(ctx, r)
 }
 
 // Record adds a result under a name, which may be empty, and returns it.
@@ -118,16 +153,19 @@ func MetricColumns(results ...Result) (columns []result.Column) {
 	for _, r := range results {
 		for _, m := range r.Metrics {
 			if !slices.ContainsFunc(columns, func(c result.Column) bool { return c.Name == m.Name }) {
-				columns = append(columns, result.Column{Name: m.Name, Format: "%.1f", Hidden: m.Extra})
+				columns = append(columns, result.Column{Name: m.Name, Format: MetricFormat(m.Name), Hidden: m.Extra})
 			}
 		}
 	}
-	for i, column := range columns {
-		if column.Name == "N+" {
-			columns[i].Format = "%.0f"
-		}
-	}
 	return columns
+}
+
+// MetricFormat returns the verb that shows a metric: a percentage, or a count.
+func MetricFormat(name string) string {
+	if name == "N+" {
+		return "%.0f"
+	}
+	return "%.1f"
 }
 
 // MetricCells returns a result's values for some columns.

@@ -6,61 +6,115 @@ import (
 	"strings"
 
 	"egsh/commands/result"
+	"egsh/engine/metric"
 	"egsh/engine/pipeline"
 )
 
 // ResultsTable has a row for each result: its metrics, and whatever tells the
-// rows apart. What they share goes in the title. norm=batch is always marked.
+// rows apart. What they share goes in the title. Their Marks are always shown.
 func ResultsTable(results []Result) *result.Table {
-	t := result.NewTable("name", "split")
-	var shared, fields []string
-	for _, name := range fieldNames(results) {
-		values := distinctValues(results, name)
-		_, bare, isSetting := strings.Cut(name, ".")
-		column := result.Column{Name: name, Hidden: len(values) < 2 && (bare != "norm" || values[0] != "batch")}
-		if !isSetting && column.Hidden && values[0] != "" {
-			shared = append(shared, values[0])
-		}
-		if isSetting && column.Hidden && bare != "norm" {
-			continue
-		}
-		t.Columns, fields = append(t.Columns, column), append(fields, name)
+	some := func(holds func(Result) bool) bool { return slices.ContainsFunc(results, holds) }
+	t, fields := setupTable(results, some(Result.ScalesByTest))
+	protocol, metrics := protocolColumns(results), MetricColumns(results...)
+	for _, column := range protocol {
+		t.Columns = append(t.Columns, column.Column)
 	}
-	for i, name := range fields {
-		t.Columns[2+i].Name = shortName(name, fields)
-	}
-	t.Title = strings.Join(shared, " · ")
-	folds, seeds := map[int]bool{}, map[int]bool{}
-	for _, r := range results {
-		if r.Protocol.Split == "val" {
-			folds[r.Protocol.Folds], seeds[r.Protocol.Seed] = true, true
-		}
-	}
-	drawn := len(folds) > 1 || len(seeds) > 1
-	if drawn {
-		t.Columns = append(t.Columns, result.Column{Name: "folds", Hidden: len(folds) < 2}, result.Column{Name: "seed", Hidden: len(seeds) < 2})
-	}
-	t.Columns = append(t.Columns, result.Column{Name: "n", Hidden: !slices.ContainsFunc(results, func(r Result) bool { return r.Protocol.N != pipeline.UsualTags })})
-	metrics := MetricColumns(results...)
 	t.Columns = append(t.Columns, metrics...)
-	t.Columns = append(t.Columns, result.Column{Name: "ms", Format: "%.1f", Hidden: !slices.ContainsFunc(results, func(r Result) bool { return r.Millis > 0 })})
+	t.Columns = append(t.Columns, result.Column{Name: "ms", Format: "%.1f", Hidden: !some(func(r Result) bool { return r.Millis > 0 })})
 	for _, r := range results {
 		row := []any{r.Name, r.Protocol.Split}
 		for _, name := range fields {
 			row = append(row, Native(r.Field(name)))
 		}
-		if drawn && r.Protocol.Split == "val" {
-			row = append(row, r.Protocol.Folds, r.Protocol.Seed)
-		} else if drawn {
-			row = append(row, nil, nil)
+		for _, column := range protocol {
+			row = append(row, column.cell(r.Protocol))
 		}
-		row = append(append(row, r.Protocol.N), r.MetricCells(metrics)...)
-		if r.Millis > 0 {
+		if row = append(row, r.MetricCells(metrics)...); r.Millis > 0 {
 			row = append(row, r.Millis)
 		}
 		t.Add(row...)
 	}
 	return t
+}
+
+// setupTable begins a table of results, and returns the fields that it has columns for.
+func setupTable(results []Result, marksNorm bool) (t *result.Table, fields []string) {
+	t = result.NewTable("name", "split")
+	var shared []string
+	for _, name := range fieldNames(results) {
+		values, isSetting, isNorm := distinctValues(results, name), strings.Contains(name, "."), name == "tagger.norm"
+		column := result.Column{Name: name, Hidden: len(values) < 2 && (!isNorm || !marksNorm)}
+		if !isSetting && column.Hidden && values[0] != "" {
+			shared = append(shared, values[0])
+		}
+		if !isSetting || !column.Hidden || isNorm {
+			t.Columns, fields = append(t.Columns, column), append(fields, name)
+		}
+	}
+	for i, name := range fields {
+		t.Columns[2+i].Name = shortName(name, fields)
+	}
+	t.Title = strings.Join(shared, " · ")
+	return t, fields
+}
+
+type protocolColumn struct {
+	result.Column
+	cell func(pipeline.Protocol) any
+}
+
+// protocolColumns shows whatever is unusual in how the results were scored, or differs between them.
+func protocolColumns(results []Result) (columns []protocolColumn) {
+	values := func(cell func(pipeline.Protocol) any) map[any]bool {
+		seen := map[any]bool{}
+		for _, r := range results {
+			seen[cell(r.Protocol)] = true
+		}
+		return seen
+	}
+	add := func(name string, shown bool, cell func(pipeline.Protocol) any) {
+		columns = append(columns, protocolColumn{result.Column{Name: name, Hidden: !shown}, cell})
+	}
+	inFolds := func(value func(pipeline.Protocol) int) (cell func(pipeline.Protocol) any, varies bool) {
+		cell = func(p pipeline.Protocol) any {
+			if p.Split != "val" {
+				return nil
+			}
+			return value(p)
+		}
+		seen := values(cell)
+		delete(seen, nil)
+		return cell, len(seen) > 1
+	}
+	folds, foldsVary := inFolds(func(p pipeline.Protocol) int { return p.Folds })
+	seed, seedVaries := inFolds(func(p pipeline.Protocol) int { return p.Seed })
+	if foldsVary || seedVaries {
+		add("folds", foldsVary, folds)
+		add("seed", seedVaries, seed)
+	}
+	limits := values(tagLimit)
+	add("n", len(limits) > 1 || len(limits) == 1 && !limits[metric.UsualTags] && !limits[nil], tagLimit)
+	if slices.ContainsFunc(results, func(r Result) bool { return r.Protocol.Thresholded() }) {
+		add("min", true, func(p pipeline.Protocol) any { return Native(p.MinText()) })
+	}
+	if values(tieRule)["first"] {
+		add("ties", true, tieRule)
+	}
+	return columns
+}
+
+func tagLimit(p pipeline.Protocol) any {
+	if p.N == 0 {
+		return nil
+	}
+	return p.N
+}
+
+func tieRule(p pipeline.Protocol) any {
+	if p.FirstTies {
+		return "first"
+	}
+	return "random"
 }
 
 // shortName drops a setting's owner, unless another column could then be taken for it.
@@ -88,7 +142,7 @@ func fieldNames(results []Result) (names []string) {
 // distinctValues ignores results that lack the field, and a setting that only
 // differs between methods, since the method's name then tells the rows apart.
 func distinctValues(results []Result, name string) (values []string) {
-	owner, bare, isSetting := strings.Cut(name, ".")
+	owner, _, isSetting := strings.Cut(name, ".")
 	byMethod, withinMethod := map[string]string{}, false
 	for _, r := range results {
 		f := find(r.Setup, func(f Field) bool { return f.Name == name })
@@ -102,7 +156,7 @@ func distinctValues(results []Result, name string) (values []string) {
 			values = append(values, f.Value)
 		}
 	}
-	if isSetting && !withinMethod && (bare != "norm" || !slices.Contains(values, "batch")) {
+	if isSetting && !withinMethod {
 		return values[:1]
 	}
 	return values

@@ -6,6 +6,7 @@ import (
 
 	"egsh/commands/result"
 	"egsh/commands/session"
+	"egsh/engine/metric"
 )
 
 // Table has a column for each axis, then "split", then the metrics. A default
@@ -20,7 +21,7 @@ func Table(axes []Axis, rows []Row) *result.Table {
 	for _, field := range []string{"features", "projection", "tagger", "tagger.norm"} {
 		name := strings.TrimPrefix(field, "tagger.")
 		shown := slices.ContainsFunc(rows, func(r Row) bool {
-			return name == field && r.Field(field) != rows[0].Field(field) || name == "norm" && r.Field(field) == "batch"
+			return name == field && r.Field(field) != rows[0].Field(field) || name == "norm" && r.ScalesByTest()
 		})
 		if shown && t.Index(name) < 0 && t.Index(field) < 0 {
 			t.Columns, fields = append(t.Columns, result.Column{Name: name, Role: result.Context}), append(fields, field)
@@ -28,6 +29,7 @@ func Table(axes []Axis, rows []Row) *result.Table {
 	}
 	var metrics []result.Column
 	if len(rows) > 0 {
+		t.Title = choiceTitle(rows[0].Protocol.Choice)
 		metrics = session.MetricColumns(rows[0].Result)
 	}
 	for _, column := range metrics {
@@ -97,4 +99,16 @@ func summaryRow(row Row, seed int, label string) Row {
 	row.Point, row.Metrics = slices.Clone(row.Point), slices.Clone(row.Metrics)
 	row.Point[seed] = label
 	return row
+}
+
+// choiceTitle marks a choice of tags that is not the usual one.
+func choiceTitle(c metric.Choice) string {
+	var marks []string
+	if c.Thresholded() {
+		marks = append(marks, "min="+c.MinText())
+	}
+	if c.FirstTies {
+		marks = append(marks, "ties=first")
+	}
+	return strings.Join(marks, ", ")
 }

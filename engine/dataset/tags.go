@@ -1,5 +1,7 @@
 package dataset
 
+import "slices"
+
 // A State is what is known of one word in one image.
 type State uint8
 
@@ -74,6 +76,16 @@ func (d *Dataset) TrueState(row int, word int32) State {
 		return Unknown
 	}
 	return Coverage{}.State(d.Truth[row], word)
+}
+
+// TrueCoverage is CoverageOf for the tags that an image is judged by, in which what a model said is unknown.
+func (d *Dataset) TrueCoverage(row int) Coverage {
+	if d.Truth != nil {
+		return Coverage{}
+	}
+	c := d.CoverageOf(row)
+	unknown := slices.Sorted(slices.Values(slices.Concat(c.Unknown, c.By.Model)))
+	return Coverage{Absent: c.Absent, Unknown: unknown, Partial: c.Partial || c.By.Rest == FromModel}
 }
 
 // WordCounts returns how many of the tag lists hold each of so many words.

@@ -120,12 +120,12 @@ func TestPhotos(t *testing.T) {
 		t.Skip(err)
 	}
 	for path, want := range map[string]string{root: "[a/c.png b.jpg]", filepath.Join(root, "b.jpg"): "[b.jpg]"} {
-		images, err := Photos(t.Context(), path)
+		images, _, err := Photos(t.Context(), path)
 		if equal(t, idsOf(images), want); err != nil {
 			t.Error(err)
 		}
 	}
-	_, err := Photos(t.Context(), filepath.Join(root, "film.mov"))
+	_, _, err := Photos(t.Context(), filepath.Join(root, "film.mov"))
 	mentions(t, err, "film.mov", "not a JPEG")
 }
 

@@ -15,18 +15,23 @@ import (
 )
 
 // Photos returns one photo, or those under a folder in name order. An id is the path within the folder.
-func Photos(ctx context.Context, where string) ([]dataset.Image, error) {
+// Those that cannot be read are set aside, unless that is all of them.
+func Photos(ctx context.Context, where string) (photos []dataset.Image, bad []error, err error) {
 	d, _, err := listPhotos(ctx, where)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	for row, it := range d.items {
-		if it.problem != nil {
-			return nil, it.problem
+	for _, it := range d.items {
+		if it.ID = it.files[0]; it.problem != nil {
+			bad = append(bad, it.problem)
+		} else {
+			photos = append(photos, it.Image)
 		}
-		d.items[row].ID = it.files[0]
 	}
-	return d.images(), nil
+	if photos == nil {
+		return nil, nil, bad[0]
+	}
+	return photos, bad, nil
 }
 
 // listPhotos hashes one photo or those under a folder, and also names the files that are not photos.

@@ -10,8 +10,10 @@ import (
 type Method struct {
 	method.Info
 	// Extra metrics are in the JSON, and on the terminal only when asked for.
-	Extra   bool
-	Compute func(ctx context.Context, t *Tally) (float64, error)
+	Extra bool
+	// ReadsProbabilities has eval compute them even where the choice of tags does not.
+	ReadsProbabilities bool
+	Compute            func(ctx context.Context, t *Tally) (float64, error)
 }
 
 // Builtins are the metrics that every session starts with, in the order of their columns.
@@ -19,16 +21,22 @@ var Builtins = method.Registry[Method]{Kind: "metric"}
 
 func init() {
 	add := func(name, summary string, compute func(*Tally) float64) {
-		Builtins.Add(Method{method.Info{Name: name, Summary: summary}, name == "macroF1",
-			func(_ context.Context, t *Tally) (float64, error) { return compute(t), nil }})
+		Builtins.Add(Method{
+			Info: method.Info{Name: name, Summary: summary}, Extra: name == "macroF1",
+			Compute: func(_ context.Context, t *Tally) (float64, error) { return compute(t), nil },
+		})
 	}
-	add("P", "precision per word, averaged over the words in the truth; 0 for a word never predicted", wordPrecision)
-	add("R", "recall per word, averaged likewise", wordRecall)
-	add("F1", "2·P·R/(P + R), as this field reports it", func(t *Tally) float64 { return Harmonic(wordPrecision(t), wordRecall(t)) })
+	add("P", "precision per word, averaged over the words in the truth, and 0 for one never predicted; "+
+		"the CP of multi-label papers", wordPrecision)
+	add("R", "recall per word, averaged likewise; their CR", wordRecall)
+	add("F1", "2·P·R/(P + R), as this field reports it; their CF1", harmonicOf(wordPrecision, wordRecall))
 	add("N+", "the number of words with at least one hit", recalledWords)
 	add("iP", "precision per image", imagePrecision)
 	add("iR", "recall per image", imageRecall)
-	add("iF1", "2·iP·iR/(iP + iR)", func(t *Tally) float64 { return Harmonic(imagePrecision(t), imageRecall(t)) })
+	add("iF1", "2·iP·iR/(iP + iR)", harmonicOf(imagePrecision, imageRecall))
+	add("OP", "overall precision: hits over all the tags given (the micro average)", overallPrecision)
+	add("OR", "overall recall: hits over all the true tags", overallRecall)
+	add("OF1", "2·OP·OR/(OP + OR)", harmonicOf(overallPrecision, overallRecall))
 	add("mAP", "average precision of the images ranked for each word", func(t *Tally) float64 {
 		precisions := t.WordAveragePrecisions()
 		return t.meanOverWords(func(word int) float64 { return precisions[word] })
@@ -37,6 +45,10 @@ func init() {
 	add("macroF1", "the mean of each word's own F1, which scikit-learn calls macro F1", func(t *Tally) float64 {
 		return t.meanOverWords(func(word int) float64 { return Harmonic(t.Precision(word), t.Recall(word)) })
 	})
+}
+
+func harmonicOf(precision, recall func(*Tally) float64) func(*Tally) float64 {
+	return func(t *Tally) float64 { return Harmonic(precision(t), recall(t)) }
 }
 
 func (t *Tally) meanOverWords(value func(word int) float64) float64 {
@@ -62,12 +74,33 @@ func recalledWords(t *Tally) (words float64) {
 	return words
 }
 
+// imagePrecision counts an image with no tags as 0, and passes over one whose tags are all unknown.
 func imagePrecision(t *Tally) float64 {
-	total := 0
-	for _, hits := range t.ImageHits {
-		total += hits
+	total, images := 0.0, 0
+	for i, hits := range t.ImageHits {
+		if t.ImagePredicted[i] > 0 || len(t.Chosen[i]) == 0 {
+			total, images = total+percent(hits, t.ImagePredicted[i]), images+1
+		}
 	}
-	return percent(total, t.N*len(t.ImageHits))
+	return total / float64(max(images, 1))
+}
+
+// sumOverJudged adds up a count for each word.
+func (t *Tally) sumOverJudged(counts []int) (total int) {
+	for word, count := range counts {
+		if t.judges(int32(word)) {
+			total += count
+		}
+	}
+	return total
+}
+
+func overallPrecision(t *Tally) float64 {
+	return percent(t.sumOverJudged(t.Hits), t.sumOverJudged(t.Predicted))
+}
+
+func overallRecall(t *Tally) float64 {
+	return percent(t.sumOverJudged(t.Hits), t.sumOverJudged(t.True))
 }
 
 func imageRecall(t *Tally) (mean float64) {

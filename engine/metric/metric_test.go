@@ -3,6 +3,8 @@ package metric
 import (
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -22,15 +24,26 @@ func measured(t *testing.T, o Outcome) map[string]float64 {
 	return named
 }
 
+// scored returns the prediction of some scores, image by image, for some words.
+func scored(words string, scores ...float32) Prediction {
+	p := Prediction{Words: strings.Fields(words)}
+	p.Scores = linalg.Wrap(len(scores)/len(p.Words), len(p.Words), scores)
+	for image := range p.Scores.Rows {
+		p.Seeds = append(p.Seeds, strconv.Itoa(image))
+	}
+	return p
+}
+
 func TestWorkedExample(t *testing.T) {
 	// The tags are {a, b}, {a, d} and, by the tie, {a, b}. c is never predicted, and d never true.
 	got := measured(t, Outcome{
-		Words: []string{"a", "b", "c", "d"}, N: 2, Truth: [][]int32{{0, 2}, {0}, {1}},
-		Scores: linalg.Wrap(3, 4, []float32{9, 8, 7, 0, 5, 0, 1, 6, 2, 2, 2, 2}),
+		Prediction: scored("a b c d", 9, 8, 7, 0, 5, 0, 1, 6, 2, 2, 2, 2),
+		Choice:     Choice{N: 2, FirstTies: true}, Truth: [][]int32{{0, 2}, {0}, {1}},
 	})
 	p, r, ip, ir := 100*(2./3+1./2+0)/3, 100*(1.+1+0)/3, 50., 100*(1./2+1+1)/3
 	for name, want := range map[string]float64{
 		"P": p, "R": r, "F1": 2 * p * r / (p + r), "N+": 2, "iP": ip, "iR": ir, "iF1": 2 * ip * ir / (ip + ir),
+		"OP": 50, "OR": 75, "OF1": 60,
 		"mAP": 100 * (1 + 1./2 + 1) / 3, "iAP": 100 * ((1+2./3)/2 + 1./2 + 1./4) / 3, "macroF1": 100 * (4./5 + 2./3 + 0) / 3,
 	} {
 		if math.Abs(got[name]-want) > 1e-9 {
@@ -40,7 +53,9 @@ func TestWorkedExample(t *testing.T) {
 }
 
 func TestOnlyJudgedWordsAreRanked(t *testing.T) {
-	got := measured(t, Outcome{Words: []string{"noise", "a", "b"}, N: 1, Judged: []int32{1, 2}, Truth: [][]int32{{1}}, Scores: linalg.Wrap(1, 3, []float32{3, 2, 1})})
+	got := measured(t, Outcome{
+		Prediction: scored("noise a b", 3, 2, 1), Choice: Choice{N: 1}, Judged: []int32{1, 2}, Truth: [][]int32{{1}},
+	})
 	if got["iAP"] != 100 || got["iP"] != 0 {
 		t.Errorf("iAP %v and iP %v, want 100 and 0", got["iAP"], got["iP"])
 	}
@@ -76,7 +91,7 @@ func TestAveragePrecisionMatchesItsDefinition(t *testing.T) {
 func TestBootstrapMatchesTheNormalInterval(t *testing.T) {
 	// a is right on the first 200 of 400 images, and b on the first 240.
 	tally := func(right int) []*Tally {
-		o := Outcome{Words: []string{"yes", "no"}, N: 1, IDs: make([]string, 400), Scores: linalg.NewMatrix(400, 2)}
+		o := Outcome{Prediction: scored("yes no", make([]float32, 800)...), Choice: Choice{N: 1}, IDs: make([]string, 400)}
 		for i := range 400 {
 			o.Truth = append(o.Truth, []int32{0})
 			o.Scores.Set(i, min(i/right, 1), 1)

@@ -2,54 +2,65 @@
 package metric
 
 import (
+	"cmp"
 	"slices"
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 )
 
-// An Outcome is a method's scores for some images, with what they are judged by.
+// An Outcome is a prediction for some images, with how its tags are chosen and what they are judged by.
 type Outcome struct {
-	IDs    []string
-	Words  []string
-	Scores *linalg.Matrix `json:"-"` // images × words
-	Truth  [][]int32      // each image's ascending word numbers
-	Judged []int32        // the words that can be right, or nil for all
-	N      int            // tags given to each image
+	Prediction
+	Choice
+	IDs      []string
+	Truth    [][]int32          // each image's ascending word numbers
+	Coverage []dataset.Coverage // what is known of each image's other words, or nil if all are absent
+	Judged   []int32            // the words that can be right, or nil for all
+	Counts   []int              // each word's training images, or nil if they were not kept
 }
 
-// NewOutcome pairs scores for a dataset's test split with its truth.
-func NewOutcome(d *dataset.Dataset, scores *linalg.Matrix, n int) Outcome {
-	o := Outcome{Words: d.Words, Scores: scores, Judged: d.Judged, N: min(n, len(d.Words))}
+// NewOutcome pairs a prediction for a dataset's test split with its truth.
+func NewOutcome(d *dataset.Dataset, p Prediction, c Choice) Outcome {
+	o := Outcome{Prediction: p, Choice: c, Judged: d.Judged, Counts: dataset.WordCounts(d.TrainTags(), len(d.Words))}
 	for _, row := range d.Test {
 		o.IDs, o.Truth = append(o.IDs, d.Images[row].ID), append(o.Truth, d.TruthOf(row))
+	}
+	if slices.ContainsFunc(d.Test, func(row int) bool { return !d.TrueCoverage(row).Complete() }) {
+		for _, row := range d.Test {
+			o.Coverage = append(o.Coverage, d.TrueCoverage(row))
+		}
 	}
 	return o
 }
 
-// Top returns the n words with the highest scores, best first. Ties go to the lower word number.
-func Top(scores []float32, n int) []int32 {
-	top := make([]int32, 0, min(n, len(scores)))
-	for word, score := range scores {
-		if len(top) < cap(top) {
-			top = append(top, 0)
-		} else if score <= scores[top[len(top)-1]] {
-			continue
-		}
-		at := len(top) - 1
-		for ; at > 0 && scores[top[at-1]] < score; at-- {
-			top[at] = top[at-1]
-		}
-		top[at] = int32(word)
+// Scored returns the prediction that is only some scores, with a row for each of the images.
+func Scored(images []dataset.Image, words []string, scores *linalg.Matrix) Prediction {
+	p := Prediction{Words: words, Scores: scores, Seeds: make([]string, len(images))}
+	for i, image := range images {
+		// By its pixels where it has them, so that a photo gets the same tags under any name.
+		p.Seeds[i] = cmp.Or(string(image.Hash), image.ID)
 	}
-	return top
+	return p
+}
+
+// Unknown reports whether the truth leaves open if an image has a word. Such a pair counts in no metric.
+func (o Outcome) Unknown(image int, word int32) bool {
+	return o.Coverage != nil && o.Coverage[image].State(o.Truth[image], word) == dataset.Unknown
+}
+
+// judges reports whether a word is among those that can be right.
+func (o Outcome) judges(word int32) bool {
+	_, judged := slices.BinarySearch(o.Judged, word)
+	return judged || o.Judged == nil
 }
 
 // A Tally is an outcome with its tags chosen and counted.
 type Tally struct {
 	Outcome
-	Chosen    [][]int32 // each image's tags, best first
-	ImageHits []int
+	Chosen [][]int32 // each image's tags, best first
+	// For each image: its chosen tags that are known to be right or wrong, and the right ones.
+	ImagePredicted, ImageHits []int
 	// For each word: the images that truly have it, were given it, and both.
 	True, Predicted, Hits []int
 }
@@ -58,16 +69,24 @@ type Tally struct {
 func (o Outcome) Count() *Tally {
 	chosen := make([][]int32, o.Scores.Rows)
 	for i := range chosen {
-		chosen[i] = Top(o.Scores.Row(i), o.N)
+		chosen[i] = o.Choose(o.Choice, i)
 	}
 	return o.tally(chosen)
 }
 
 func (o Outcome) tally(chosen [][]int32) *Tally {
-	words := len(o.Words)
-	t := &Tally{o, chosen, make([]int, len(chosen)), dataset.WordCounts(o.Truth, words), dataset.WordCounts(chosen, words), make([]int, words)}
+	images, words := len(chosen), len(o.Words)
+	t := &Tally{
+		Outcome: o, Chosen: chosen, ImagePredicted: make([]int, images), ImageHits: make([]int, images),
+		True: dataset.WordCounts(o.Truth, words), Predicted: make([]int, words), Hits: make([]int, words),
+	}
 	for i, tags := range chosen {
 		for _, word := range tags {
+			if o.Unknown(i, word) {
+				continue
+			}
+			t.Predicted[word]++
+			t.ImagePredicted[i]++
 			if slices.Contains(o.Truth[i], word) {
 				t.Hits[word]++
 				t.ImageHits[i]++
@@ -81,6 +100,13 @@ func (o Outcome) tally(chosen [][]int32) *Tally {
 func (t *Tally) Resample(images []int) *Tally {
 	o := t.Outcome
 	o.IDs, o.Scores, o.Truth = dataset.Pick(o.IDs, images), o.Scores.Pick(images), dataset.Pick(o.Truth, images)
+	o.Seeds = nil // The tags are already chosen.
+	if o.Probabilities != nil {
+		o.Probabilities = o.Probabilities.Pick(images)
+	}
+	if o.Coverage != nil {
+		o.Coverage = dataset.Pick(o.Coverage, images)
+	}
 	return o.tally(dataset.Pick(t.Chosen, images))
 }
 

@@ -48,30 +48,43 @@ func (t *Tally) WordAveragePrecisions() []float64 {
 	}
 	columns, precisions := linalg.Transpose(t.Scores), make([]float64, len(t.Words))
 	for word, relevant := range images {
-		if len(relevant) > 0 {
-			precisions[word] = averagePrecision(columns.Row(word), relevant)
+		if len(relevant) == 0 {
+			continue
 		}
+		scores := columns.Row(word)
+		if t.Coverage != nil {
+			scores, relevant = among(scores, relevant, func(image int32) bool { return !t.Unknown(int(image), int32(word)) })
+		}
+		precisions[word] = averagePrecision(scores, relevant)
 	}
 	return precisions
 }
 
-// imageAveragePrecision ranks only the words that are judged.
+// imageAveragePrecision ranks only the words that are judged and known.
 func imageAveragePrecision(t *Tally) float64 {
 	total, images := 0.0, 0
 	for i, truth := range t.Truth {
 		scores := t.Scores.Row(i)
-		if t.Judged != nil {
-			all, relevant := scores, truth
-			scores, truth = nil, nil
-			for at, word := range t.Judged {
-				if scores = append(scores, all[word]); slices.Contains(relevant, word) {
-					truth = append(truth, int32(at))
-				}
-			}
+		if t.Judged != nil || t.Coverage != nil {
+			scores, truth = among(scores, truth, func(word int32) bool { return t.judges(word) && !t.Unknown(i, word) })
 		}
 		if len(truth) > 0 {
 			total, images = total+averagePrecision(scores, truth), images+1
 		}
 	}
 	return total / float64(max(images, 1))
+}
+
+// among returns the scores of the items that count, and the new places of the ascending relevant ones.
+func among(scores []float32, relevant []int32, counts func(item int32) bool) (kept []float32, places []int32) {
+	for item, score := range scores {
+		if !counts(int32(item)) {
+			continue
+		}
+		if _, isRelevant := slices.BinarySearch(relevant, int32(item)); isRelevant {
+			places = append(places, int32(len(kept)))
+		}
+		kept = append(kept, score)
+	}
+	return kept, places
 }

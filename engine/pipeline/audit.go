@@ -9,27 +9,8 @@ import (
 	"egsh/engine/dataset"
 	"egsh/engine/metric"
 	"egsh/engine/tagger"
-	"egsh/engine/tagger/calibrate"
 	"egsh/engine/work"
-	"egsh/engine/work/cache"
 )
-
-// Calibration learns, from left-out training images, how to read the model's scores as probabilities.
-// It looks beneath any norm, which favours rare words on purpose.
-func (m *Model) Calibration(ctx context.Context) (*calibrate.Model, error) {
-	record, err := m.Input.Learn(ctx, m.Key.With("calibration", calibrate.Version), func() (cache.Record, error) {
-		in, leftOut := m.Input, m.Input.LeftOut(tagger.MaxLeftOut)
-		scores, err := m.ScoreWithoutNorm(ctx, leftOut)
-		if err != nil {
-			return nil, err
-		}
-		return calibrate.Fit(ctx, scores, dataset.Pick(in.Tags, leftOut.LeftOut), dataset.WordCounts(in.Tags, in.Words)), nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return calibrate.New(record, m.Divisors), nil
-}
 
 // A Suspect is a training tag that may be wrong, or one that may be missing.
 type Suspect struct {

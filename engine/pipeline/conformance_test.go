@@ -134,11 +134,12 @@ func finite(m *linalg.Matrix) bool {
 }
 
 func f1(ctx context.Context, d *dataset.Dataset, scores *linalg.Matrix) float64 {
-	return must(must(metric.Builtins.Find("F1")).Compute(ctx, metric.NewOutcome(d, scores, 5).Count()))
+	prediction := metric.Scored(dataset.Pick(d.Images, d.Test), d.Words, scores)
+	return must(must(metric.Builtins.Find("F1")).Compute(ctx, metric.NewOutcome(d, prediction, metric.Choice{N: 5}).Count()))
 }
 
 func testScores(ctx context.Context, p pipeline.Pipeline) []float32 {
-	return must(p.Tally(ctx, pipeline.Protocol{Split: "test", N: 5}, 0)).Scores.Data
+	return must(p.Tally(ctx, pipeline.Protocol{Split: "test", Choice: metric.Choice{N: 5}}, 0)).Scores.Data
 }
 
 func TestScoresDependOnNeitherCoresNorTestLabels(t *testing.T) {
@@ -204,7 +205,7 @@ func TestInterruptionLeavesNothingWrongInTheCache(t *testing.T) {
 		for checks := int64(0); ; checks += 1 + checks/20 {
 			var left atomic.Int64
 			left.Store(checks)
-			tally, err := p.Tally(countdown{ctx, &left}, pipeline.Protocol{Split: "test", N: 5}, 0)
+			tally, err := p.Tally(countdown{ctx, &left}, pipeline.Protocol{Split: "test", Choice: metric.Choice{N: 5}}, 0)
 			if err == nil {
 				if !slices.Equal(tally.Scores.Data, want) {
 					t.Errorf("%s: scores differ after interruptions", projection)

@@ -16,27 +16,23 @@ import (
 // A Protocol says what is scored.
 type Protocol struct {
 	Split string // "test", or "val" for folds of the training split
-	N     int    // tags for each image
+	metric.Choice
 	Folds int
 	Seed  int
 }
 
-// UsualTags is how many tags the field gives each image.
-const UsualTags = 5
-
 // ProtocolSpecs declares a protocol's settings, with the given default split.
 func ProtocolSpecs(split string) setting.Specs {
-	return setting.Specs{
-		setting.Choice("split", []string{"test", "val"}, "score the test split, or validation folds of the training split").WithDefault(split),
-		setting.Int("n", UsualTags, 1, 1e6, "tags given to each image"),
+	splits := setting.Choice("split", []string{"test", "val"}, "score the test split, or validation folds of the training split")
+	return slices.Concat(setting.Specs{splits.WithDefault(split)}, metric.ChoiceSpecs, setting.Specs{
 		setting.Int("folds", 5, 1, dataset.MaxFolds, "validation folds, each a tenth of the training split"),
 		setting.Seed("picks the validation folds"),
-	}
+	})
 }
 
-// NewProtocol reads the settings of ProtocolSpecs.
-func NewProtocol(s setting.Values) Protocol {
-	return Protocol{s.Text("split"), s.Int("n"), s.Int("folds"), s.Int("seed")}
+// NewProtocol reads the settings of ProtocolSpecs. askedForN is as for metric.NewChoice.
+func NewProtocol(s setting.Values, askedForN bool) Protocol {
+	return Protocol{s.Text("split"), metric.NewChoice(s, askedForN), s.Int("folds"), s.Int("seed")}
 }
 
 // Parts counts the splits that are scored.
@@ -58,7 +54,7 @@ func (p Pipeline) Part(pr Protocol, part int) (Pipeline, error) {
 
 // Tally scores one part of a protocol.
 func (p Pipeline) Tally(ctx context.Context, pr Protocol, part int) (*metric.Tally, error) {
-	p, err := p.Part(pr, part)
+	p, err := p.WithVocabulary().Part(pr, part)
 	if err != nil {
 		return nil, err
 	}
@@ -69,11 +65,12 @@ func (p Pipeline) Tally(ctx context.Context, pr Protocol, part int) (*metric.Tal
 	if err != nil {
 		return nil, err
 	}
-	scores, err := model.Score(ctx, tagger.Query{Batch: model.Input.Test})
+	wanted := slices.ContainsFunc(p.Methods.Metrics.All(), func(m metric.Method) bool { return m.ReadsProbabilities })
+	prediction, err := model.Predict(ctx, tagger.Query{Batch: model.Input.Test}, pr.Choice, wanted)
 	if err != nil {
 		return nil, err
 	}
-	return metric.NewOutcome(p.Data, scores, pr.N).Count(), nil
+	return metric.NewOutcome(p.Data, prediction, pr.Choice).Count(), nil
 }
 
 // Evaluate scores every part of a protocol.

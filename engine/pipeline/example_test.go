@@ -51,7 +51,7 @@ func Example_egcap() {
 	}
 	for _, gamma := range []string{"0", "0.6"} {
 		walk := p.With(pipeline.Graph, "graph", setting.Values{"k": "10", "gamma": gamma}).With(pipeline.Tagger, "rwr", nil)
-		tallies, err := walk.Evaluate(ctx, pipeline.Protocol{Split: "test", N: 5})
+		tallies, err := walk.Evaluate(ctx, pipeline.Protocol{Split: "test", Choice: metric.Choice{N: 5}})
 		if err != nil {
 			log.Fatal(err)
 		}

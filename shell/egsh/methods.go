@@ -106,12 +106,24 @@ func (o Outcome) Scores() *mat.Dense {
 	return scores
 }
 
+// Probabilities returns p for each image and word, or nil if the tagger has none.
+func (o Outcome) Probabilities() *mat.Dense {
+	if o.tally.Probabilities == nil {
+		return nil
+	}
+	chances, err := toGonum(o.tally.Probabilities)
+	if err != nil {
+		panic(err)
+	}
+	return chances
+}
+
 // Metric registers a column of eval. The built-in ones are in percent, and higher is better.
 func (f Functions) Metric(name, summary string, measure func(o Outcome) float64) {
 	r := f.r
 	columns := []string{"name", "data", "features", "projection", "tagger", "split", "n"}
 	f.register(family{kind: "metric", builtins: slices.Concat(metric.Builtins.Names(), columns)}, name, summary, nil, func(info method.Info) {
-		r.session.Methods.Metrics.Add(metric.Method{Info: info, Compute: func(ctx context.Context, t *metric.Tally) (float64, error) {
+		r.session.Methods.Metrics.Add(metric.Method{Info: info, ReadsProbabilities: true, Compute: func(ctx context.Context, t *metric.Tally) (float64, error) {
 			var value float64
 			given := Outcome{slices.Clone(t.Words), intLists(t.Truth), intLists(t.Chosen), slices.Clone(t.True), slices.Clone(t.Predicted), slices.Clone(t.Hits), t}
 			if err := r.call(ctx, "metric", name, func() error {

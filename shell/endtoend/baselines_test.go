@@ -35,7 +35,8 @@ func guessCommonest(w *workbench, n int) session.Result {
 			scores.Set(i, word, float32(count))
 		}
 	}
-	r, err := w.Session.Measure(w.t.Context(), session.Result{Tallies: []*metric.Tally{metric.NewOutcome(d, scores, n).Count()}})
+	outcome := metric.NewOutcome(d, metric.Scored(dataset.Pick(d.Images, d.Test), d.Words, scores), metric.Choice{N: n})
+	r, err := w.Session.Measure(w.t.Context(), session.Result{Tallies: []*metric.Tally{outcome.Count()}})
 	if err != nil {
 		w.t.Fatal(err)
 	}

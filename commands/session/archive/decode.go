@@ -112,9 +112,8 @@ func ascending[T int | int32](limit int, lists ...[]T) bool {
 
 func (d *decoder) data(saved data) *dataset.Dataset {
 	images, words := len(saved.Images), len(saved.Words)
-	forEachImage := func(length int) bool { return length == 0 || length == images }
 	sound := images > 0 && len(saved.Tags) == images &&
-		forEachImage(len(saved.Truth)) && forEachImage(len(saved.Coverage)) &&
+		noneOr(images, saved.Truth) && noneOr(images, saved.Coverage) &&
 		ascending(images, saved.Train, saved.Test, saved.Unjudged, saved.Additions) && ascending(images, saved.Copies...) &&
 		ascending(words, saved.Tags...) && ascending(words, saved.Truth...) && ascending(words, saved.Judged)
 	for _, c := range saved.Coverage {
@@ -155,23 +154,46 @@ func (d *decoder) imports(stage pipeline.Stage, all []imported) []pipeline.Impor
 
 func (d *decoder) result(saved outcome) session.Result {
 	d.require(len(saved.Parts) > 0, "%s has no scores", saved.Name)
+	choice := metric.Choice{N: saved.N, Min: saved.Min, LearnedMin: saved.LearnedMin, FirstTies: !saved.RandomTies}
 	return session.Result{
 		Name: saved.Name, Millis: saved.Millis,
-		Protocol: pipeline.Protocol{Split: saved.Split, N: saved.N, Folds: saved.Folds, Seed: saved.Seed},
+		Protocol: pipeline.Protocol{Split: saved.Split, Choice: choice, Folds: saved.Folds, Seed: saved.Seed},
 		Setup:    convert(saved.Setup, func(f field) session.Field { return session.Field{Name: f.Name, Value: f.Value} }),
 		Metrics: convert(saved.Metrics, func(m measure) session.Measure {
 			return session.Measure{Name: m.Name, Value: float64(m.Value), Extra: m.Extra}
 		}),
-		Tallies: convert(saved.Parts, func(p part) *metric.Tally {
-			scores, words := d.array(p.Scores), len(p.Words)
-			if !d.require(scores.Rows == len(p.IDs) && scores.Rows == len(p.Truth) && scores.Cols == words && p.N > 0 && p.N <= words &&
-				ascending(words, p.Truth...) && ascending(words, p.Judged), "the scores and truth of %s disagree", saved.Name) {
-				return nil
-			}
-			return metric.Outcome{IDs: p.IDs, Words: p.Words, Scores: scores, Truth: p.Truth, Judged: p.Judged, N: p.N}.Count()
-		}),
+		Tallies: convert(saved.Parts, func(p part) *metric.Tally { return d.tally(saved.Name, p, choice) }),
 	}
 }
+
+func (d *decoder) tally(name string, saved part, choice metric.Choice) *metric.Tally {
+	p := metric.Prediction{
+		Words: saved.Words, Seeds: saved.Seeds, Scores: d.array(saved.Scores),
+		Thresholds: saved.Thresholds, ByProbability: saved.ByProbability,
+	}
+	if p.Seeds == nil {
+		p.Seeds = saved.IDs
+	}
+	images, words := len(saved.IDs), len(saved.Words)
+	fits := func(m *linalg.Matrix) bool { return m.Rows == images && m.Cols == words }
+	sound := fits(p.Scores) && words > 0 && choice.N >= 0 && len(saved.Truth) == images && len(p.Seeds) == images &&
+		noneOr(images, saved.Coverage) && noneOr(words, saved.Counts) && noneOr(words, saved.Thresholds) &&
+		ascending(words, saved.Truth...) && ascending(words, saved.Judged)
+	if saved.Probabilities != "" || saved.ByProbability {
+		p.Probabilities = d.array(saved.Probabilities)
+		sound = sound && fits(p.Probabilities)
+	}
+	if !d.require(sound && p.CanChoose(choice), "the scores and truth of %s disagree", name) {
+		return nil
+	}
+	return metric.Outcome{
+		Prediction: p, Choice: choice, IDs: saved.IDs, Truth: saved.Truth, Judged: saved.Judged,
+		Coverage: convert(saved.Coverage, d.coverage), Counts: saved.Counts,
+	}.Count()
+}
+
+// noneOr reports whether a list is absent or else of a length.
+func noneOr[T any](length int, list []T) bool { return list == nil || len(list) == length }
 
 func (d *decoder) table(saved table) session.Kept {
 	return session.Kept{Name: saved.Name, Verb: saved.Verb, Table: &result.Table{

@@ -121,10 +121,21 @@ func (e *encoder) result(r session.Result) outcome {
 		Name: r.Name, Split: r.Protocol.Split, N: r.Protocol.N, Folds: r.Protocol.Folds, Seed: r.Protocol.Seed, Millis: r.Millis,
 		Setup:   convert(r.Setup, func(f session.Field) field { return field{f.Name, f.Value} }),
 		Metrics: convert(r.Metrics, func(m session.Measure) measure { return measure{m.Name, number(m.Value), m.Extra} }),
-		Parts: convert(r.Tallies, func(t *metric.Tally) part {
-			return part{t.IDs, t.Words, e.array(t.Scores), lists(t.Truth), t.Judged, t.N}
-		}),
+		Parts:   convert(r.Tallies, e.part),
+		Min:     r.Protocol.Min, LearnedMin: r.Protocol.LearnedMin, RandomTies: !r.Protocol.FirstTies,
 	}
+}
+
+func (e *encoder) part(t *metric.Tally) part {
+	saved := part{
+		IDs: t.IDs, Words: t.Words, Scores: e.array(t.Scores), Truth: lists(t.Truth), Judged: t.Judged,
+		Seeds: t.Seeds, Coverage: convert(t.Coverage, encodeCoverage), Counts: t.Counts,
+		Thresholds: t.Thresholds, ByProbability: t.ByProbability,
+	}
+	if t.Probabilities != nil {
+		saved.Probabilities = e.array(t.Probabilities)
+	}
+	return saved
 }
 
 func encodeTable(k session.Kept) table {

@@ -75,7 +75,9 @@ func (g *gatherer) takeModel(ctx context.Context, chain session.Chain) error {
 	if err != nil {
 		return err
 	}
-	_, _ = model.Calibration(ctx) // A tagger that has none is saved without.
+	if _, err := model.Calibration(ctx); err == nil { // A tagger that has none is saved without.
+		_, _ = model.Thresholds(ctx)
+	}
 	g.takeRecords(ctx, model.Records())
 	return nil
 }

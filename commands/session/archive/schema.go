@@ -159,6 +159,11 @@ type outcome struct {
 	Metrics []measure `json:"metrics"`
 	Millis  float64   `json:"ms,omitempty"`
 	Parts   []part    `json:"parts"`
+
+	// Since version 2. N is then 0 for no limit. Version 1 gave every tie to the first word.
+	Min        float64 `json:"min,omitempty"`
+	LearnedMin bool    `json:"learned_min,omitempty"`
+	RandomTies bool    `json:"random_ties,omitempty"`
 }
 
 type field struct {
@@ -179,7 +184,14 @@ type part struct {
 	Scores arrayName `json:"scores"`
 	Truth  [][]int32 `json:"truth"`
 	Judged []int32   `json:"judged"`
-	N      int       `json:"n"`
+
+	// Since version 2.
+	Seeds         []string   `json:"tie_seeds,omitempty"`
+	Coverage      []coverage `json:"coverage,omitempty"`
+	Counts        []int      `json:"training_counts,omitempty"`
+	Probabilities arrayName  `json:"probabilities,omitempty"`
+	Thresholds    []float32  `json:"thresholds,omitempty"`
+	ByProbability bool       `json:"by_probability,omitempty"`
 }
 
 type table struct {
