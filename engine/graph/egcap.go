@@ -11,6 +11,7 @@ import (
 	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
 	"egsh/engine/projection"
+	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
 
@@ -24,6 +25,7 @@ var Info = method.Info{
 		setting.Float("alpha", 0.1, 1e-12, 1e12, "how slowly image links weaken with distance, in mean link lengths (equation 6)").Or("off").Tuned("0.05 0.1 0.15 0.2 0.3"),
 		setting.Float("beta", 1, 1e-12, 1e12, "the same for word links (equation 7)").Or("off").Tuned("0.3 1 off"),
 		setting.Float("gamma", 0.3, 0, 1, "how much less a link to a common word weighs (equation 8); off is 0").Or("off").Tuned("0 0.15 0.3 0.45 0.6 0.75"),
+		setting.Bool("exact", false, "find every nearest image even among more than 50,000, where about 96% are found otherwise").Formerly("true"),
 		setting.Choice("image_weight", []string{"distance"}, "the link weight between images").Registered("link weight"),
 		setting.Choice("word_weight", []string{"distance"}, "the link weight between words").Registered("link weight"),
 		setting.Choice("tag_weight", []string{"rarity"}, "the link weight between an image and its words").Registered("link weight"),
@@ -58,6 +60,7 @@ type EGCap struct {
 	settings setting.Values
 	counts   []int
 	mean     float64 // length of an image link
+	recall   float64 // of the image links if they are approximate, and else 0
 }
 
 // Build links the references of a space.
@@ -70,7 +73,7 @@ func Build(ctx context.Context, space projection.Space, d *dataset.Dataset, weig
 		}
 		g.weights[layer], g.Key = weight, g.Key.With(weight.Version)
 	}
-	return cache.Memo(ctx, g.Key, func() (*EGCap, error) {
+	built, err := cache.Memo(ctx, g.Key, func() (*EGCap, error) {
 		tags := d.TrainTags()
 		g.counts = dataset.WordCounts(tags, len(d.Words))
 		layers, err := g.layers(ctx, space, tags)
@@ -96,6 +99,11 @@ func Build(ctx context.Context, space projection.Space, d *dataset.Dataset, weig
 		g.Graph = New(len(tags), len(d.Words), len(tags)+len(d.Words), links)
 		return g, nil
 	})
+	if err == nil && built.recall > 0 {
+		work.Note(ctx, "the graph is approximate: on a sample it has %.1f%% of the nearest images; set graph.exact=true finds them all",
+			100*built.recall)
+	}
+	return built, err
 }
 
 func (g *EGCap) layers(ctx context.Context, space projection.Space, tags [][]int32) ([]Links, error) {
@@ -103,11 +111,14 @@ func (g *EGCap) layers(ctx context.Context, space projection.Space, tags [][]int
 	if err != nil {
 		return nil, err
 	}
-	nearest, err := references.Nearest(ctx, g.settings.Int("k"))
+	nearest, err := references.Graph(ctx, g.settings.Int("k"), g.settings.Bool("exact"))
 	if err != nil {
 		return nil, err
 	}
-	images, tagLinks := flatten(ImageLinks, nearest), Links{Layer: TagLinks}
+	if !nearest.Exact {
+		g.recall = nearest.Recall
+	}
+	images, tagLinks := flatten(ImageLinks, nearest.Lists), Links{Layer: TagLinks}
 	g.mean = images.MeanDistance
 	for image, list := range tags {
 		for _, word := range list {
@@ -117,8 +128,8 @@ func (g *EGCap) layers(ctx context.Context, space projection.Space, tags [][]int
 	if g.settings.Int("word_k") == 0 {
 		return []Links{images, tagLinks}, nil
 	}
-	nearest, err = projection.WordNeighbours(ctx, space, g.settings.Int("word_k"))
-	return []Links{images, tagLinks, flatten(WordLinks, nearest)}, err
+	words, err := projection.WordNeighbours(ctx, space, g.settings.Int("word_k"))
+	return []Links{images, tagLinks, flatten(WordLinks, words)}, err
 }
 
 func flatten(layer Layer, lists neighbour.Lists) Links {
