@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: egsh demo test test-paths test-arm lint docs pictures bench bench-scale dist clean
+.PHONY: egsh demo test test-paths test-arm lint docs table pictures bench bench-scale dist clean
 
 egsh:
 	go build -o egsh .
@@ -9,9 +9,9 @@ egsh:
 demo: egsh
 	./egsh -c 'load demo; fit kcca; annotate 42; eval'
 
-# Tests of real data also run if EGSH_DATA names a folder that has it.
+# Tests of real data also run if EGSH_DATA names a folder that has it. It ends by saying what was skipped, and why.
 test:
-	EGSH_DATA="$(abspath $(EGSH_DATA))" go test -timeout 30m ./...
+	EGSH_DATA="$(abspath $(EGSH_DATA))" go run ./scripts/test -timeout 30m ./...
 
 # The kernels' own tests compare every path. This runs the code above them on the slower ones.
 test-paths:
@@ -30,6 +30,12 @@ lint:
 
 docs:
 	go test ./shell -run TestReferenceIsCurrent -update-docs
+
+# The table of methods by datasets goes between its two marks in docs/results.md.
+table: egsh
+	table=$$(mktemp -d)/methods.md && ./egsh scripts/methods.egsh out=$$table && \
+	awk -v table=$$table '/^<!-- end of methods/ { old = 0 } !old; /^<!-- methods/ { old = 1; while ((getline line < table) > 0) print line }' \
+		docs/results.md > $$table.new && cp $$table.new docs/results.md
 
 pictures: egsh
 	scripts/pictures.sh ./egsh
