@@ -2,7 +2,7 @@ package metric
 
 import (
 	"context"
-	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -27,17 +27,17 @@ func Measure(ctx context.Context, metrics []Method, tallies []*Tally) ([]float64
 	return means, nil
 }
 
-// An Interval is an estimate with its 95% bounds.
-type Interval struct{ Value, Low, High float64 }
+// An Interval is an estimate with its 95% bounds. P is the two-sided p-value of its being 0.
+type Interval struct{ Value, Low, High, P float64 }
+
+// roundOff is what summing in another order can leave of a difference that is really 0.
+const roundOff = 1e-9
 
 // Bootstrap resamples images to bound each metric of b, less that of a if a is
 // not nil. Both get the same resamples, so they must be of the same images.
-//
-// A resample loses words that have few images, which shifts the per-word
-// metrics. The percentiles are therefore moved so that their mean is the observed value.
 func Bootstrap(ctx context.Context, metrics []Method, a, b []*Tally, resamples, seed int) ([]Interval, error) {
-	if a != nil && !slices.EqualFunc(a, b, func(x, y *Tally) bool { return slices.Equal(x.IDs, y.IDs) }) {
-		return nil, errors.New("the two results are not of the same images, so they cannot be paired")
+	if a != nil && !Paired(a, b) {
+		return nil, ErrUnpaired
 	}
 	observed, err := difference(ctx, metrics, a, b)
 	if err != nil {
@@ -68,11 +68,60 @@ func Bootstrap(ctx context.Context, metrics []Method, a, b []*Tally, resamples, 
 		for r, sample := range samples {
 			values[r] = sample[i]
 		}
-		slices.Sort(values)
-		shift := value - stat.Mean(values, nil)
-		intervals[i] = Interval{value, shift + stat.Quantile(0.025, stat.Empirical, values, nil), shift + stat.Quantile(0.975, stat.Empirical, values, nil)}
+		least, most := rangeOf(metrics[i], b)
+		if a != nil {
+			least = -most
+		}
+		intervals[i] = around(value, values)
+		intervals[i].Low, intervals[i].High = max(intervals[i].Low, least), min(intervals[i].High, most)
 	}
 	return intervals, nil
+}
+
+// around takes percentiles of some resampled values, which it reorders. A resample loses words that have few images,
+// and that shifts the per-word metrics, so the values are first moved to have the observed one as their median.
+// The interval therefore always holds it. P counts the observed value as a resample, and so is never 0.
+func around(observed float64, values []float64) Interval {
+	slices.Sort(values)
+	shift := observed - stat.Quantile(0.5, stat.Empirical, values, nil)
+	var below, above float64
+	for r := range values {
+		if values[r] = snap(values[r] + shift); values[r] <= 0 {
+			below++
+		}
+		if values[r] >= 0 {
+			above++
+		}
+	}
+	return Interval{
+		Value: observed,
+		Low:   min(observed, stat.Quantile(0.025, stat.Empirical, values, nil)),
+		High:  max(observed, stat.Quantile(0.975, stat.Empirical, values, nil)),
+		P:     min(1, 2*(min(below, above)+1)/float64(len(values)+1)),
+	}
+}
+
+func snap(x float64) float64 {
+	if math.Abs(x) < roundOff {
+		return 0
+	}
+	return x
+}
+
+// rangeOf returns the values that a metric can take. Those of a scripted one are not known.
+func rangeOf(m Method, tallies []*Tally) (least, most float64) {
+	if _, err := Builtins.Find(m.Name); err != nil {
+		return math.Inf(-1), math.Inf(1)
+	}
+	if m.Name != "N+" {
+		return 0, 100
+	}
+	for _, t := range tallies {
+		for _, images := range t.True {
+			most += float64(min(images, 1))
+		}
+	}
+	return 0, most / float64(len(tallies))
 }
 
 func difference(ctx context.Context, metrics []Method, a, b []*Tally) ([]float64, error) {
@@ -82,7 +131,7 @@ func difference(ctx context.Context, metrics []Method, a, b []*Tally) ([]float64
 	}
 	base, err := Measure(ctx, metrics, a)
 	for i, value := range base {
-		values[i] -= value
+		values[i] = snap(values[i] - value)
 	}
 	return values, err
 }
