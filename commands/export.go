@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"egsh/commands/chart"
 	"egsh/commands/export"
 	"egsh/commands/result"
 	"egsh/commands/session"
@@ -25,17 +26,21 @@ const exportFormats = "Tables go to .csv, .json, .jsonl, .xlsx, .md or .tex; " +
 
 func init() {
 	Builtins.Add(Command{
-		Info:  about("export", "write a table, a matrix, the graph, a folder's tags or a script to a file", replaceSpec),
+		Info: about("export", "write a table, a matrix, photos, the graph, a folder's tags or a script to a file",
+			setting.Bool("p", false, "scores: give each word's probability too"), replaceSpec),
 		Group: Data,
 		Usage: "WHAT [OF…] FILE", MinArgs: 2, MaxArgs: Any, TakesPaths: true,
 		Help: "WHAT is results, a name, a command whose last table is wanted, features, projection, graph, scores [OBJECT|RESULT], " +
-			"tags FOLDER [OBJECT], which takes annotate's settings and means min=auto unless n is given, or script. " + exportFormats + ".",
+			"tags FOLDER [OBJECT], which takes annotate's settings and means min=auto unless n is given, " +
+			"gallery, for the last photos shown, or script. " + exportFormats + ".",
 		Examples: []string{
 			"eval; export results table.tex", "sweep m=2,4; export sweep s.csv", "export features f.npz", "export scores s.mat",
+			"annotate 1 2; export gallery g.pdf",
 			"export graph g.graphml", "export tags ./holiday tags.csv n=3", "export script again.egsh",
 		},
 		Takes: func(c *Call) []string {
-			all := append(c.Session.Names(), "results", "features", "projection", "graph", "scores", "tags", "script")
+			all := append(c.Session.Names(),
+				"results", "features", "projection", "graph", "scores", "tags", "gallery", "script")
 			for _, kept := range c.Session.Tables {
 				all = append(all, kept.Verb)
 			}
@@ -68,6 +73,8 @@ func (c *Call) exported(ctx context.Context, what string, of []string, extension
 	isTags := what == "tags" && (len(of) > 0 || c.Session.Table(what) == nil)
 	isScores := what == "scores" && (len(of) > 0 || !slices.Contains(c.Session.Names(), what))
 	switch {
+	case c.Settings.Bool("p") && !isScores:
+		return nil, errors.New("only export scores takes p")
 	case isTags && writeTable != nil:
 		t, err := c.tagsTable(ctx, of, strings.HasPrefix(extension, ".json"))
 		return func(w io.Writer) error { return writeTable(w, t) }, err
@@ -85,7 +92,12 @@ func (c *Call) exported(ctx context.Context, what string, of []string, extension
 			what = append(of, pipeline.Tagger.String())[0]
 		}
 		variables, err := c.exportedArrays(ctx, what, isScores)
+		if err == nil && c.Settings.Bool("p") && extension == ".npy" {
+			variables = variables[1:] // It holds only the first, and p comes after the scores.
+		}
 		return func(w io.Writer) error { return writeArrays(w, variables...) }, err
+	case slices.Contains(chart.Formats, formatOf(extension)):
+		return c.exportedGallery(ctx, what, formatOf(extension))
 	case extension == ".graphml":
 		return c.exportedGraph(ctx, what)
 	case extension == ".egsh" && what == "script":
@@ -127,13 +139,13 @@ func (c *Call) exportedTable(what string) (*result.Table, error) {
 }
 
 func (c *Call) exportedArrays(ctx context.Context, what string, scores bool) ([]format.Variable, error) {
-	s := c.Session
+	s, withP := c.Session, c.Settings.Bool("p")
 	if r := s.Result(what); r != nil {
 		var outcomes []metric.Outcome
 		for _, t := range r.Tallies {
 			outcomes = append(outcomes, t.Outcome)
 		}
-		return export.Scores(outcomes...), nil
+		return export.Scores(withP, outcomes...)
 	}
 	stage, err := c.stageOf(what)
 	if err != nil {
@@ -159,11 +171,11 @@ func (c *Call) exportedArrays(ctx context.Context, what string, scores bool) ([]
 	if err != nil {
 		return nil, err
 	}
-	prediction, err := model.Predict(ctx, tagger.Query{Batch: model.Input.Test}, metric.Choice{}, false)
+	prediction, err := model.Predict(ctx, tagger.Query{Batch: model.Input.Test}, metric.Choice{}, withP)
 	if err != nil {
 		return nil, err
 	}
-	return export.Scores(metric.NewOutcome(chain.Data, prediction, metric.Choice{})), nil
+	return export.Scores(withP, metric.NewOutcome(chain.Data, prediction, metric.Choice{}))
 }
 
 // stageOf returns the kind of a named object, or the kind that is named.

@@ -29,14 +29,14 @@ var plotKinds = []plotKind{
 	{"sweep", "[NAME]", 0, 1, "x y as", plotKept("sweep")},
 	{"tune", "[NAME]", 0, 1, "x y as", plotKept("tune")},
 	{"neighbourhood", "[OBJECT]", 0, 1, "k taggers in y split n folds seed", plotNeighbourhood},
-	{"recall", "[OBJECT…]", 0, chart.Hues, "split n folds seed", plotRecall},
+	{"recall", "[OBJECT|RESULT…]", 0, chart.Hues, "split n folds seed", plotRecall},
 	{"isomap", "WORD… [OBJECT]", 1, chart.Hues + 1, "k in images", plotIsomap},
 	{"graph", "WORD [OBJECT]", 1, 2, "images", plotGraph},
 }
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("plot", "draw a figure, inline or to a PNG, SVG or PDF file", append(setting.Specs{
+		Info: about("plot", "draw a figure, inline or to a PNG, SVG or PDF file", slices.Concat(setting.Specs{
 			setting.Text("x", "", "sweep: the setting along the bottom"),
 			setting.Text("y", "", "sweep, neighbourhood: the metrics, a panel for each; F1 for a sweep, and P,R for neighbourhood").List(),
 			setting.Choice("as", []string{"auto", "lines", "heat", "best"}, "sweep: lines, a heat map, or the best score at each value of each setting"),
@@ -45,13 +45,14 @@ func init() {
 			setting.Text("in", "", "neighbourhood, isomap: the spaces to compare; none and the current one unless given").List(),
 			setting.Int("images", 1, 1, 600, "isomap, graph: the most images of a word").Or("auto").WithDefault("auto"),
 			replaceSpec,
-		}, pipeline.ProtocolSpecs("test")...)...), Group: Questions,
+		}, labelSpecs, pipeline.ProtocolSpecs("test"))...),
+		Group: Questions,
 		Usage: "KIND [ARGUMENT…] [FILE]", MinArgs: 1, MaxArgs: Any, TakesPaths: true,
 		Help: "The kinds are:\n" +
 			"spectrum [OBJECT…]: the correlation of each direction.\n" +
 			"sweep, tune, or a table's NAME: its scores against its settings.\n" +
 			"neighbourhood [OBJECT]: precision and recall against k (Figure 3 of the cross-media paper).\n" +
-			"recall [OBJECT…]: each word's recall against its frequency.\n" +
+			"recall [OBJECT|RESULT…]: each word's recall against its frequency.\n" +
 			"isomap WORD… [OBJECT]: the words' images before and after projection (Figure 2).\n" +
 			"graph WORD [OBJECT]: the links around a word.\n" +
 			"The result is the table of what was drawn.",
@@ -95,8 +96,9 @@ func plot(ctx context.Context, c *Call) (*result.Result, error) {
 	if own.Args = args[1:]; len(own.Args) < kind.minArgs || len(own.Args) > kind.maxArgs {
 		return nil, fmt.Errorf("usage: plot %s %s [FILE], with at most %d before the file", kind.name, kind.usage, kind.maxArgs)
 	}
+	taken := slices.Concat(strings.Fields(kind.settings), labelSpecs.Names(), []string{replaceSpec.Name})
 	for _, o := range c.Options {
-		if !slices.Contains(strings.Fields(kind.settings+" replace"), o.Key) {
+		if !slices.Contains(taken, o.Key) {
 			return nil, fmt.Errorf("plot %s does not take %s=; help plot says which plots do", kind.name, o.Key)
 		}
 	}
@@ -104,9 +106,10 @@ func plot(ctx context.Context, c *Call) (*result.Result, error) {
 	if err != nil || ctx.Err() != nil {
 		return nil, err
 	}
-	if words := figure.Unlettered(); len(words) > 0 && formatOf(file) != "svg" {
-		work.Note(ctx, "the plot's font lacks letters of %s, so PNG and PDF give their code points; SVG keeps them", strings.Join(words, ", "))
+	if err := c.relabel(figure); err != nil {
+		return nil, err
 	}
+	noteMissingGlyphs(ctx, figure.MissingGlyphs(), formatOf(file))
 	if file != "" {
 		if err := c.writeFile(ctx, file, func(w io.Writer) error { return figure.Write(w, formatOf(file)) }); err != nil {
 			return nil, err

@@ -6,16 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"egsh/commands/chart"
 	"egsh/commands/result"
 	"egsh/commands/session"
 	"egsh/commands/tune"
-	"egsh/engine/dataset"
 	"egsh/engine/pipeline"
 	"egsh/engine/tagger"
 	"egsh/engine/work"
@@ -118,64 +114,4 @@ func (c *Call) withNeighbourhood(chain session.Chain, name, k string) (session.C
 		}
 	}
 	return chain, nil
-}
-
-func plotRecall(ctx context.Context, c *Call) (*chart.Figure, *result.Table, error) {
-	views, err := c.plottedViews(ctx, pipeline.Tagger)
-	if err != nil {
-		return nil, nil, err
-	}
-	protocol := c.protocol()
-	t := result.NewTable("of", "split", "-norm", "word", "training images", "images", "R:%.1f")
-	panel := chart.Panel{X: chart.Axis{Label: "training images with the word", Log: true}, Y: chart.Axis{Label: chart.MetricLabel("R"), Min: -3, Max: 103}}
-	var lines []chart.Series
-	for hue, v := range views {
-		r, err := c.Session.Evaluate(ctx, v.chain, protocol)
-		if err != nil {
-			return nil, nil, err
-		}
-		d, name := v.chain.Data, v.name
-		if v.name == v.chain.Objects[pipeline.Tagger].Name {
-			name += " on " + c.Session.ByID(v.chain.Objects[pipeline.Tagger].Input).Name
-		} else {
-			name += " with " + v.chain.Steps[pipeline.Tagger].Method
-		}
-		if mark := batchMark(v.chain); mark != "" {
-			name, t.Columns[2].Hidden = name+", "+mark, false
-		}
-		counts, words := dataset.WordCounts(d.TrainTags(), len(d.Words)), wordTable(r)
-		dots := chart.Series{Hue: hue, Markers: true, Faint: true}
-		for _, row := range words.Rows {
-			word, recall := row[words.Index("word")].(string), row[words.Index("R")].(float64)
-			count := counts[slices.Index(d.Words, word)]
-			if t.Add(v.name, protocol.Split, session.Native(r.Field("tagger.norm")), word, count, row[words.Index("images")], recall); count > 0 {
-				dots.X, dots.Y = append(dots.X, float64(count)), append(dots.Y, recall)
-			} else {
-				t.Caption = "Words that no training image has are not drawn."
-			}
-		}
-		if dots.X == nil {
-			return nil, nil, fmt.Errorf("%s scores no word that a training image has", v.name)
-		}
-		panel.Series, lines = append(panel.Series, dots), append(lines, meansByOctave(name, dots))
-	}
-	panel.Series = append(panel.Series, lines...)
-	return &chart.Figure{
-		Heading: "Recall against word frequency", Panels: []chart.Panel{panel},
-		Remark: fmt.Sprintf("%s, split=%s%s; a dot for each word, and means by doublings of frequency", dataNames(views), protocol.Split, c.tagsRemark()),
-	}, t, nil
-}
-
-// meansByOctave averages the points whose x lies between the same powers of two.
-func meansByOctave(name string, dots chart.Series) chart.Series {
-	xs, ys := map[int][]float64{}, map[int][]float64{}
-	for i, x := range dots.X {
-		octave := math.Ilogb(x)
-		xs[octave], ys[octave] = append(xs[octave], x), append(ys[octave], dots.Y[i])
-	}
-	means := chart.Series{Name: name, Hue: dots.Hue, Line: true, Markers: true}
-	for _, octave := range slices.Sorted(maps.Keys(xs)) {
-		means.X, means.Y = append(means.X, stat.GeometricMean(xs[octave], nil)), append(means.Y, stat.Mean(ys[octave], nil))
-	}
-	return means
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/commands/tune"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
@@ -55,7 +56,7 @@ func methodsTable(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	t := tune.Pivot(runs, metrics)
 	t.Title = strings.Join(metrics, ", ")
-	if protocols := distinct(runs, protocolOf); len(protocols) == 1 {
+	if protocols := protocolsOf(runs); len(protocols) == 1 {
 		t.Title += ", " + protocols[0]
 	}
 	if names := c.Settings.Texts("names"); len(names) == len(t.Rows) {
@@ -68,12 +69,22 @@ func methodsTable(ctx context.Context, c *Call) (*result.Result, error) {
 	return result.Of(t), err
 }
 
-func protocolOf(run tune.Run) string {
-	text := fmt.Sprintf("split=%s, n=%d", run.Protocol.Split, run.Protocol.N)
-	if run.Protocol.Split == "val" {
-		text += fmt.Sprintf(", folds=%d", run.Protocol.Folds)
+func protocolOf(r session.Result) string {
+	words := []string{"split=" + r.Protocol.Split}
+	if r.Protocol.N > 0 {
+		words = append(words, fmt.Sprint("n=", r.Protocol.N))
 	}
-	return text
+	if r.Protocol.Thresholded() {
+		words = append(words, "min="+r.Protocol.MinText())
+	}
+	if r.Protocol.Split == "val" {
+		words = append(words, fmt.Sprint("folds=", r.Protocol.Folds))
+	}
+	return strings.Join(words, ", ")
+}
+
+func protocolsOf(runs []tune.Run) []string {
+	return distinct(runs, func(run tune.Run) string { return protocolOf(run.Result) })
 }
 
 func distinct[T any](items []T, text func(T) string) (texts []string) {

@@ -40,7 +40,7 @@ func (c *Call) keptRuns(context.Context) (runs []tune.Run, err error) {
 			runs = append(runs, tune.Run{Dataset: r.Field("data"), Result: r})
 		}
 	}
-	mixed := len(distinct(runs, protocolOf)) > 1
+	mixed := len(protocolsOf(runs)) > 1
 	for i, run := range runs {
 		words := []string{run.Field("tagger")}
 		for _, name := range telling {
@@ -51,7 +51,7 @@ func (c *Call) keptRuns(context.Context) (runs []tune.Run, err error) {
 			words = append(words, value)
 		}
 		if mixed {
-			words = append(words, protocolOf(run))
+			words = append(words, protocolOf(run.Result))
 		}
 		words = slices.DeleteFunc(words, func(word string) bool { return word == "" })
 		runs[i].Method = label(strings.Join(words, ", "), run.Result)

@@ -4,20 +4,13 @@
 package chart
 
 import (
-	"fmt"
 	"io"
 	"math"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgpdf"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
-
-// Formats lists what Write can make.
-var Formats = []string{"png", "svg", "pdf"}
 
 // A Figure is panels under one heading and one legend.
 type Figure struct {
@@ -52,15 +45,8 @@ type Axis struct {
 // Title implements result.Figure.
 func (f *Figure) Title() string { return f.Heading }
 
-const dotsPerInch = 300
-
 // Write implements result.Figure.
-func (f *Figure) Write(w io.Writer, format string) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // gonum/plot panics on what it cannot draw.
-			err = fmt.Errorf("cannot draw %q: %v", f.Heading, cause)
-		}
-	}()
+func (f *Figure) Write(w io.Writer, format string) error {
 	pen := paperPen(format == "svg")
 	width := 4.6 * vg.Inch
 	if f.across() > 1 {
@@ -68,24 +54,7 @@ func (f *Figure) Write(w io.Writer, format string) (err error) {
 	} else if f.network() != nil {
 		width = 5.6 * vg.Inch
 	}
-	height := f.height(pen, width)
-	var canvas vg.CanvasWriterTo
-	switch format {
-	case "png":
-		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))}
-	case "svg":
-		canvas = svgText{vgsvg.New(width, height)}
-	case "pdf":
-		canvas = pdfText{vgpdf.New(width, height)}
-	default:
-		return fmt.Errorf("a plot is png, svg or pdf, not %q", format)
-	}
-	page := draw.NewCanvas(canvas, width, height)
-	page.SetColor(white)
-	page.Fill(page.Path())
-	f.draw(pen, page)
-	_, err = canvas.WriteTo(w)
-	return err
+	return writePage(w, format, width, f.height(pen, width), func(page draw.Canvas) { f.draw(pen, page) })
 }
 
 // across counts the panels in a row.

@@ -65,7 +65,7 @@ func TestSVGKeepsWordsAsText(t *testing.T) {
 }
 
 func TestMissingLettersAreSpelledAndReported(t *testing.T) {
-	if got := rising("猫", "кот", "cafe\u0301", "ים").Unlettered(); !slices.Equal(got, []string{"ים", "猫"}) {
+	if got := rising("猫", "кот", "cafe\u0301", "ים").MissingGlyphs(); !slices.Equal(got, []string{"ים", "猫"}) {
 		t.Errorf("got %q", got)
 	}
 	if !bytes.Equal(written(t, rising("猫"), "png"), written(t, rising("[732B]"), "png")) {

@@ -15,6 +15,8 @@ import (
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+
+	"egsh/commands/result"
 )
 
 var sans = font.Font{Typeface: "Liberation", Variant: "Sans"}
@@ -38,11 +40,12 @@ func spell(s string) string {
 	return out.String()
 }
 
-// Unlettered lists the figure's texts that PNG and PDF show as code points, for want of letters in the font.
-func (f *Figure) Unlettered() []string {
+// MissingGlyphs lists the figure's texts that PNG and PDF show as code points, for want of letters in the font.
+func (f *Figure) MissingGlyphs() []string {
 	texts := strings.Fields(f.Heading + " " + f.Remark)
 	for _, panel := range f.Panels {
-		texts = slices.Concat(texts, strings.Fields(panel.Title), panel.X.Names, panel.Y.Names)
+		texts = slices.Concat(texts, strings.Fields(panel.Title+" "+panel.X.Label+" "+panel.Y.Label),
+			panel.X.Names, panel.Y.Names)
 		for _, series := range panel.Series {
 			texts = append(texts, series.Name)
 		}
@@ -52,6 +55,10 @@ func (f *Figure) Unlettered() []string {
 			}
 		}
 	}
+	return undrawable(texts)
+}
+
+func undrawable(texts []string) []string {
 	slices.Sort(texts)
 	return slices.DeleteFunc(slices.Compact(texts), func(s string) bool { return spell(s) == norm.NFC.String(s) })
 }
@@ -67,7 +74,12 @@ func (l lettering) Box(s string, f font.Font) (width, height, depth vg.Length) {
 		return l.Plain.Box(spell(s), f)
 	}
 	// The viewer's letters are taken to be as wide as any.
-	return l.Plain.Box(strings.Map(func(r rune) rune { return map[bool]rune{true: r, false: '—'}[drawable(r)] }, s), f)
+	return l.Plain.Box(strings.Map(func(r rune) rune {
+		if drawable(r) {
+			return r
+		}
+		return '—'
+	}, s), f)
 }
 
 func (l lettering) Draw(c vg.Canvas, s string, style text.Style, at vg.Point) {
@@ -76,7 +88,10 @@ func (l lettering) Draw(c vg.Canvas, s string, style text.Style, at vg.Point) {
 	}
 	// XML has no way to write most control characters.
 	l.Plain.Draw(c, strings.Map(func(r rune) rune {
-		return map[bool]rune{true: unicode.ReplacementChar, false: r}[unicode.IsControl(r) || r == 0xfffe || r == 0xffff]
+		if result.IsControl(r) || r == 0xfffe || r == 0xffff {
+			return unicode.ReplacementChar
+		}
+		return r
 	}, s), style, at)
 }
 
@@ -95,7 +110,7 @@ func (c svgText) WriteTo(w io.Writer) (int64, error) {
 	return int64(n), err
 }
 
-// pdfText draws text beyond ASCII as outlines, since gonum's PDF fonts would garble it.
+// pdfText draws text beyond ASCII as outlines, since gonum embeds a font for one code page only.
 type pdfText struct{ vg.CanvasWriterTo }
 
 // SetColor undoes the multiplication by alpha, which gonum would leave in, darkening what is translucent.

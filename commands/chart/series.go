@@ -3,7 +3,6 @@ package chart
 import (
 	"image/color"
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -122,61 +121,5 @@ func (s drawnSeries) Plot(c draw.Canvas, p *plot.Plot) {
 		for _, point := range points {
 			s.mark(s.pen, c, point)
 		}
-	}
-}
-
-// The room for a legend's sample, and after its name.
-const (
-	sampleWidth = 4 * cellWidth
-	entryGap    = 2 * cellWidth
-)
-
-func entryWidth(pen pen, s Series) vg.Length {
-	return sampleWidth + cellWidth + pen.text(8, nil).Width(s.Name) + entryGap
-}
-
-// legendRows lists each named series once, in rows that fit. A change of dash starts a row, if all do not fit in one.
-func (f *Figure) legendRows(pen pen, width vg.Length) (rows [][]Series) {
-	var entries []Series
-	var total, used vg.Length
-	for _, panel := range f.Panels {
-		all := panel.Series
-		if panel.Network != nil {
-			all = panel.Network.Kinds
-		}
-		for _, s := range all {
-			s.Name = clip(s.Name, pen.text(8, nil), width-2*sampleWidth-entryGap)
-			if s.Name != "" && !slices.ContainsFunc(entries, func(e Series) bool { return e.Name == s.Name && e.Hue == s.Hue }) {
-				entries, total = append(entries, s), total+entryWidth(pen, s)
-			}
-		}
-	}
-	for i, s := range entries {
-		if used += entryWidth(pen, s); i == 0 || used > width || total > width && s.Dash != entries[i-1].Dash && len(entries) > 3 {
-			rows, used = append(rows, nil), entryWidth(pen, s)
-		}
-		rows[len(rows)-1] = append(rows[len(rows)-1], s)
-	}
-	return rows
-}
-
-func drawLegendRow(pen pen, c draw.Canvas, row []Series, y vg.Length) {
-	x := c.Center().X + entryGap/2
-	for _, s := range row {
-		x -= entryWidth(pen, s) / 2
-	}
-	style := pen.text(8, nil)
-	style.XAlign = draw.XLeft
-	for _, s := range row {
-		sample := vg.Point{X: x + sampleWidth, Y: y}
-		if s.Line {
-			c.StrokeLine2(s.lineStyle(), x, y, x+sampleWidth, y)
-			sample.X -= sampleWidth / 2
-		}
-		if s.X = nil; s.Markers {
-			s.mark(pen, c, sample.Sub(vg.Point{X: 1}))
-		}
-		c.FillText(style, vg.Point{X: x + sampleWidth + cellWidth, Y: y}, s.Name)
-		x += entryWidth(pen, s)
 	}
 }

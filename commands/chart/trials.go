@@ -146,6 +146,9 @@ func readSweep(t *result.Table, x string) (sweep, error) {
 	for _, column := range t.Having(result.Metric) {
 		s.metrics = append(s.metrics, t.Columns[column].Name)
 	}
+	if t.Title != "" {
+		remarks = append(remarks, t.Title)
+	}
 	if seed != nil {
 		s.seeds = len(seed[0].levels)
 		remarks = append(remarks, "means of "+strconv.Itoa(s.seeds)+" seeds")

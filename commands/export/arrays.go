@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -74,28 +75,48 @@ func Projection(ctx context.Context, p pipeline.Pipeline) ([]format.Variable, er
 		format.MatrixVariable("correlations", linalg.Vector(fitted.Correlations[:fitted.Dims]))), nil
 }
 
-// Scores returns some outcomes' scores and 0/1 truth, one below another. Several are numbered in "fold", from 0.
-func Scores(outcomes ...metric.Outcome) []format.Variable {
-	var parts []*linalg.Matrix
+// Scores returns some outcomes' scores, perhaps their probabilities, and their 0/1 truth, one below another.
+// Several are numbered in "fold", from 0. Where some of the truth is unknown, "known" is 0.
+func Scores(withProbabilities bool, outcomes ...metric.Outcome) ([]format.Variable, error) {
+	var scores, probabilities, truth, known []*linalg.Matrix
 	var ids []string
-	var tags [][]int32
 	var folds []float64
 	for fold, o := range outcomes {
-		parts, ids, tags = append(parts, o.Scores), append(ids, o.IDs...), append(tags, o.Truth...)
-		folds = append(folds, slices.Repeat([]float64{float64(fold)}, len(o.IDs))...)
+		ids, folds = append(ids, o.IDs...), append(folds, slices.Repeat([]float64{float64(fold)}, len(o.IDs))...)
+		scores, probabilities = append(scores, o.Scores), append(probabilities, o.Probabilities)
+		truth = append(truth, indicator(o, func(i int, word int32) bool { return slices.Contains(o.Truth[i], word) }))
 	}
-	scores := linalg.Stack(parts...)
-	truth := linalg.NewMatrix(scores.Rows, scores.Cols)
-	for i, list := range tags {
-		for _, word := range list {
-			truth.Set(i, int(word), 1)
+	variables := []format.Variable{format.MatrixVariable("scores", linalg.Stack(scores...))}
+	if withProbabilities {
+		if slices.Contains(probabilities, nil) {
+			return nil, errors.New("these scores have no probabilities; name a tagger that gives p in annotate, " +
+				"or a result of eval min=auto")
 		}
+		variables = append(variables, format.MatrixVariable("p", linalg.Stack(probabilities...)))
 	}
-	variables := []format.Variable{
-		format.MatrixVariable("scores", scores), format.TextVariable("ids", ids), format.TextVariable("words", outcomes[0].Words), format.MatrixVariable("truth", truth),
+	variables = append(variables, format.TextVariable("ids", ids), format.TextVariable("words", outcomes[0].Words),
+		format.MatrixVariable("truth", linalg.Stack(truth...)))
+	if slices.ContainsFunc(outcomes, func(o metric.Outcome) bool { return o.Coverage != nil }) {
+		for _, o := range outcomes {
+			known = append(known, indicator(o, func(i int, word int32) bool { return !o.Unknown(i, word) }))
+		}
+		variables = append(variables, format.MatrixVariable("known", linalg.Stack(known...)))
 	}
 	if len(outcomes) > 1 {
 		variables = append(variables, format.MatrixVariable("fold", linalg.Wrap(len(folds), 1, folds)))
 	}
-	return variables
+	return variables, nil
+}
+
+// indicator returns an outcome's images × words, with 1 wherever something holds.
+func indicator(o metric.Outcome, holds func(image int, word int32) bool) *linalg.Matrix {
+	m := linalg.NewMatrix(o.Scores.Rows, o.Scores.Cols)
+	for i := range m.Rows {
+		for word := range m.Cols {
+			if holds(i, int32(word)) {
+				m.Set(i, word, 1)
+			}
+		}
+	}
+	return m
 }

@@ -63,7 +63,7 @@ func TestExportedScriptsGiveTheSameNumbers(t *testing.T) {
 	const load, add = "load photos tags=tags.csv; ", "add more tags=tags.csv; "
 	newWorkbench(t).do(load + "extract lbp; export features f.npz; " + add + "export features all.npz")
 	for _, script := range []string{
-		"import f.npz; split test_share=0.4 seed=3; fit kcca",
+		"import f.npz standardise=true; split test_share=0.4 seed=3; fit kcca",
 		"split test_share=0.4 seed=3; import f.npz standardise=true; fit kcca",
 		"import f.npz; fit cca; split seed=2; split seed=5",
 		"extract rgb; fit kcca; " + add,
