@@ -20,25 +20,6 @@ func FuzzNPZ(f *testing.F)  { fuzzArrays(f, ".npz", fixture(f, "arrays.npz")) }
 func FuzzMAT(f *testing.F)  { fuzzArrays(f, ".mat", fixture(f, "plain.mat"), fixture(f, "arrays.mat")) }
 func FuzzVecs(f *testing.F) { fuzzArrays(f, ".fvecs", pack(uint32(2), []float32{1, 2})) }
 
-func FuzzTags(f *testing.F) {
-	for _, text := range usualTagFiles() {
-		f.Add(text)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		file, err := parseTags(text, testOptions(TagOptions{}))
-		if err != nil {
-			return
-		}
-		for _, entry := range file.Entries {
-			for _, tag := range entry.Tags {
-				if tag == "" {
-					t.Fatalf("%s has an empty tag", entry.Where)
-				}
-			}
-		}
-	})
-}
-
 func FuzzMatrix(f *testing.F) {
 	for text := range matrixFiles {
 		f.Add(text)

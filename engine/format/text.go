@@ -2,7 +2,9 @@ package format
 
 import (
 	"bytes"
+	"encoding/xml"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"strings"
@@ -102,4 +104,11 @@ func ReadList(path, encoding string) ([]string, error) {
 		items = append(items, line)
 	}
 	return items, err
+}
+
+// XMLDecoder reads XML that ReadText has decoded, whatever encoding it declares.
+func XMLDecoder(text string) *xml.Decoder {
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	return decoder
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -98,4 +99,8 @@ func TestParseAliases(t *testing.T) {
 			t.Errorf("%q was accepted", text)
 		}
 	}
+}
+
+func isTestImage(name string) bool {
+	return slices.Contains([]string{"a", "b", "old mill", "1"}, strings.TrimSuffix(name, ".jpg"))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"egsh/engine/dataset"
@@ -15,7 +16,7 @@ import (
 // AddSettings are those of Add.
 var AddSettings = setting.Specs{
 	setting.Text("words", "", "the tags of the photo, or of every photo in the folder").List(),
-	tagsSpec, imageColumnSpec, tagColumnSpec, separatorSpec, encodingSpec, skipBadSpec,
+	tagsSpec, imageColumnSpec, tagColumnSpec, separatorSpec, confidenceSpec, wordNamesSpec, encodingSpec, skipBadSpec,
 }
 
 // Add returns the dataset with more tagged photos among the neighbours: one
@@ -23,10 +24,13 @@ var AddSettings = setting.Specs{
 // words join the vocabulary. Copies of photos that it already has are left out.
 func Add(ctx context.Context, base *dataset.Dataset, path string, s setting.Values) (*dataset.Dataset, error) {
 	if !base.HasPhotos() {
-		return nil, fmt.Errorf("%s has features but no photos, so new photos cannot be compared with it; load a dataset of photos", base.Name)
+		return nil, fmt.Errorf("%s has features but no photos, so new photos cannot be compared with it; "+
+			"load a dataset of photos", base.Name)
 	}
 	o := newOptions(AddSettings, s)
-	o.folder = path
+	if o.folder = path; !isFolder(path) {
+		o.folder = filepath.Dir(path)
+	}
 	d, err := readAdditions(ctx, path, o)
 	if err != nil {
 		return nil, err
@@ -62,18 +66,19 @@ func readAdditions(ctx context.Context, path string, o *options) (*draft, error)
 		}
 		return d, nil
 	}
-	if files := o.texts("tags"); files != nil {
-		return d, d.tagFromFiles(ctx, files, o)
-	}
-	if !isFolder(path) {
+	if !isFolder(path) && o.texts("tags") == nil {
 		return nil, fmt.Errorf("%s needs its tags; give them as words=[sky,sea]", path)
 	}
-	d.readSplitFolders()
-	if len(d.tagFromFolders(ctx)) == 0 {
-		// One class folder alone is no different from images/, so its name is not taken for a tag.
-		return nil, fmt.Errorf("%w; words=[sky,sea] gives them all the same tags", errNoTags(path, others))
+	if err := d.tagFolder(ctx, o.folder, others, o.texts("tags"), o); err != nil {
+		return nil, err
 	}
-	return d, nil
+	if !d.hasTags() {
+		return nil, fmt.Errorf("the photos in %s have no tags; put them in a folder for each class, name a file with "+
+			"tags=, or give them all the same with words=[sky,sea]", path)
+	}
+	filter, err := readNamesFilter(d, o)
+	filter.rename(d)
+	return d, err
 }
 
 // dropHeld leaves out copies of test photos, and photos that the dataset already has with those tags.
@@ -98,7 +103,8 @@ func (d *draft) dropHeld(ctx context.Context, base *dataset.Dataset, families []
 	})
 	switch {
 	case len(d.items) == 0 && len(leaks) > 0:
-		return fmt.Errorf("nothing was added: a test photo (%s) would be its own neighbour; add other photos", examples(leaks))
+		return fmt.Errorf("nothing was added: a test photo (%s) would be its own neighbour; add other photos",
+			examples(leaks))
 	case len(d.items) == 0:
 		return errors.New("nothing was added: the photos have no tags that the dataset lacks for them")
 	}
@@ -106,7 +112,8 @@ func (d *draft) dropHeld(ctx context.Context, base *dataset.Dataset, families []
 		work.Note(ctx, "%s also in the test split, left out: %s", count(len(leaks), "photo"), examples(leaks))
 	}
 	if len(repeats) > 0 {
-		work.Note(ctx, "%s with no tags that the dataset lacks, left out: %s", count(len(repeats), "photo"), examples(repeats))
+		work.Note(ctx, "%s with no tags that the dataset lacks, left out: %s",
+			count(len(repeats), "photo"), examples(repeats))
 	}
 	return nil
 }
@@ -136,8 +143,10 @@ func (d *draft) appendTo(base *dataset.Dataset) *dataset.Dataset {
 		grown.Train = append(grown.Train, len(grown.Images))
 		grown.Images, grown.Tags = append(grown.Images, image), append(grown.Tags, numbered(it.tags, numbers))
 	}
-	if base.Coverage != nil {
-		grown.Coverage = slices.Concat(base.Coverage, make([]dataset.Coverage, len(d.items)))
+	grown.Coverage = slices.Clone(base.Coverage)
+	for i, it := range d.items {
+		row := len(base.Images) + i
+		cover(&grown, row, it.numberedCoverage(grown.Tags[row], numbers))
 	}
 	if base.Truth != nil {
 		grown.Truth = slices.Concat(base.Truth, make([][]int32, len(d.items)))

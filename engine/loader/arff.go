@@ -2,10 +2,7 @@ package loader
 
 import (
 	"context"
-	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,11 +10,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"egsh/engine/dataset"
 	"egsh/engine/dataset/photo"
 	"egsh/engine/format"
+	"egsh/engine/format/tagfile"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
 )
@@ -38,7 +35,7 @@ func arffNamed(path string) (arffFile, bool) {
 	if match == nil || photo.Stray(path) {
 		return arffFile{}, false
 	}
-	return arffFile{path, match[1], match[3], sideNamed(match[2])}, true
+	return arffFile{path, match[1], match[3], tagfile.SideNamed(match[2])}, true
 }
 
 func arffFilesIn(folder string) (files []arffFile) {
@@ -92,9 +89,9 @@ func readARFF(ctx context.Context, path string, o *options) (*draft, error) {
 		work.Note(ctx, "training on %s, testing on %s", filepath.Base(parts[0].path), filepath.Base(parts[1].path))
 	}
 	var (
-		first  *format.ARFF
-		values []*linalg.Matrix
-		names  []string
+		first         *format.ARFF
+		values        []*linalg.Matrix
+		names, places []string
 	)
 	for _, part := range parts {
 		text, err := o.readText(part.path)
@@ -110,12 +107,13 @@ func readARFF(ctx context.Context, path string, o *options) (*draft, error) {
 		} else if !reflect.DeepEqual(first.Attributes, table.Attributes) {
 			return nil, fmt.Errorf("%s and %s declare different attributes; give both the same header", parts[0].path, part.path)
 		}
-		for row, line := range table.Lines {
-			it := item{Image: dataset.Image{ID: strconv.Itoa(len(d.items))}, side: part.side}
-			if col := slices.IndexFunc(table.Values.Row(row), func(x float32) bool { return math.IsNaN(float64(x)) }); col >= 0 {
-				it.problem = fmt.Errorf("%s: line %d: %s has no value", part.path, line, table.Attributes[col].Name)
-			}
-			d.items = append(d.items, it)
+		for _, line := range table.Lines {
+			d.items = append(d.items, item{Image: dataset.Image{ID: strconv.Itoa(len(d.items))}, side: part.side})
+			places = append(places, fmt.Sprintf("%s: line %d", part.path, line))
+		}
+		if table.Weighted > 0 {
+			work.Note(ctx, "%s: %s with an instance weight, which is not used: every image counts the same",
+				filepath.Base(part.path), count(table.Weighted, "row"))
 		}
 		values, names = append(values, table.Values), append(names, table.Names...)
 	}
@@ -124,103 +122,17 @@ func readARFF(ctx context.Context, path string, o *options) (*draft, error) {
 			d.items[row].ID = name
 		}
 	}
-	isLabel, err := arffLabels(first, parts[0], o)
+	isLabel, err := arffLabels(ctx, first, parts[0], o)
 	if err != nil {
 		return nil, err
 	}
-	return d, d.takeColumns(ctx, linalg.Stack(values...), first.Attributes, isLabel)
-}
-
-// arffLabels marks the attributes that are labels: by Mulan's XML file, or by MEKA's -C in the relation's name.
-func arffLabels(table *format.ARFF, file arffFile, o *options) ([]bool, error) {
-	isLabel, path := make([]bool, len(table.Attributes)), o.text("label_file")
-	if match := mekaLabels.FindStringSubmatch(table.Relation); match != nil && path == "" {
-		labels, _ := strconv.Atoi(match[1]) // Too many digits give a count that leaves no features.
-		for col := range isLabel {
-			isLabel[col] = col < labels || labels < 0 && col >= len(isLabel)+labels
-		}
-		return isLabel, nil
-	}
-	if path == "" {
-		if path = filepath.Join(filepath.Dir(file.path), file.set+".xml"); !exists(path) {
-			return nil, fmt.Errorf("%s does not say which attributes are labels; put Mulan's %s beside it, give label_file=, or add MEKA's -C to its @relation",
-				file.path, filepath.Base(path))
-		}
-	}
-	text, err := o.readText(path)
-	if err != nil {
-		return nil, err
-	}
-	decoder := xml.NewDecoder(strings.NewReader(text))
-	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return isLabel, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		element, _ := token.(xml.StartElement)
-		for _, attr := range element.Attr {
-			if element.Name.Local != "label" || attr.Name.Local != "name" {
-				continue
-			}
-			col := slices.IndexFunc(table.Attributes, func(a format.Attribute) bool { return a.Name == attr.Value })
-			if col < 0 {
-				return nil, fmt.Errorf("%s has the label %q, which is not an attribute of %s", path, attr.Value, file.path)
-			}
-			isLabel[col] = true
-		}
-	}
-}
-
-// takeColumns makes tags of the labels and one feature of the rest, in which a
-// nominal attribute has a column for each value.
-func (d *draft) takeColumns(ctx context.Context, values *linalg.Matrix, attributes []format.Attribute, isLabel []bool) error {
-	type source struct {
-		col    int
-		lookup []float32 // what each nominal value becomes
-	}
-	var labels, features []source
-	for col, a := range attributes {
-		flags := a.AsFlags()
-		switch {
-		case isLabel[col] && (a.IsText || a.Nominal != nil && flags == nil):
-			return fmt.Errorf("the label %s of %s must have the values {0,1}", a.Name, d.name)
-		case isLabel[col]:
-			labels, d.words = append(labels, source{col, flags}), append(d.words, format.Word(a.Name))
-		case a.IsText:
-			work.Note(ctx, "the attribute %s is text, so it is not a feature", a.Name)
-		case a.Nominal == nil || flags != nil:
-			features = append(features, source{col, flags})
-		default:
-			oneHot := make([]float32, 2*len(a.Nominal)) // Each value's lookup is a window on it.
-			oneHot[len(a.Nominal)] = 1
-			for value := range a.Nominal {
-				features = append(features, source{col, oneHot[len(a.Nominal)-value:]})
+	stacked := linalg.Stack(values...)
+	for row := range d.items {
+		for col, x := range stacked.Row(row) {
+			if math.IsNaN(float64(x)) && !isLabel[col] && d.items[row].problem == nil { // A label may be unknown.
+				d.items[row].problem = fmt.Errorf("%s: %s has no value", places[row], first.Attributes[col].Name)
 			}
 		}
 	}
-	if len(labels) == 0 || len(features) == 0 {
-		return fmt.Errorf("%s has %s and %s, and needs some of each", d.name, count(len(labels), "label"), count(len(features), "feature"))
-	}
-	var gathered [2]*linalg.Matrix
-	for i, sources := range [][]source{labels, features} {
-		m, err := format.Allocate[float32](values.Rows, len(sources))
-		if err != nil {
-			return err
-		}
-		work.For(ctx, m.Rows, func(row int) {
-			for j, from := range sources {
-				value := values.At(row, from.col)
-				if from.lookup != nil && d.items[row].problem == nil {
-					value = from.lookup[int(value)]
-				}
-				m.Set(row, j, value)
-			}
-		})
-		gathered[i] = m
-	}
-	d.own = []dataset.Feature{{Name: "attributes", Values: gathered[1]}}
-	return d.tagFromMatrix(gathered[0], d.name)
+	return d, d.takeColumns(ctx, stacked, first.Attributes, isLabel)
 }

@@ -69,7 +69,7 @@ func notFinite(values []float32) error {
 	const exponent = 0x7f800000
 	for col, value := range values {
 		if math.Float32bits(value)&exponent == exponent {
-			return fmt.Errorf("column %d is %v: missing, or not a finite 32-bit number", col, value)
+			return fmt.Errorf("column %d is %v: missing, or not a finite 32-bit number", col+1, value)
 		}
 	}
 	return nil
@@ -80,7 +80,7 @@ func (d *draft) checkFinite(ctx context.Context) {
 		work.Blocks(ctx, len(d.items), 256, func(from, to int) {
 			for row := from; row < to; row++ {
 				if err := notFinite(f.Values.Row(row)); err != nil && d.items[row].problem == nil {
-					d.items[row].problem = fmt.Errorf("%s: %s, row %d (id %s), %w", d.name, f.Name, row, d.items[row].ID, err)
+					d.items[row].problem = fmt.Errorf("%s: %s, row %d (id %s), %w", d.name, f.Name, row+1, d.items[row].ID, err)
 				}
 			}
 		})

@@ -27,7 +27,8 @@ type draft struct {
 	wantsTest  bool     // the split is drawn, with a share above 0
 	unchecked  bool     // the photos are a user's own, and may be damaged
 
-	publishedSplit bool // the split stays as it is, though the rest is checked as a user's data is
+	advice         string // on bad images, if not the usual
+	publishedSplit bool   // the split stays as it is, though the rest is checked as a user's data is
 }
 
 // An item is one image of a draft.
@@ -48,6 +49,7 @@ type coverage struct {
 	untagged        bool // nothing is
 	partial         bool // only what absent says
 	absent, unknown []string
+	stated          map[dataset.Origin][]string // the words that the user or a model gave; "" stands for the rest
 }
 
 // role is the part that an item plays once the split is settled.
@@ -65,11 +67,12 @@ func (d *draft) finish(ctx context.Context, o *options) (*dataset.Dataset, error
 	if err := d.readTruth(ctx, o); err != nil {
 		return nil, err
 	}
-	filter, err := readWordFilter(o, d.minCount)
+	filter, err := readWordFilter(d, o)
 	if err != nil {
 		return nil, err
 	}
 	d.keepUntagged(ctx, o)
+	d.advice = d.adviceOnLostSide()
 	share, seed := d.planSplit(ctx, o)
 	var skipBad, keepLeaks bool
 	if !d.generated {
@@ -165,31 +168,6 @@ func (it *item) label() string {
 		return it.files[0]
 	}
 	return it.ID
-}
-
-func (d *draft) dropBad(ctx context.Context, skip bool) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	var problems []error
-	for _, it := range d.items {
-		if it.problem != nil {
-			problems = append(problems, it.problem)
-		}
-	}
-	switch {
-	case len(problems) == 0:
-		return nil
-	case len(problems) == len(d.items):
-		return fmt.Errorf("no image can be used: %w", problems[0])
-	case !skip:
-		return fmt.Errorf("%w (%s of %d cannot be used; skip_bad=true goes on without)", problems[0], count(len(problems), "image"), len(d.items))
-	}
-	for _, problem := range problems {
-		work.Note(ctx, "left out: %v", problem)
-	}
-	d.drop(func(it *item) bool { return it.problem != nil })
-	return nil
 }
 
 func count(n int, noun string) string {

@@ -4,14 +4,12 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"egsh/engine/dataset"
 	"egsh/engine/format"
 	"egsh/engine/linalg"
 	"egsh/engine/method/setting"
-	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
 
@@ -30,21 +28,22 @@ var notInName = regexp.MustCompile(`[^\pL\pN]+`)
 func ImportFeatures(ctx context.Context, d *dataset.Dataset, path string, s setting.Values) (dataset.Feature, error) {
 	o := newOptions(ImportSettings, s)
 	keepLeaks, standardise := o.flag("keep_leaks"), o.text("standardise")
-	table, err := readImport(ctx, path, o, wanted{names: indexOf(d.Images), rows: []int{len(d.Images)}})
+	table, err := readImport(ctx, path, o, wanted{names: indexOf(d.Images), rows: []int{len(d.Images), len(d.Train) + len(d.Test)}})
 	if err != nil {
 		return dataset.Feature{}, err
 	}
 	f := dataset.Feature{Name: strings.Trim(notInName.ReplaceAllString(format.Word(baseName(path)), "_"), "_")}
-	every := make([]int, len(d.Images))
-	for row := range every {
-		every[row] = row
-	}
-	rows, err := matchRows(ctx, table, d, every)
+	rows, err := matchRows(ctx, table, d, dataset.Sequence(len(d.Images)))
 	if err == nil {
-		f.Values, err = pickFinite(withoutClasses(ctx, table, keepLeaks), rows, d.Images)
+		f.Values, err = pickFinite(table, withoutClasses(ctx, table, keepLeaks), rows, d.Images)
 	}
 	if err == nil {
-		f.Values, err = withoutLabels(ctx, f, taggedSets(len(d.Images), func(row int) []int32 { return d.Tags[row] }), keepLeaks)
+		words := make([]int32, len(d.Words))
+		for word := range words {
+			words[word] = int32(word)
+		}
+		tags := newTrainingTags(d.Train, words, func(row int) []int32 { return d.Tags[row] })
+		f.Values, err = withoutLabels(ctx, f, tags, keepLeaks)
 	}
 	if err != nil {
 		return dataset.Feature{}, fmt.Errorf("%s: %w", path, err)
@@ -68,7 +67,7 @@ func ImportScores(ctx context.Context, d *dataset.Dataset, path string, s settin
 		scores, err = matchWords(ctx, table, d.Words)
 	}
 	if err == nil {
-		scores, err = pickFinite(scores, rows, dataset.Pick(d.Images, d.Test))
+		scores, err = pickFinite(table, scores, rows, dataset.Pick(d.Images, d.Test))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -83,100 +82,4 @@ func indexOf(images []dataset.Image) index {
 		names.add(row, image.Path)
 	}
 	return names
-}
-
-// matchRows returns the table's row for each of some of a dataset's images.
-func matchRows(ctx context.Context, table *format.Labelled, d *dataset.Dataset, images []int) ([]int, error) {
-	have := table.Values.Rows
-	if table.IDs == nil {
-		if have != len(images) && have != len(d.Images) {
-			return nil, fmt.Errorf("it has %s for %s; say which image each row is with ids=FILE", count(have, "row"), count(len(images), "image"))
-		}
-		rows, order := slices.Clone(images), d.Images
-		if have == len(images) {
-			order = dataset.Pick(d.Images, images)
-			for i := range rows {
-				rows[i] = i
-			}
-		}
-		work.Note(ctx, "with no ids, rows are taken in the dataset's order, from %s to %s", order[0].ID, order[have-1].ID)
-		return rows, nil
-	}
-	type match struct{ row, fit, rival int }
-	names, matches := indexOf(d.Images), map[int]match{}
-	var spare []string
-	for row, id := range table.IDs {
-		found, fit := names.find(strings.TrimSpace(id))
-		if found == nil {
-			spare = append(spare, id)
-		}
-		for _, image := range found {
-			if first := d.Images[found[0]]; image != found[0] && (first.Hash == "" || first.Hash != d.Images[image].Hash) {
-				return nil, fmt.Errorf("row %d: %q could be %s or %s; give its folder too", row, id, first.ID, d.Images[image].ID)
-			}
-			if held := matches[image]; fit > held.fit {
-				matches[image] = match{row, fit, row}
-			} else if fit == held.fit && !slices.Equal(table.Values.Row(row), table.Values.Row(held.row)) {
-				matches[image] = match{held.row, fit, row}
-			}
-		}
-	}
-	var rows []int
-	var missing []string
-	for _, image := range images {
-		m, ok := matches[image]
-		if rows = append(rows, m.row); !ok {
-			missing = append(missing, d.Images[image].ID)
-		} else if m.rival != m.row {
-			return nil, fmt.Errorf("rows %d and %d are both %s, with different values; keep one", m.row, m.rival, d.Images[image].ID)
-		}
-	}
-	if len(missing) > 0 {
-		return nil, fmt.Errorf("it has no row for %s (%s); its ids are %s", count(len(missing), "image"), examples(missing), examples(table.IDs))
-	}
-	if len(spare) > 0 {
-		work.Note(ctx, "%s for images that %s does not have, left out: %s", count(len(spare), "row"), d.Name, examples(spare))
-	}
-	return rows, nil
-}
-
-func pickFinite(m *linalg.Matrix, rows []int, images []dataset.Image) (*linalg.Matrix, error) {
-	for i, row := range rows {
-		if err := notFinite(m.Row(row)); err != nil {
-			return nil, fmt.Errorf("row %d (id %s), %w; give it a value", row, images[i].ID, err)
-		}
-	}
-	return m.Pick(rows), nil
-}
-
-// matchWords returns the table's values with a column for each word.
-func matchWords(ctx context.Context, table *format.Labelled, words []string) (*linalg.Matrix, error) {
-	m, columns := table.Values, map[string]int{}
-	for col, name := range format.Words(table.Columns) {
-		if _, seen := columns[name]; seen {
-			return nil, fmt.Errorf("two columns are both the word %s; keep one", name)
-		}
-		columns[name] = col
-	}
-	missing := slices.DeleteFunc(slices.Clone(words), func(word string) bool { _, ok := columns[word]; return ok })
-	if table.Columns == nil || len(missing) == len(words) && table.Columns[0] == "0" { // pandas numbers unnamed columns.
-		if m.Cols != len(words) {
-			return nil, fmt.Errorf("it has %s for %s; say which word each column is with words=FILE", count(m.Cols, "column"), count(len(words), "word"))
-		}
-		work.Note(ctx, "with no words, columns are taken in the vocabulary's order: %s", examples(words))
-		return m, nil
-	}
-	if len(missing) > 0 {
-		return nil, fmt.Errorf("it has no column for %s (%s); score them too, or load the dataset with a word_list", count(len(missing), "word"), examples(missing))
-	}
-	if spare := m.Cols - len(words); spare > 0 {
-		work.Note(ctx, "%s for words outside the vocabulary, left out", count(spare, "column"))
-	}
-	scores := linalg.NewMatrix(m.Rows, len(words))
-	for j, word := range words {
-		for row, col := 0, columns[word]; row < m.Rows; row++ {
-			scores.Set(row, j, m.At(row, col))
-		}
-	}
-	return scores, nil
 }

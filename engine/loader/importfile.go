@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"egsh/engine/format"
+	"egsh/engine/work"
 )
 
 // wanted describes the matrix that an import needs.
@@ -25,8 +27,9 @@ func readImport(ctx context.Context, path string, o *options, want wanted) (*for
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case format.HoldsArrays(path):
 		read = readArrayImport
-	case slices.Contains([]string{".pt", ".pth", ".pkl", ".h5", ".hdf5", ".parquet", ".safetensors"}, extension):
-		return nil, fmt.Errorf("%s: %s files cannot be read; save the matrix with numpy.savez(file, values=…, ids=…)", path, extension)
+	case slices.Contains([]string{".pt", ".pth", ".pkl", ".h5", ".hdf5"}, extension):
+		return nil, fmt.Errorf("%s: %s files cannot be read; save the matrix with numpy.savez(file, values=…, ids=…)",
+			path, extension)
 	}
 	table, err := read(ctx, path, o, want)
 	if err != nil {
@@ -41,9 +44,8 @@ func readImport(ctx context.Context, path string, o *options, want wanted) (*for
 	return table, o.refuseUnread("this import")
 }
 
-// readNames returns the list that a setting names, as an array or a file, or else the usual array.
-func readNames(ctx context.Context, o *options, setting string, arrays []format.Array, usual []string) ([]string, error) {
-	given := o.text(setting)
+// readNames returns the list that is given, as the name of an array or a file, or else the usual array.
+func readNames(ctx context.Context, o *options, given string, arrays []format.Array, usual []string) ([]string, error) {
 	if given != "" {
 		usual = []string{given}
 	}
@@ -63,7 +65,7 @@ func readNames(ctx context.Context, o *options, setting string, arrays []format.
 	}
 	defer file.Close()
 	if len(file.Arrays) != 1 {
-		return nil, fmt.Errorf("%s holds %s, where %s= needs one list", given, describe(file.Arrays), setting)
+		return nil, fmt.Errorf("%s holds %s, where one list is needed", given, describe(file.Arrays))
 	}
 	return file.Arrays[0].Texts(ctx)
 }
@@ -77,7 +79,8 @@ func listOfImages(ctx context.Context, arrays []format.Array, want wanted) (ids 
 		}
 		texts, _ := a.Texts(ctx) // What is not a list names nothing.
 		named := len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool { return !want.names.has(text) }))
-		if named > most && (named == len(texts) || a.Kind == format.Texts && 2*named > min(len(texts), want.rows[0])) {
+		isBetter := named > most || named == most && ids != nil && format.IsInteger(ids[0])
+		if isBetter && (named == len(texts) || a.Kind == format.Texts && 2*named > min(len(texts), want.rows[0])) {
 			ids, most = texts, named
 		}
 	}
@@ -86,9 +89,23 @@ func listOfImages(ctx context.Context, arrays []format.Array, want wanted) (ids 
 
 // label names a table's rows and columns, where anything says what they are.
 func label(ctx context.Context, table *format.Labelled, o *options, arrays []format.Array, want wanted) error {
-	ids, err := readNames(ctx, o, "ids", arrays, idArrays)
-	if ids == nil && err == nil {
-		ids = listOfImages(ctx, arrays, want)
+	given := o.text("ids")
+	if arrays != nil {
+		given = cmp.Or(given, o.text("image_column"))
+	}
+	ids, err := readNames(ctx, o, given, arrays, idArrays)
+	if given == "" && err == nil && (!slices.ContainsFunc(ids, want.names.has) || format.IsInteger(ids[0])) {
+		if named := listOfImages(ctx, arrays, want); named != nil { // An id may only count the rows.
+			ids = named
+		}
+	}
+	if ids == nil && err == nil { // Names that fit no image must not leave the rows to be taken in order.
+		usual := append([]string{"keys"}, format.ImageHeadings...)
+		if at := slices.IndexFunc(arrays, func(a format.Array) bool {
+			return a.Kind == format.Texts && slices.Contains(usual, format.Plain(a.Name))
+		}); at >= 0 {
+			ids, err = arrays[at].Texts(ctx)
+		}
 	}
 	if ids != nil {
 		table.IDs = ids
@@ -96,21 +113,39 @@ func label(ctx context.Context, table *format.Labelled, o *options, arrays []for
 	if err != nil || !want.scores {
 		return err
 	}
-	words, err := readNames(ctx, o, "words", arrays, wordArrays)
+	words, err := readNames(ctx, o, o.text("words"), arrays, wordArrays)
 	if words != nil {
 		table.Columns = words
 	}
 	return err
 }
 
-func readTextImport(ctx context.Context, path string, o *options, want wanted) (*format.Labelled, error) {
-	text, err := o.readText(path)
+// readImportText returns a text file, or a workbook's first sheet as text.
+func readImportText(ctx context.Context, path string, o *options) (string, error) {
+	if !format.IsWorkbook(path) {
+		return o.readText(path)
+	}
+	sheets, err := format.ReadWorkbook(ctx, path)
+	if err != nil || len(sheets) == 0 {
+		return "", fmt.Errorf("%s: %w", path, cmp.Or(err, errors.New("it is empty")))
+	}
+	return sheets[0].Text(), nil
+}
+
+func readTextImport(ctx context.Context, path string, o *options, want wanted) (table *format.Labelled, err error) {
+	text, err := readImportText(ctx, path, o)
 	if err != nil {
 		return nil, err
 	}
-	table, err := format.ParseMatrix(ctx, text, o.text("image_column"), want.names.has)
-	if err == nil {
-		noteUnused(ctx, path, table.Unused)
+	var arrays []format.Array
+	if format.IsJSON(text) {
+		if arrays, err = format.JSONArrays(text); err == nil {
+			table, err = tableOfArrays(ctx, arrays, o, want)
+		}
+	} else if table, err = format.ParseMatrix(ctx, text, o.text("image_column"), want.names.has); err == nil {
+		if len(table.Unused) > 0 {
+			work.Note(ctx, "%s: columns not used: %s", path, examples(table.Unused))
+		}
 		err = label(ctx, table, o, nil, want)
 	}
 	if err != nil {
@@ -125,46 +160,9 @@ func readArrayImport(ctx context.Context, path string, o *options, want wanted) 
 		return nil, err
 	}
 	defer file.Close()
-	table := &format.Labelled{}
-	a, err := importedArray(file.Arrays, o.text("x"), want.scores)
-	if err == nil {
-		err = label(ctx, table, o, file.Arrays, want)
-	}
-	if err == nil {
-		if table.IDs != nil {
-			want.rows = []int{len(table.IDs)}
-		}
-		if !slices.Contains(want.rows, a.Rows) && slices.Contains(want.rows, a.Cols) {
-			a = a.Transposed()
-		}
-		table.Values, err = format.Read[float32](ctx, a)
-	}
-	if err == nil && table.Values.Cols == 0 {
-		err = fmt.Errorf("%s is empty", a)
-	}
+	table, err := tableOfArrays(ctx, file.Arrays, o, want)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return table, nil
-}
-
-func importedArray(arrays []format.Array, name string, scores bool) (format.Array, error) {
-	if _, sparse := arrayNamed(arrays, "indptr", "row", "offsets"); sparse && slices.ContainsFunc(arrays, func(a format.Array) bool { return a.Name == "format" }) {
-		return format.Array{}, errors.New("it is a SciPy sparse matrix; save it with scipy.io.savemat(file, {\"values\": matrix})")
-	}
-	if name != "" {
-		return chosenArray(arrays, name)
-	}
-	usual := featureArrays
-	if scores {
-		usual = []string{"scores", "values"}
-	}
-	if a, ok := arrayNamed(arrays, usual...); ok {
-		return a, nil
-	}
-	a, err := onlyMatrix(arrays)
-	if errors.Is(err, errSeveralMatrices) {
-		err = fmt.Errorf("%w; choose one with x=", err)
-	}
-	return a, err
 }

@@ -138,8 +138,8 @@ func TestMatrixFiles(t *testing.T) {
 		})
 	}
 	nan := float32(math.NaN())
-	mentions(t, loadError(t, fileOf(t, "a.npz", matrix("x", 3, 1, nan, 3), texts("y", "a", "b", "c"))), "row 1", "NaN")
-	mentions(t, loadError(t, fileOf(t, "a.npz", x, matrix("y", 3, 1, 0, 0.5, 1, 1, 0))), "row 1 has 0.5")
+	mentions(t, loadError(t, fileOf(t, "a.npz", matrix("x", 3, 1, nan, 3), texts("y", "a", "b", "c"))), "row 2", "NaN")
+	mentions(t, loadError(t, fileOf(t, "a.npz", x, matrix("y", 3, 1, 0, 0.5, 1, 1, 0))), "row 2 has 0.5")
 	mentions(t, loadError(t, fileOf(t, "a.npz", x, matrix("y", 4, 1, 0, 1, 1))), "same number of images")
 }
 

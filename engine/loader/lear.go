@@ -12,6 +12,7 @@ import (
 
 	"egsh/engine/dataset"
 	"egsh/engine/format"
+	"egsh/engine/format/tagfile"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
 )
@@ -64,7 +65,7 @@ func readLEAR(ctx context.Context, folder string, _ *options) (*draft, error) {
 		}
 		rows[s] = len(ids)
 		for _, id := range ids {
-			d.items = append(d.items, item{Image: dataset.Image{ID: id}, side: sideNamed(split)})
+			d.items = append(d.items, item{Image: dataset.Image{ID: id}, side: tagfile.SideNamed(split)})
 		}
 		for _, entry := range entries {
 			if name, ok := strings.CutPrefix(entry.Name(), sets[0]+"_"+split+"_"); ok && format.HoldsArrays(name) {

@@ -12,14 +12,14 @@ import (
 	"egsh/engine/method/setting"
 )
 
-// A layout is one way of keeping a dataset on disk.
-type layout struct {
+// A reader knows one way of keeping a dataset on disk.
+type reader struct {
 	matches func(path string) bool
 	read    func(ctx context.Context, path string, o *options) (*draft, error)
 }
 
-// layouts are tried in order, and the last takes whatever is left.
-var layouts = []layout{
+// readers are tried in order, and the last takes whatever is left.
+var readers = []reader{
 	{isCorel5k, readCorel5k},
 	{isLEAR, readLEAR},
 	{isMIRFlickr, readMIRFlickr},
@@ -38,6 +38,9 @@ var generators = map[string]func(ctx context.Context, o *options) (*draft, error
 func Load(ctx context.Context, name string, s setting.Values) (*dataset.Dataset, error) {
 	o := newOptions(Settings, s)
 	d, err := readDraft(ctx, name, o)
+	if err == nil {
+		err = d.retag(ctx, o)
+	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -59,10 +62,10 @@ func readDraft(ctx context.Context, name string, o *options) (*draft, error) {
 		o.folder = filepath.Dir(path)
 	}
 	at := 0
-	for !layouts[at].matches(path) {
+	for !readers[at].matches(path) {
 		at++
 	}
-	d, err := layouts[at].read(ctx, path, o)
+	d, err := readers[at].read(ctx, path, o)
 	if err == nil && d.name == "" {
 		d.name = baseName(path)
 	}
@@ -70,10 +73,7 @@ func readDraft(ctx context.Context, name string, o *options) (*draft, error) {
 }
 
 func baseName(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if isFolder(path) {
+	if path = absolute(path); isFolder(path) {
 		return filepath.Base(path)
 	}
 	return stem(filepath.Base(path))

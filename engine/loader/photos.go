@@ -12,6 +12,7 @@ import (
 
 	"egsh/engine/dataset"
 	"egsh/engine/dataset/photo"
+	"egsh/engine/format/tagfile"
 )
 
 // Photos returns one photo, or those under a folder in name order. An id is the path within the folder.
@@ -48,11 +49,14 @@ func listPhotos(ctx context.Context, where string) (d *draft, others []string, e
 		d.items = []item{{Image: image, files: []string{filepath.Base(where)}}}
 		return d, nil, err
 	}
-	if err := d.walk(ctx, where, "", []fs.FileInfo{info}); err != nil {
+	if err := d.walkFrom(ctx, where); err != nil {
 		return nil, nil, err
 	}
+	others = d.drop(func(it *item) bool { return tagfile.HasExtension(it.Path) }) // There may be one for each photo.
 	d.hashPhotos(ctx)
-	others = d.drop(func(it *item) bool { return errors.Is(it.problem, photo.ErrNotPhoto) && !photo.HasExtension(it.Path) })
+	others = append(others, d.drop(func(it *item) bool {
+		return errors.Is(it.problem, photo.ErrNotPhoto) && !photo.HasExtension(it.Path)
+	})...)
 	if err := ctx.Err(); err != nil {
 		return nil, nil, err
 	}
@@ -64,6 +68,14 @@ func listPhotos(ctx context.Context, where string) (d *draft, others []string, e
 		return nil, nil, err
 	}
 	return d, others, nil
+}
+
+func (d *draft) walkFrom(ctx context.Context, folder string) error {
+	info, err := os.Stat(folder)
+	if err != nil {
+		return err
+	}
+	return d.walk(ctx, folder, "", []fs.FileInfo{info})
 }
 
 // walk adds an item for each file, following links except those back to a folder above.

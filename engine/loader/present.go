@@ -33,7 +33,7 @@ func Reads(name string, s setting.Values, file string) bool {
 	if !isFolder(path) {
 		o.folder = filepath.Dir(path)
 	}
-	for _, key := range []string{"tags", "truth", "aliases", "word_list", "ids", "words"} {
+	for _, key := range fileSettings {
 		if s[key] != "" {
 			inputs = append(append(inputs, s[key]), s.Texts(key)...)
 		}

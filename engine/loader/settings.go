@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"egsh/engine/format"
+	"egsh/engine/format/tagfile"
 	"egsh/engine/method/setting"
 )
 
@@ -17,10 +18,13 @@ const (
 )
 
 var (
-	tagsSpec        = setting.Path("tags", "the file, or files, that list each photo's tags").List()
+	tagsSpec       = setting.Path("tags", "files, folders or globs that hold the photos' tags; or folders, keywords or none").List()
+	confidenceSpec = setting.Float("min_confidence", 0, 0, 100, "the confidence or count from which a tag is present").
+			Or(auto).WithDefault(auto)
+	wordNamesSpec   = setting.Path("word_names", "the names of numbered words: a file of them, or a list").List()
 	imageColumnSpec = setting.Text("image_column", "", "the column or key that names the image, by its heading or its number from 1")
 	tagColumnSpec   = setting.Text("tag_column", "", "the columns or keys that hold the tags").List()
-	separatorSpec   = setting.Choice("tag_separator", append([]string{auto}, format.Separators...), "what parts the tags within one cell")
+	separatorSpec   = setting.Choice("tag_separator", append([]string{auto}, tagfile.Separators...), "what parts the tags within one cell")
 	encodingSpec    = setting.Text("encoding", format.UTF8, "the encoding of text files that have no byte-order mark, such as latin1")
 	skipBadSpec     = setting.Bool("skip_bad", false, "leave out, and list, images that are unreadable, missing or not finite")
 	keepLeaksSpec   = setting.Bool("keep_leaks", false, "keep training copies of test photos, and feature columns that equal a word's tags")
@@ -30,7 +34,8 @@ var (
 
 // Settings are those of Load. One that the dataset's layout has no use for is refused.
 var Settings = setting.Specs{
-	tagsSpec, imageColumnSpec, tagColumnSpec, separatorSpec,
+	tagsSpec, imageColumnSpec, tagColumnSpec, separatorSpec, confidenceSpec, wordNamesSpec,
+	setting.Path("ids", "for each matrix of flags in tags, a file or array of the images that its rows stand for").List(),
 	setting.Text("split_column", "", "the column, key or array that says train or test; none ignores it"),
 	setting.Path("truth", "tag files to be judged by instead of the tags learned, or folders for the class folders").List(),
 	setting.Path("aliases", "a file whose lines each give a word and then its other spellings"),
@@ -51,6 +56,9 @@ var Settings = setting.Specs{
 	setting.Int("test_images", 1000, 1, maxImages, "how many test images synthetic makes"),
 	setting.Choice("own", []string{"embedding", "histograms"}, "the features that synthetic makes"),
 }
+
+// fileSettings are those that name files.
+var fileSettings = []string{"tags", "truth", "aliases", "word_list", "word_names", "ids", "words", "label_file"}
 
 // options remembers which settings were read, so that none is ignored in silence.
 type options struct {
@@ -79,6 +87,14 @@ func (o *options) text(name string) string    { return o.use(name).Text(name) }
 func (o *options) texts(name string) []string { return o.use(name).Texts(name) }
 func (o *options) flag(name string) bool      { return o.use(name).Bool(name) }
 func (o *options) number(name string) int     { return o.use(name).Int(name) }
+
+// given returns a list, if there is such a setting, without counting it as read.
+func (o *options) given(name string) []string {
+	if _, declared := o.values[name]; !declared {
+		return nil
+	}
+	return o.values.Texts(name)
+}
 
 func (o *options) numberOr(name string, ifAuto int) int {
 	if o.text(name) == auto {

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"egsh/engine/dataset"
-	"egsh/engine/format"
+	"egsh/engine/format/tagfile"
 	"egsh/engine/method/setting"
 	"egsh/engine/work"
 )
@@ -37,24 +36,14 @@ func checkSides(d *dataset.Dataset, wantsTest bool) error {
 	return nil
 }
 
-type side int
+type side = tagfile.Side
 
 const (
-	noSide side = iota
-	trainSide
-	validationSide
-	testSide
+	noSide         = tagfile.NoSide
+	trainSide      = tagfile.Train
+	validationSide = tagfile.Validation
+	testSide       = tagfile.Test
 )
-
-var sideName = regexp.MustCompile(`^(?:(train|training|trainval)|(val|valid|validation|dev)|(test|testing))(?:[ _-]?(?:\d+|set|images|data))?$`)
-
-// sideNamed reads names such as train, Validation and test2017.
-func sideNamed(name string) side {
-	if match := sideName.FindStringSubmatch(format.Word(name)); match != nil {
-		return trainSide + side(slices.IndexFunc(match[1:], func(group string) bool { return group != "" }))
-	}
-	return noSide
-}
 
 // fewTagged is the size below which an archive's tagged photos are all needed to learn from, and a fifth of
 // them would be too few to judge by.
@@ -129,7 +118,24 @@ func (d *draft) drawSplit(share float64, seed int) {
 			table.Unjudged = append(table.Unjudged, row)
 		}
 	}
+	d.markGuesses(table)
 	for _, row := range table.Redrawn(share, false, seed).Test {
 		d.items[row].side = testSide
+	}
+}
+
+// markGuesses tells a table which of its tags a model gave, since an image that has only those judges nothing.
+func (d *draft) markGuesses(table *dataset.Dataset) {
+	table.Tags = make([][]int32, len(d.items))
+	for row, it := range d.items {
+		if it.stated[dataset.FromModel] == nil {
+			continue
+		}
+		numbers := map[string]int32{}
+		for number, word := range slices.Concat(it.tags, it.absent) {
+			numbers[word] = int32(number)
+		}
+		table.Tags[row] = numbered(it.tags, numbers)
+		cover(table, row, it.numberedCoverage(table.Tags[row], numbers))
 	}
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
-	"egsh/engine/format"
+	"egsh/engine/format/tagfile"
 	"egsh/engine/work"
 )
-
-// classFolders is the value of truth= that stands for the photos' folders.
-const classFolders = "folders"
 
 // readTruth reads the tags to be judged by, where they are not those learned.
 func (d *draft) readTruth(ctx context.Context, o *options) error {
@@ -29,28 +27,56 @@ func (d *draft) readTruth(ctx context.Context, o *options) error {
 		}
 		return nil
 	}
-	var how format.TagOptions
+	how := tagfile.Options{Encoding: o.text("encoding")}
 	if !o.read["tag_column"] { // Otherwise the settings describe the file of tags to learn from.
-		how = readTagOptions(o)
+		how = o.tagOptions()
 	}
-	set, err := d.matchTagFiles(ctx, files, o, how)
+	set, err := d.readTagFiles(ctx, files, o, how)
 	if err != nil {
 		return err
 	}
 	for row := range d.items {
 		d.items[row].truth, d.items[row].unjudged = nil, true
 	}
-	for _, l := range set.listings {
+	listings, missing := d.match(ctx, set.Files, o.folder)
+	for _, l := range listings {
 		it := &d.items[l.row]
-		it.truth, it.unjudged = append(it.truth, l.tags...), it.unjudged && !l.checked
+		it.truth, it.unjudged = append(it.truth, l.Tags...), it.unjudged && !l.SaysAnything()
 	}
-	for _, bad := range set.bad {
+	d.unjudgeDoubtful(ctx, listings)
+	for _, bad := range missing {
 		if !o.flag("skip_bad") {
 			return fmt.Errorf("%w (skip_bad=true goes on without it)", bad.problem)
 		}
 		work.Note(ctx, "left out: %v", bad.problem)
 	}
 	return nil
+}
+
+// unjudgeDoubtful takes the truth from images that it leaves a word open for, which would count as absent.
+func (d *draft) unjudgeDoubtful(ctx context.Context, listings []listing) {
+	words, settled := map[string]bool{}, map[int][]string{}
+	for _, l := range listings {
+		for _, word := range l.Tags {
+			words[word] = true
+		}
+		settled[l.row] = slices.Concat(settled[l.row], l.Tags, l.Absent)
+	}
+	var names []string
+	for _, l := range listings {
+		open := l.Unknown
+		if it := &d.items[l.row]; !it.unjudged {
+			if l.Partial {
+				open = slices.Collect(maps.Keys(words))
+			}
+			if slices.ContainsFunc(open, func(word string) bool { return !slices.Contains(settled[l.row], word) }) {
+				it.truth, it.unjudged, names = nil, true, append(names, it.label())
+			}
+		}
+	}
+	if names != nil {
+		work.Note(ctx, "%s not judged, as the truth leaves a word unknown: %s", count(len(names), "image"), examples(names))
+	}
 }
 
 // dropUnjudged leaves out the test images that the truth does not list, where every tag would count as wrong.

@@ -8,63 +8,8 @@ import (
 	"strings"
 
 	"egsh/engine/dataset"
-	"egsh/engine/format"
 	"egsh/engine/work"
 )
-
-// A wordFilter holds the settings that shape the vocabulary.
-type wordFilter struct {
-	minCount int
-	allowed  map[string]bool // nil allows every word
-	aliases  map[string]string
-}
-
-func readWordFilter(o *options, minCount int) (wordFilter, error) {
-	filter := wordFilter{minCount: o.numberOr("min_count", minCount)}
-	if path := o.text("aliases"); path != "" {
-		text, err := o.readText(path)
-		if err != nil {
-			return filter, err
-		}
-		if filter.aliases, err = format.ParseAliases(text); err != nil {
-			return filter, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	if path := o.text("word_list"); path != "" {
-		words, err := o.readList(path)
-		if err != nil {
-			return filter, err
-		}
-		filter.allowed = map[string]bool{}
-		for _, word := range filter.renamed(format.Words(words)) {
-			filter.allowed[word] = true
-		}
-	}
-	return filter, nil
-}
-
-func (f wordFilter) renamed(words []string) []string {
-	var renamed []string
-	for _, word := range words {
-		if usual, ok := f.aliases[word]; ok {
-			word = usual
-		}
-		renamed = append(renamed, word)
-	}
-	return renamed
-}
-
-func (f wordFilter) rename(d *draft) {
-	if f.aliases == nil {
-		return
-	}
-	d.words = f.renamed(d.words)
-	for row := range d.items {
-		it := &d.items[row]
-		it.tags, it.truth = f.renamed(it.tags), f.renamed(it.truth)
-		it.absent, it.unknown = f.renamed(it.absent), f.renamed(it.unknown)
-	}
-}
 
 // trainingCounts counts the training images of every word, those with none included.
 func (d *draft) trainingCounts() map[string]int {
@@ -81,12 +26,18 @@ func (d *draft) trainingCounts() map[string]int {
 	return counts
 }
 
+// candidateWords are those that the data declares, or else all that occur.
+func (d *draft) candidateWords(counts map[string]int) []string {
+	if d.words != nil {
+		return d.words
+	}
+	return slices.Sorted(maps.Keys(counts))
+}
+
 // numberWords gives a dataset its vocabulary, tags and truth.
 func (d *draft) numberWords(ctx context.Context, into *dataset.Dataset, filter wordFilter) error {
-	counts, candidates := d.trainingCounts(), d.words
-	if candidates == nil {
-		candidates = slices.Sorted(maps.Keys(counts))
-	}
+	counts := d.trainingCounts()
+	candidates := d.candidateWords(counts)
 	numbers := map[string]int32{}
 	var testOnly []string
 	for _, word := range candidates {
@@ -114,17 +65,21 @@ func (d *draft) numberWords(ctx context.Context, into *dataset.Dataset, filter w
 	into.Tags = make([][]int32, len(d.items))
 	for row, it := range d.items {
 		into.Tags[row] = numbered(it.tags, numbers)
-		if c := it.numberedCoverage(into.Tags[row], numbers); !c.Complete() || len(c.Absent) > 0 {
-			if into.Coverage == nil {
-				into.Coverage = make([]dataset.Coverage, len(d.items))
-			}
-			into.Coverage[row] = c
-		}
+		cover(into, row, it.numberedCoverage(into.Tags[row], numbers))
 	}
 	if d.judged {
 		return d.numberTruth(ctx, into, numbers)
 	}
 	return nil
+}
+
+// cover sets a row's coverage. A dataset has no list of them until some word is more than implied absent.
+func cover(d *dataset.Dataset, row int, c dataset.Coverage) {
+	if d.Coverage != nil || !c.Complete() || len(c.Absent)+len(c.By.User)+len(c.By.Model) > 0 ||
+		c.By.Rest != dataset.FromFile {
+		d.Coverage = append(d.Coverage, make([]dataset.Coverage, len(d.Images)-len(d.Coverage))...)
+		d.Coverage[row] = c
+	}
 }
 
 // numberedCoverage puts each word in one list: present outranks absent, and absent outranks unknown.
@@ -139,6 +94,13 @@ func (it *item) numberedCoverage(tags []int32, numbers map[string]int32) dataset
 	}
 	c := dataset.Coverage{Absent: without(it.absent, tags), Partial: it.partial || it.untagged && it.side == testSide}
 	c.Unknown = without(it.unknown, slices.Concat(tags, c.Absent))
+	c.By.User = without(it.stated[dataset.FromUser], nil)
+	c.By.Model = without(it.stated[dataset.FromModel], c.By.User)
+	for _, origin := range []dataset.Origin{dataset.FromModel, dataset.FromUser} {
+		if slices.Contains(it.stated[origin], "") {
+			c.By.Rest = origin
+		}
+	}
 	return c
 }
 

@@ -1,4 +1,4 @@
-package format
+package tagfile
 
 import (
 	"fmt"
@@ -12,14 +12,14 @@ func isTestImage(name string) bool {
 	return slices.Contains([]string{"a", "b", "old mill", "1"}, strings.TrimSuffix(name, ".jpg"))
 }
 
-func testOptions(o TagOptions) TagOptions {
-	o.IsImage, o.IsSplit = isTestImage, func(text string) bool { return text == "train" || text == "test" }
+func testOptions(o Options) Options {
+	o.IsImage = isTestImage
 	return o
 }
 
 // summary gives each image's sorted tags and split, or the first thing wrong.
-func summary(t *testing.T, text string, o TagOptions) string {
-	file, err := ParseTags(t.Context(), text, testOptions(o))
+func summary(text string, o Options) string {
+	file, err := parse(text, "tags.csv", testOptions(o))
 	if err != nil {
 		return err.Error()
 	}
@@ -28,7 +28,7 @@ func summary(t *testing.T, text string, o TagOptions) string {
 		if entry.Problem != nil {
 			return entry.Where + ": " + entry.Problem.Error()
 		}
-		key := strings.TrimSuffix(entry.Image, ".jpg") + strings.TrimSuffix("@"+entry.Split, "@")
+		key := strings.TrimSuffix(entry.Image, ".jpg") + []string{"", "@train", "@val", "@test"}[entry.Side]
 		tags[key] = append(tags[key], entry.Tags...)
 	}
 	var parts []string
@@ -75,7 +75,7 @@ func usualTagFiles() map[string]string {
 
 func TestEveryFormGivesTheSameTags(t *testing.T) {
 	for name, text := range usualTagFiles() {
-		if got := summary(t, text, TagOptions{}); got != "a=blue sea+sky b=木" {
+		if got := summary(text, Options{}); got != "a=blue sea+sky b=木" {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
@@ -85,34 +85,35 @@ func TestTagFileCorners(t *testing.T) {
 	const phrases = "image,label\na,polar bear\nb,brown bear\n"
 	for _, c := range []struct {
 		text, want string
-		o          TagOptions
+		o          Options
 	}{
 		{text: "gone.jpg,sea\na.jpg,sky\n", want: "a=sky gone=sea"},
 		{text: "image,tags\ngone,sea\na,sky\n", want: "a=sky gone=sea"},
 		{text: "old mill.jpg sky\na.jpg\n", want: "a= old mill=sky"},
 		{text: "image,tags,usage\na,sky,train\nb,train,test\n", want: "a@train=sky b@test=train"},
-		{text: "image,tags,split\na,sky,train\n", want: "a=sky", o: TagOptions{SplitColumn: "none"}},
+		{text: "image,tags,split\na,sky,train\n", want: "a=sky", o: Options{SplitColumn: "none"}},
 		{text: "image,tag\na,\"paris, france\"\na,sky\nb,sky\nb,sea\n", want: "a=paris, france+sky b=sea+sky"},
 		{text: "image,tags\na,sky sea\nb,sky\n1,sea\n", want: "1=sea a=sea+sky b=sky"},
 		{text: "image,tags\na,\"a|b,=1+1\"\nb,\"50%_off,c\"\n", want: "a==1+1+a|b b=50%_off+c"},
 		{text: phrases, want: "tag_separator=none"},
-		{text: phrases, want: "a=polar bear b=brown bear", o: TagOptions{Separator: "none"}},
+		{text: phrases, want: "a=polar bear b=brown bear", o: Options{Separator: "none"}},
 		{text: "image,mood,place\na,calm,sea\n", want: "choose from image, mood, place with tag_column="},
-		{text: "image,mood,place\na,calm,sea\n", want: "a=sea", o: TagOptions{TagColumns: []string{"Place"}}},
-		{text: "image,label,confidence\na,sky,1\na,sea,0\n", want: "tag_column="},
+		{text: "image,mood,place\na,calm,sea\n", want: "a=sea", o: Options{TagColumns: []string{"Place"}}},
+		{text: "image,label,confidence\na,sky,1\na,sea,0\n", want: "a=sky"},
 		{text: "left,right,tags\na,b,sky\nb,a,sea\n", want: "image_column="},
-		{text: "left,right,tags\na,b,sky\nb,a,sea\n", want: "a=sea b=sky", o: TagOptions{ImageColumn: "right"}},
+		{text: "left,right,tags\na,b,sky\nb,a,sea\n", want: "a=sea b=sky", o: Options{ImageColumn: "right"}},
 		{text: "id,sky,sea\na,1,0\nb,0,2\n1,1,1\n", want: `line 3: column sea has "2"`},
-		{text: "a,1,0\nb,0,1\n", want: "no header"},
+		{text: "a,1,0\nb,0,1\n", want: "a=w0 b=w1"},
 		{text: "image,tags,by\na,sky,sea,me\n", want: "line 2: it has 4 cells under 3 headings"},
 		{text: "image,tags\na,sky\nb,\"sea\n1,tree\n", want: "line 3 has a quote that is not closed"},
 		{text: "image,tags\nc,sky\n", want: "names none"},
 		{text: `{"image": "a", "tags": ["sky"]}`, want: "a=sky"},
-		{text: `{"a": [{"name": "sky"}]}`, want: "not a list of tags"},
+		{text: `{"a": [{"name": "sky"}]}`, want: "a=sky"},
+		{text: `{"a": [["sky"]]}`, want: "not a list of tags"},
 		{text: "{\"a\": [\"sky\"]}\n\n{\"b\": [}\n", want: "line 3 is not valid JSON"},
 		{text: `{"images": [], "annotations": [{"caption": "A sky"}]}`, want: "not captions"},
 	} {
-		if got := summary(t, c.text, c.o); !strings.Contains(got, c.want) || strings.HasPrefix(c.want, "a=") && got != c.want {
+		if got := summary(c.text, c.o); !strings.Contains(got, c.want) || strings.HasPrefix(c.want, "a=") && got != c.want {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
 		}
 	}

@@ -1,0 +1,131 @@
+package tagfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"egsh/engine/format"
+)
+
+// Separators name what may part the tags within one cell.
+var Separators = []string{"comma", "semicolon", "bar", "space", "none"}
+
+var separatorMarks = map[string]string{"comma": ",", "semicolon": ";", "bar": "|", "space": " ", "none": ""}
+
+func (t *table) readLists(file *File, chosen choice, o Options) error {
+	t.unwrapCells(chosen.columns)
+	mark, given := separatorMarks[o.Separator]
+	if !given && !t.isLabelStudio() { // Label Studio writes a list where there are several.
+		var err error
+		if mark, err = t.findSeparator(file, chosen.columns); err != nil {
+			return err
+		}
+	}
+	for i, r := range t.rows {
+		entry := &file.Entries[i]
+		for _, col := range chosen.columns {
+			tags, err := splitCell(r.Cell(col), mark)
+			if err != nil {
+				return fmt.Errorf("%s: %w", entry.Where, err)
+			}
+			entry.Tags = append(entry.Tags, format.CleanTags(tags)...)
+		}
+		if chosen.confidence >= 0 {
+			if err := entry.grade(r.Cell(chosen.confidence), o); err != nil {
+				return fmt.Errorf("%s, column %s: %w", entry.Where, t.label(chosen.confidence), err)
+			}
+		}
+	}
+	return nil
+}
+
+// grade keeps the tags that are sure enough, given one confidence for them all or a list with one for each.
+// A confidence of 0 is a checked absence, and any other below the least that counts leaves the word open.
+func (e *Entry) grade(cell string, o Options) error {
+	grades, tags := []string{cell}, e.Tags
+	if !isGrade(cell) {
+		if grades = format.ListItems(cell); len(grades) != len(tags) {
+			return fmt.Errorf("it has %d confidences for %d tags", len(grades), len(tags))
+		}
+	}
+	e.Tags = nil
+	for i, tag := range tags {
+		grade := grades[min(i, len(grades)-1)]
+		switch m := markOf(grade, o.MinConfidence); {
+		case m == one, m == blank:
+			e.Tags = append(e.Tags, tag)
+		case m == other:
+			return fmt.Errorf("%w, here by %s; say from what confidence a tag counts, as with min_confidence=0.5",
+				ErrGraded, grade)
+		case m != query && isFlag(grade):
+			e.Absent = append(e.Absent, tag)
+		default:
+			e.Unknown = append(e.Unknown, tag)
+		}
+	}
+	return nil
+}
+
+// boxAndClass matches one object of a line such as "a.jpg 10,20,90,80,cat 5,5,40,30,dog".
+var boxAndClass = regexp.MustCompile(`(?:-?[\d.]+,){4}([^,\s]+)(?:\s+|$)`)
+
+// unwrapCells rewrites as plain lists the cells that hold more than their tags.
+func (t *table) unwrapCells(columns []int) {
+	for _, col := range columns {
+		rewrite := labelStudioCell
+		if t.holdsPaths(col) {
+			rewrite = t.leavesOfPaths(col)
+		} else if t.spaced && t.all(col, func(cell string) bool { return boxAndClass.ReplaceAllString(cell, "") == "" }) {
+			rewrite = func(cell string) ([]string, bool) {
+				return strings.Fields(boxAndClass.ReplaceAllString(cell, "$1 ")), true
+			}
+		}
+		for _, r := range t.rows {
+			if tags, ok := rewrite(r.Cell(col)); ok && !format.IsBlank(r.Cell(col)) {
+				r.Cells[col] = format.JSONList(tags)
+			}
+		}
+	}
+}
+
+// pythonCollection matches a set or tuple of strings, as Python prints it.
+var pythonCollection = regexp.MustCompile(`(?s)^(\{['"].*['"]\}|\(['"].*['"],?\))$`)
+
+func isBracketed(cell string) bool {
+	isList := strings.HasPrefix(cell, "[") && strings.HasSuffix(cell, "]")
+	return isList || strings.HasPrefix(cell, `{"`) || pythonCollection.MatchString(cell)
+}
+
+var listItem = regexp.MustCompile(`"[^"]*"|'[^']*'|[^,\s][^,]*`)
+
+func splitCell(cell, mark string) ([]string, error) {
+	switch {
+	case format.IsBlank(cell), cell == "()", cell == "set()":
+		return nil, nil
+	case isBracketed(cell) && json.Valid([]byte(cell)):
+		var items []json.RawMessage
+		err := json.Unmarshal([]byte(cell), &items)
+		tags := make([]string, len(items))
+		for i, item := range items {
+			if tags[i] = (format.Member{Value: item}).Text(); item[0] == '{' || item[0] == '[' {
+				err = errors.ErrUnsupported
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%.60s is not a list of tags; write them as [\"sky\", \"sea\"]", cell)
+		}
+		return tags, nil
+	case isBracketed(cell) && listsOnly(format.IsInteger)(cell): // as NumPy prints numbers
+		return format.ListItems(cell), nil
+	case isBracketed(cell): // as Python prints a list
+		return listItem.FindAllString(cell[1:len(cell)-1], -1), nil
+	case mark == "":
+		return []string{cell}, nil
+	case mark == " ":
+		return format.Fields(cell), nil
+	}
+	return strings.Split(cell, mark), nil
+}
