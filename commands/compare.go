@@ -103,7 +103,7 @@ func (c *Call) differences(ctx context.Context, results []session.Result) (*resu
 		return nil, err
 	}
 	t := result.NewTable("metric", "-of", "A:%.1f", "B:%.1f", "difference:%+.1f", "low:%+.1f", "high:%+.1f",
-		"-uncorrected p", "p:%.3f", "clear")
+		"-uncorrected p", "p:%.3g", "clear")
 	if len(rivals) > 1 {
 		t.Columns[t.Index("of")].Hidden = false
 		t.Caption = fmt.Sprintf("p has Holm's correction for %d comparisons. The intervals have none.", len(rivals))

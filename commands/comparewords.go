@@ -32,7 +32,7 @@ func compareWords(ctx context.Context, results []session.Result) (*result.Table,
 	})
 	raw := make([]float64, len(pairs))
 	work.For(ctx, len(pairs), func(i int) { raw[i] = pairs[i].P() })
-	t := result.NewTable("word", "images", "A:%.1f", "B:%.1f", "difference:%+.1f", "-uncorrected p", "p:%.3f", "clear",
+	t := result.NewTable("word", "images", "A:%.1f", "B:%.1f", "difference:%+.1f", "-uncorrected p", "p:%.3g", "clear",
 		"AP difference:%+.1f")
 	t.Caption = "A and B are each word's F1. p is from an exact paired test, with Holm's correction for the number of words."
 	for i, p := range metric.Holm(raw) {

@@ -218,6 +218,7 @@ var needsMore = regexp.MustCompile(`^(\w+ = )?(load|add|import|open|run|annotate
 
 // TestExamples also checks that what each prints fits 80 columns.
 func TestExamples(t *testing.T) {
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	store := cache.NewStore("", 1<<30, 0)
 	for _, command := range commands.Builtins.All() {
 		if len(command.Examples) == 0 {

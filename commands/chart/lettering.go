@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/color"
 	"io"
 	"slices"
@@ -119,6 +120,15 @@ func (c pdfText) SetColor(ink color.Color) {
 		ink = color.RGBA(straight)
 	}
 	c.CanvasWriterTo.SetColor(ink)
+}
+
+// DrawImage turns the picture over, since gonum would draw it upside down.
+func (c pdfText) DrawImage(at vg.Rectangle, picture image.Image) {
+	c.Push()
+	defer c.Pop()
+	c.Translate(vg.Point{Y: at.Min.Y + at.Max.Y})
+	c.Scale(1, -1)
+	c.CanvasWriterTo.DrawImage(at, picture)
 }
 
 func (c pdfText) FillString(face font.Face, at vg.Point, s string) {

@@ -2,6 +2,7 @@ package endtoend
 
 import (
 	"fmt"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +13,20 @@ import (
 	"egsh/shell/cli"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"egsh": cli.Main}) }
+func TestMain(m *testing.M) { testscript.Main(apart{m}, map[string]func(){"egsh": cli.Main}) }
+
+// apart keeps what the tests record out of the developer's own data folder.
+type apart struct{ *testing.M }
+
+func (a apart) Run() int {
+	dir, err := os.MkdirTemp("", "egsh-test")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	os.Setenv("XDG_DATA_HOME", dir)
+	return a.M.Run()
+}
 
 // root is the repository, found before any test changes folder.
 var root, _ = filepath.Abs(filepath.Join("..", ".."))
