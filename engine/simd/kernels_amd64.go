@@ -105,6 +105,21 @@ func lbpRowAVX512(codes []uint16, centre []uint8, ring []uint8, down int, across
 func toRGBAVX512(r []uint8, g []uint8, b []uint8, y []uint8, cb []uint8, cr []uint8, halfChroma bool)
 
 //go:noescape
+func floatProductAVX512(p productArgs)
+
+//go:noescape
+func layerNormAVX512(dst []Line, x []Line, gain []float32, shift []float32, perFeature float32, epsilon float32)
+
+//go:noescape
+func geluAVX512(x []Line)
+
+//go:noescape
+func swishAVX512(x []Line, linear float32, cubic float32)
+
+//go:noescape
+func softmaxAVX512(x []Line, shares *Line)
+
+//go:noescape
 func dot32AVX2(x []float32, y []float32) float32
 
 //go:noescape
@@ -157,3 +172,18 @@ func lbpRowAVX2(codes []uint16, centre []uint8, ring []uint8, down int, across i
 
 //go:noescape
 func toRGBAVX2(r []uint8, g []uint8, b []uint8, y []uint8, cb []uint8, cr []uint8, halfChroma bool)
+
+//go:noescape
+func floatProductAVX2(p productArgs)
+
+//go:noescape
+func layerNormAVX2(dst []Line, x []Line, gain []float32, shift []float32, perFeature float32, epsilon float32)
+
+//go:noescape
+func geluAVX2(x []Line)
+
+//go:noescape
+func swishAVX2(x []Line, linear float32, cubic float32)
+
+//go:noescape
+func softmaxAVX2(x []Line, shares *Line)

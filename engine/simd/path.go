@@ -35,6 +35,19 @@ type kernels struct {
 	// The pixel kernels need rows of at least pixelRun.
 	lbpRow func(codes []uint16, centre, ring []uint8, down, across int)
 	toRGB  func(r, g, b, y, cb, cr []uint8, halfChroma bool)
+
+	networkKernels
+}
+
+// networkKernels are those that work on blocks of tokens.
+type networkKernels struct {
+	floatProduct func(p productArgs)
+
+	layerNorm func(dst, x []Line, gain, shift []float32, perFeature, epsilon float32)
+	gelu      func(x []Line)
+	// swish takes the coefficients of the power of two in its denominator.
+	swish   func(x []Line, linear, cubic float32)
+	softmax func(x []Line, shares *Line)
 }
 
 // typedKernels are those that exist in both precisions.
@@ -70,6 +83,14 @@ var portable = kernels{
 	remainders:   remaindersPortable,
 	lbpRow:       lbpRowPortable,
 	toRGB:        toRGBPortable,
+
+	networkKernels: networkKernels{
+		floatProduct: floatProductPortable,
+		layerNorm:    layerNormPortable,
+		gelu:         geluPortable,
+		swish:        swishPortable,
+		softmax:      softmaxPortable,
+	},
 }
 
 func portableTyped[T Float]() typedKernels[T] {

@@ -45,6 +45,14 @@ var avx512 = kernels{
 	remainders:   remaindersAVX512,
 	lbpRow:       lbpRowAVX512,
 	toRGB:        toRGBAVX512,
+
+	networkKernels: networkKernels{
+		floatProduct: floatProductAVX512,
+		layerNorm:    layerNormAVX512,
+		gelu:         geluAVX512,
+		swish:        swishAVX512,
+		softmax:      softmaxAVX512,
+	},
 }
 
 var avx2 = kernels{
@@ -77,4 +85,12 @@ var avx2 = kernels{
 	remainders:   remaindersAVX2,
 	lbpRow:       lbpRowAVX2,
 	toRGB:        toRGBAVX2,
+
+	networkKernels: networkKernels{
+		floatProduct: floatProductAVX2,
+		layerNorm:    layerNormAVX2,
+		gelu:         geluAVX2,
+		swish:        swishAVX2,
+		softmax:      softmaxAVX2,
+	},
 }

@@ -46,17 +46,35 @@ func main() {
 		s.remainders()
 		s.lbpRow()
 		s.toRGB()
+		s.product("float", floatTerms{})
+		networkKernels(x86{s})
 	}
 	Generate()
 }
 
-// Term and Rotation stand in for simd's own in signatures.
+// These stand in for simd's own types in signatures.
 type (
 	Term struct {
 		Bin   uint32
 		Value float32
 	}
 	Rotation struct{ Cos, Sin float64 }
+	Line     = [16]float32
+	Pair     uint32
+	Quad     uint32
+
+	productArgs struct {
+		rows, depth, blocks int
+		w                   *float32
+		wStride             int
+		x                   *float32
+		xStride             int
+		out                 *float32
+		outStride           int
+		gain, bias, scales  *float32
+		offsets             *int32
+		add                 bool
+	}
 )
 
 func must[T any](value T, err error) T {

@@ -36,6 +36,14 @@ func (r sixRows) advance(by reg.Register, scale uint8) {
 	LEAQ(Mem{Base: r.middle, Index: by, Scale: scale}, r.middle)
 }
 
+// skip moves the first n rows on by some bytes.
+func (r sixRows) skip(bytes, n int) {
+	ADDQ(U32(bytes), r.top)
+	if n > 3 {
+		ADDQ(U32(bytes), r.middle)
+	}
+}
+
 // tile holds rows × width bytes of a product in registers. At six rows of four
 // vectors, ten loads feed 24 multiply-adds, and the panel can stream from L2.
 func (s isa) tile(p precision, name string, rows, width int) {

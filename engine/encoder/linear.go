@@ -1,0 +1,66 @@
+package encoder
+
+import (
+	"math"
+	"slices"
+
+	"egsh/engine/simd"
+)
+
+// tokens holds the features of tokens, sixteen to a block.
+type tokens = simd.Blocks[float32]
+
+// unscaled is the scales of a panel of tokens that has none.
+var unscaled = simd.AsLines(slices.Repeat([]float32{1}, simd.PanelBlocks*simd.Lanes))
+
+// linear is a layer y = W·x + b.
+type linear struct {
+	floats simd.Weights[float32]
+}
+
+func (l *linear) outputs() int { return l.floats.Rows }
+func (l *linear) inputs() int  { return l.floats.Stride }
+
+// scaleOutputs makes the layer multiply each output by its scale.
+func (l *linear) scaleOutputs(scales []float32) {
+	for i, scale := range scales {
+		l.floats.Gain[i] *= scale
+		l.floats.Bias[i] *= scale
+	}
+}
+
+// set sets a panel y to the layer's output.
+func (l *linear) set(y, x tokens) { simd.Multiply(y, &l.floats, x, unscaled, false) }
+
+// add adds the layer's output to a panel y.
+func (l *linear) add(y, x tokens) { simd.Multiply(y, &l.floats, x, unscaled, true) }
+
+// norm is a layer norm.
+type norm struct {
+	gain, shift []float32
+	epsilon     float32
+}
+
+func (n *norm) set(y, x tokens) {
+	for b := range x.Count {
+		simd.LayerNorm(y.Block(b), x.Block(b), n.gain, n.shift, n.epsilon)
+	}
+}
+
+// activations are by their names in transformers.
+var activations = map[string]func(x []simd.Line){
+	"gelu":              simd.GELU,
+	"gelu_new":          tanhGELU,
+	"gelu_pytorch_tanh": tanhGELU,
+	"quick_gelu":        func(x []simd.Line) { simd.Swish(x, 1.702, 0) },
+	"silu":              silu,
+	"swish":             silu,
+}
+
+func silu(x []simd.Line) { simd.Swish(x, 1, 0) }
+
+// tanhGELU is x·(1 + tanh u)/2, which is x·σ(2u), for u = √(2/π)·(x + 0.044715·x³).
+func tanhGELU(x []simd.Line) {
+	const slope = 2 * math.Sqrt2 / math.SqrtPi
+	simd.Swish(x, slope, slope*0.044715)
+}
