@@ -3,8 +3,9 @@ PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
 .PHONY: egsh demo test test-paths test-arm lint docs table pictures bench bench-scale dist clean
 
+# With nodynamic, HEIC and AVIF are decoded by the code in the binary, whatever libraries the system has.
 egsh:
-	go build -o egsh .
+	go build -tags nodynamic -o egsh .
 
 demo: egsh
 	./egsh -c 'load demo; fit kcca; annotate 42; eval'
@@ -51,7 +52,7 @@ dist:
 	set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=egsh-$$os-$$arch; \
 		mkdir -p dist/$$name/scripts; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags=-s -o dist/$$name/ .; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -tags nodynamic -trimpath -ldflags=-s -o dist/$$name/ .; \
 		cp -R README.md CHANGELOG.md LICENSE docs dist/$$name; \
 		cp scripts/*.egsh scripts/*.go scripts/*.ipynb dist/$$name/scripts; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \

@@ -57,7 +57,7 @@ func (n *Network) draw(pen pen, c draw.Canvas) {
 	for i, node := range n.Nodes {
 		labels[i] = clip(node.Label, style, 0.8*c.Size().X/vg.Length(len(counts)))
 		boxes[i].Max = vg.Point{X: style.Width(labels[i]), Y: pen.line}
-		if p := new(photo.Photo); !pen.sketch && node.Image.Decode(p, 160) == nil {
+		if p := new(photo.Photo); !pen.sketch && node.Image.Thumbnail(p, 160) == nil {
 			side := min(36, 0.9*c.Size().Y/vg.Length(counts[node.Column]))
 			scale := min(side/vg.Length(p.Height), 1.5*side/vg.Length(p.Width))
 			photos[i], boxes[i].Max = p.Image(), vg.Point{X: vg.Length(p.Width), Y: vg.Length(p.Height)}.Scale(scale)

@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"egsh/engine/dataset/photo"
 	"egsh/engine/dataset/scene"
+	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
 
@@ -24,13 +26,22 @@ func ReadImage(id, path string) (Image, error) {
 	}
 	im := Image{ID: id, Path: path}
 	err = withPhotoFile(path, func(data []byte) error {
-		im.Hash = cache.BytesKey(data)
-		return photo.Check(data)
+		header, err := photo.Inspect(data)
+		im.Hash = revised(cache.BytesKey(data), header)
+		return err
 	})
 	if err != nil {
 		return Image{}, err
 	}
 	return im, nil
+}
+
+// revised keeps what was computed from a file's earlier pixels from being found again.
+func revised(file cache.Key, header photo.Header) cache.Key {
+	if header.Revision == 0 {
+		return file
+	}
+	return file.With("revision", header.Revision)
 }
 
 // Decode puts the image's pixels into a photo, reusing its memory, reduced so
@@ -46,51 +57,42 @@ func (im Image) Decode(into *photo.Photo, size int) error {
 	if im.Path == "" {
 		return fmt.Errorf("image %s has features but no photo; load a dataset of photos to work on pixels", im.ID)
 	}
-	return im.withFile(func(data []byte) error { return photo.Decode(data, into, size) })
-}
-
-// WorkingSize is the longer side at which photos are described, unless a setting says otherwise.
-const WorkingSize = 256
-
-// PreviewSize is the longer side to ask for where a photo is to be shown large, or resampled for a network.
-const PreviewSize = 1024
-
-// Examine is Decode at WorkingSize for a photo's file, and also returns the size that it is stored at.
-func (im Image) Examine(into *photo.Photo) (width, height int, err error) {
-	err = im.withFile(func(data []byte) (err error) {
-		if width, height, err = photo.Size(data); err != nil {
-			return err
-		}
-		return photo.Decode(data, into, WorkingSize)
-	})
-	return width, height, err
-}
-
-// withFile lends the photo's file to use, if it is still the one that was loaded.
-func (im Image) withFile(use func(data []byte) error) error {
-	err := withPhotoFile(im.Path, func(data []byte) error {
-		if cache.BytesKey(data) != im.Hash {
-			return errors.New("changed since it was loaded; load the dataset again")
-		}
-		return use(data)
-	})
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%w; put the photo back, or load the dataset again", err)
+	if im.findPreview(into, size) {
+		return nil
 	}
+	_, err := im.read(into, size)
 	return err
 }
 
-var photoBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// Examine is Decode at WorkingSize that always reads the photo's file, and also returns its header.
+func (im Image) Examine(into *photo.Photo) (photo.Header, error) { return im.read(into, WorkingSize) }
+
+func (im Image) read(into *photo.Photo, size int) (header photo.Header, err error) {
+	err = withPhotoFile(im.Path, func(data []byte) (err error) {
+		header, err = photo.Inspect(data)
+		// A saved session may know the file by its hash alone.
+		if hash := cache.BytesKey(data); im.Hash != hash && im.Hash != revised(hash, header) {
+			return errors.New("changed since it was loaded; load the dataset again")
+		}
+		if err != nil {
+			return err
+		}
+		return im.decodeFile(data, header, into, size)
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%w; put the photo back, or load the dataset again", err)
+	}
+	return header, err
+}
+
+var (
+	photoBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+	readingLarge sync.Mutex
+)
 
 // withPhotoFile lends a file's contents to use, and names the file in any error.
 func withPhotoFile(path string, use func(data []byte) error) error {
-	buffer := photoBuffers.Get().(*bytes.Buffer)
-	defer photoBuffers.Put(buffer)
-	buffer.Reset()
-	err := readPhotoFile(path, buffer)
-	if err == nil {
-		err = use(buffer.Bytes())
-	}
+	err := readPhotoFile(path, use)
 	if err == nil {
 		return nil
 	}
@@ -100,7 +102,7 @@ func withPhotoFile(path string, use func(data []byte) error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-func readPhotoFile(path string, into *bytes.Buffer) error {
+func readPhotoFile(path string, use func(data []byte) error) error {
 	// Asked before opening, since opening a named pipe waits for a writer.
 	info, err := os.Stat(path)
 	if err != nil {
@@ -114,22 +116,42 @@ func readPhotoFile(path string, into *bytes.Buffer) error {
 		return err
 	}
 	defer file.Close()
-	read := func(count int64) error {
-		into.Grow(int(count) + bytes.MinRead)
-		_, err := into.ReadFrom(io.LimitReader(file, count))
-		return err
-	}
+	into := photoBuffers.Get().(*bytes.Buffer)
+	defer photoBuffers.Put(into)
+	into.Reset()
 
 	// A video or an archive among the photos is known by its start.
-	start := min(info.Size(), 1<<20)
-	if err := read(start); err != nil || start == info.Size() {
+	const start = 1 << 20
+	if err := readMore(into, file, min(info.Size(), start)); err != nil {
 		return err
 	}
-	if err := photo.Check(into.Bytes()); errors.Is(err, photo.ErrNotPhoto) {
+	if info.Size() <= start {
+		return use(into.Bytes())
+	}
+	if _, err := photo.Inspect(into.Bytes()); errors.Is(err, photo.ErrNotPhoto) {
 		return err
 	}
-	if info.Size() > photo.MaxFileSize {
-		return fmt.Errorf("the file is past the limit of %d MiB for a photo; save a smaller copy", photo.MaxFileSize>>20)
+	memory := work.Memory()
+	if limit := min(photo.MaxFileSize, memory/2); info.Size() > limit {
+		return fmt.Errorf("the file is past the limit of %d MiB for a photo; save a smaller copy", limit>>20)
 	}
-	return read(info.Size() - start)
+	// Files so large that one for each core would crowd memory take turns, and are not kept for reuse.
+	if info.Size() > memory/8/int64(runtime.GOMAXPROCS(0)) {
+		readingLarge.Lock()
+		defer readingLarge.Unlock()
+		defer func() {
+			*into = bytes.Buffer{}
+			runtime.GC()
+		}()
+	}
+	if err := readMore(into, file, info.Size()-start); err != nil {
+		return err
+	}
+	return use(into.Bytes())
+}
+
+func readMore(into *bytes.Buffer, file io.Reader, count int64) error {
+	into.Grow(int(count) + bytes.MinRead)
+	_, err := into.ReadFrom(io.LimitReader(file, count))
+	return err
 }

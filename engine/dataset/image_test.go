@@ -3,6 +3,8 @@ package dataset
 import (
 	"bytes"
 	"errors"
+	"image"
+	"image/jpeg"
 	"image/png"
 	"io/fs"
 	"os"
@@ -87,4 +89,48 @@ func TestImageErrorsNameTheFileAndCause(t *testing.T) {
 	}
 	expect(im.Decode(&photo.Photo{}, 0), fs.ErrNotExist, "put the photo back")
 	expect(Image{ID: "row7"}.Decode(&photo.Photo{}, 0), nil, "row7 has features but no photo")
+}
+
+func TestACostlyPhotoIsDecodedOnce(t *testing.T) {
+	path, large := filepath.Join(t.TempDir(), "large.jpg"), image.NewGray(image.Rect(0, 0, 1801, 1201))
+	for i := range large.Pix {
+		large.Pix[i] = uint8(i * i / 1000)
+	}
+	var file bytes.Buffer
+	if err := errors.Join(jpeg.Encode(&file, large, nil), os.WriteFile(path, file.Bytes(), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	KeepPreviews(t.TempDir())
+	defer KeepPreviews("")
+	im, err := ReadImage("a", path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if header, err := im.Examine(&photo.Photo{}); errors.Join(err, os.Remove(path)) != nil || header.Width != 1801 {
+		t.Fatal(header, err)
+	}
+	var kept, fresh photo.Photo
+	for _, size := range []int{WorkingSize, PreviewSize} {
+		err := errors.Join(im.Decode(&kept, size), photo.Decode(file.Bytes(), &fresh, size))
+		if err != nil || !reflect.DeepEqual(kept, fresh) {
+			t.Errorf("size %d: the preview is not what decoding gives: %v", size, err)
+		}
+	}
+	if err := im.Thumbnail(&kept, 300); err != nil || kept.Width != 300 || kept.Height != 200 {
+		t.Errorf("the thumbnail is %d×%d: %v", kept.Width, kept.Height, err)
+	}
+}
+
+func TestRevisedPixelsGetAnotherHash(t *testing.T) {
+	path := filepath.Join("photo", "testdata", "adobe-rgb.jpg")
+	data, _ := os.ReadFile(path)
+	im, err := ReadImage("a", path)
+	if err != nil || im.Hash == cache.BytesKey(data) {
+		t.Fatalf("got %+v, %v", im, err)
+	}
+	for _, im.Hash = range []cache.Key{im.Hash, cache.BytesKey(data)} {
+		if err := im.Decode(&photo.Photo{}, 0); err != nil {
+			t.Error(err)
+		}
+	}
 }

@@ -4,13 +4,14 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"egsh/engine/dataset"
 	"egsh/engine/dataset/copies"
 	"egsh/engine/dataset/photo"
-	"egsh/engine/linalg"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // hashPhotos reads the file at each item's Path.
@@ -32,23 +33,35 @@ func (d *draft) hashPhotos(ctx context.Context) {
 var photoPool = sync.Pool{New: func() any { return new(photo.Photo) }}
 
 // printPhotos decodes the photos that no earlier load has, and says why any cannot be.
+// An image with no photo, or a bad one, gets a print that is a copy of nothing.
 func printPhotos(ctx context.Context, images []dataset.Image) (prints []*copies.Print, problems map[int]error) {
-	rows := linalg.NewMatrix(len(images), copies.PrintValues)
-	failures := make([]error, len(images))
-	prints, problems = make([]*copies.Print, len(images)), map[int]error{}
-	for row := range prints {
-		prints[row] = copies.PrintIn(rows.Row(row))
+	var (
+		rows   []int
+		hashes []cache.Key
+	)
+	for row, image := range images {
+		if image.Path != "" && image.Hash != "" {
+			rows, hashes = append(rows, row), append(hashes, image.Hash)
+		}
 	}
-	advance := work.Track(ctx, "checking photos", len(images))
-	work.For(ctx, len(images), func(row int) {
+	recipe, failures := cache.NewKey("print", copies.Version), make([]error, len(rows))
+	advance := work.Track(ctx, "checking photos", len(cache.Absent(ctx, recipe, hashes)))
+	kept, err := cache.Rows(ctx, recipe, hashes, copies.PrintValues, func(i int, values []float32) error {
 		defer advance(1)
-		if images[row].Path != "" && images[row].Hash != "" {
-			failures[row] = printPhoto(images[row], prints[row])
+		failures[i] = printPhoto(images[rows[i]], copies.PrintIn(values))
+		return nil
+	})
+	prints, problems = slices.Repeat([]*copies.Print{{}}, len(images)), map[int]error{}
+	work.For(ctx, len(rows), func(i int) {
+		if err != nil {
+			failures[i] = err
+		} else if prints[rows[i]] = copies.PrintIn(kept.Row(i)); !prints[rows[i]].IsSet() && failures[i] == nil {
+			failures[i] = printPhoto(images[rows[i]], prints[rows[i]]) // What failed once is tried again, for its cause.
 		}
 	})
-	for row, failure := range failures {
+	for i, failure := range failures {
 		if failure != nil {
-			problems[row] = failure
+			problems[rows[i]] = failure
 		}
 	}
 	return prints, problems
@@ -57,9 +70,9 @@ func printPhotos(ctx context.Context, images []dataset.Image) (prints []*copies.
 func printPhoto(image dataset.Image, into *copies.Print) error {
 	pixels := photoPool.Get().(*photo.Photo)
 	defer photoPool.Put(pixels)
-	width, height, err := image.Examine(pixels)
+	header, err := image.Examine(pixels)
 	if err == nil {
-		into.Set(pixels, width, height)
+		into.Set(pixels, header.Width, header.Height)
 	}
 	return err
 }

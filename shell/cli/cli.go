@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"egsh/commands"
+	"egsh/engine/dataset"
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
 	"egsh/shell"
@@ -75,6 +76,7 @@ func run(args []string) int {
 		// The collector must act before the kill, and some memory is not its own.
 		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), allowed/10*9))
 	}
+	dataset.KeepPreviews(cacheDir(o.noCache))
 	console := shell.NewConsole(o.json)
 	sh := shell.New(console, cache.NewStore(cacheDir(o.noCache), work.Memory()/4, diskCacheLimit), Version)
 	if o.service != nil {

@@ -21,12 +21,12 @@ import (
 func printOf(t testing.TB, file []byte) *Print {
 	var pixels photo.Photo
 	p := new(Print)
-	width, height, _ := photo.Size(file)
+	header, _ := photo.Inspect(file)
 	if err := photo.Decode(file, &pixels, 256); err != nil {
 		t.Error(err)
 		return p
 	}
-	p.Set(&pixels, width, height)
+	p.Set(&pixels, header.Width, header.Height)
 	return p
 }
 

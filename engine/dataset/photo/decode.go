@@ -1,21 +1,8 @@
 package photo
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"image"
-	"sync"
-
-	// The decoders are chosen here and nowhere else.
-	_ "image/gif"
-	_ "image/jpeg"
-	_ "image/png"
-
-	// These are the formats that the standard library lacks.
-	_ "golang.org/x/image/bmp"
-	_ "golang.org/x/image/tiff"
-	_ "golang.org/x/image/webp"
 )
 
 // The limits on a photo, which are checked before memory is taken.
@@ -25,94 +12,141 @@ const (
 	MaxFileSize = 512 << 20
 )
 
-// ErrNotPhoto marks a file that is no picture at all, as opposed to a picture
-// that is damaged, too large or in a format that cannot be read.
-var ErrNotPhoto = errors.New("not a JPEG, PNG, WebP, TIFF, BMP or GIF photo")
+// A Header is what a photo's file says of it.
+type Header struct {
+	Width, Height int // as stored, which may be sideways
 
-// Photos above hugePixels are decoded one at a time, so that the memory they
-// take does not grow with the number of cores.
-const hugePixels = 40_000_000
+	// Revision counts the times that egsh has changed the pixels it reads from
+	// such a file. It belongs in the key of anything computed from them.
+	Revision int
 
-var decodingHuge sync.Mutex
-
-// Check reports whether a file's header is that of a photo within the limits.
-// The header may be sound and the pixels damaged, which only Decode finds.
-func Check(data []byte) error {
-	_, err := countPixels(data)
-	return err
+	// Costly says that decoding it takes far longer than reading a reduced copy would.
+	Costly bool
 }
 
+// A file is a photo whose header has been read, by the function for its format.
+type file struct {
+	Header
+	format    string
+	channels  int     // of colour: 1, 3 or 4
+	memory    float64 // the bytes that decode takes, at most
+	exif, xmp []byte
+	profile   []byte      // ICC
+	colours   *conversion // nil if they are sRGB
+	turns     []int       // the EXIF orientations that make it upright, in order
+	decode    func() (image.Image, error)
+}
+
+// The decoders are chosen here and nowhere else.
+var formats = []struct {
+	name   string
+	starts []string // a ? stands for any byte
+	read   func(data []byte, f *file) error
+}{
+	{"JPEG", []string{"\xff\xd8"}, readJPEG},
+	{"PNG", []string{"\x89PNG\r\n\x1a\n"}, readPNG},
+	{"WebP", []string{"RIFF????WEBPVP8"}, readWebP},
+	{"TIFF", []string{"II*\x00", "MM\x00*", "II+\x00", "MM\x00+"}, readTIFF},
+	{"HEIF", []string{"????ftyp"}, readHEIF},
+	{"GIF", []string{"GIF8?a"}, readGIF},
+	{"BMP", []string{"BM????\x00\x00\x00\x00"}, readBMP},
+}
+
+func startsWith(data []byte, pattern string) bool {
+	for i := range len(pattern) {
+		if i >= len(data) || pattern[i] != '?' && pattern[i] != data[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// Inspect reads the header of a photo that is within the limits. The header
+// may be sound and the pixels damaged, which only Decode finds.
+func Inspect(data []byte) (Header, error) {
+	f, err := open(data)
+	return f.Header, err
+}
+
+func open(data []byte) (f file, err error) {
+	defer f.explain(&err)
+	err = unknownFormat(data)
+	for _, format := range formats {
+		for _, start := range format.starts {
+			if startsWith(data, start) {
+				f.format, f.channels = format.name, 3
+				err = format.read(data, &f)
+			}
+		}
+	}
+	switch {
+	case err != nil:
+		return f, err
+	case f.Width < 1 || f.Height < 1:
+		return f, errNoPixels
+	case max(f.Width, f.Height) > MaxSide || f.pixels() > MaxPixels:
+		return f, refusal{text: fmt.Sprintf("%d×%d pixels is past the limit of %d megapixels and %d a side; %s",
+			f.Width, f.Height, MaxPixels/1_000_000, MaxSide, smallerCopy)}
+	}
+	const manyPixels = 2_000_000
+	f.Costly = f.Costly || f.pixels() >= manyPixels
+	if f.profile != nil {
+		f.colours = conversionOf(f.profile, f.channels)
+	}
+	if f.colours != nil {
+		f.Revision = 1
+	}
+	// EXIF comes first, as it does for Pillow and for browsers, which read no other.
+	if turn := orientation(f.exif); turn != 0 {
+		f.turns = append(f.turns, turn)
+	} else if turn := xmpOrientation(f.xmp); turn > 1 {
+		f.turns, f.Revision = append(f.turns, turn), 1
+	}
+	return f, nil
+}
+
+func (f *file) pixels() float64 { return float64(f.Width) * float64(f.Height) }
+
 // Decode reads a file's contents into a photo, reusing its memory. The photo is
-// upright, on white where it was transparent, and reduced as by SetImage.
+// upright, in sRGB, on white where it was transparent, and reduced as by SetImage.
 // Of an animation or a file of several pages, it is the first.
-func Decode(data []byte, into *Photo, size int) (err error) {
-	pixels, err := countPixels(data)
+func Decode(data []byte, into *Photo, size int) error {
+	return DecodeSizes(data, map[int]*Photo{size: into})
+}
+
+// DecodeSizes is Decode into a photo for each of several sizes, at little more than the cost of one.
+func DecodeSizes(data []byte, into map[int]*Photo) (err error) {
+	f, err := open(data)
 	if err != nil {
 		return err
 	}
-	if pixels > hugePixels {
-		decodingHuge.Lock()
-		defer decodingHuge.Unlock()
+	need := f.memory + float64(len(data))
+	for size := range into {
+		width, height := fit(f.Width, f.Height, size)
+		need += 4 * float64(width) * float64(height) // Turning takes a fourth plane.
 	}
-	defer recoverDamage(&err)
-	img, format, err := image.Decode(bytes.NewReader(data))
+	release, err := reserve(int64(need), fmt.Sprintf("a %s of %d×%d pixels", f.format, f.Width, f.Height))
 	if err != nil {
-		return damaged(err)
+		return err
+	}
+	defer release()
+	return f.decodeInto(into)
+}
+
+func (f *file) decodeInto(into map[int]*Photo) (err error) {
+	defer f.explain(&err)
+	img, err := f.decode()
+	if err != nil {
+		return err
 	}
 	if img.Bounds().Empty() {
-		return damaged(errNoPixels)
+		return errNoPixels
 	}
-	if format == "webp" {
-		expandVideoRange(img)
-	}
-	into.SetImage(img, size)
-	into.turn(orientation(findEXIF(format, data)))
-	return nil
-}
-
-// Size returns a photo's width and height as stored, from its header.
-func Size(data []byte) (width, height int, err error) {
-	header, _, err := image.DecodeConfig(bytes.NewReader(data))
-	return header.Width, header.Height, err
-}
-
-var errNoPixels = errors.New("it has no pixels")
-
-func countPixels(data []byte) (pixels int, err error) {
-	defer recoverDamage(&err)
-	header, _, err := image.DecodeConfig(bytes.NewReader(data))
-	width, height := header.Width, header.Height
-	switch {
-	case errors.Is(err, image.ErrFormat):
-		return 0, unknownFormat(data)
-	case err != nil:
-		return 0, damaged(err)
-	case width < 1 || height < 1:
-		return 0, damaged(errNoPixels)
-	case max(width, height) > MaxSide || int64(width)*int64(height) > MaxPixels:
-		return 0, fmt.Errorf("%d×%d pixels is past the limit of %d megapixels and %d a side; save a smaller copy",
-			width, height, MaxPixels/1_000_000, MaxSide)
-	}
-	return width * height, nil
-}
-
-// unknownFormat tells the photos that phones save from files that are no pictures.
-func unknownFormat(data []byte) error {
-	if len(data) >= 12 && string(data[4:8]) == "ftyp" {
-		switch string(data[8:12]) {
-		case "heic", "heix", "heim", "heis", "hevc", "hevx", "mif1", "msf1", "avif", "avis":
-			return errors.New("HEIC and AVIF photos cannot be read; convert it to JPEG or PNG")
+	for size, p := range into {
+		f.colours.set(p, img, size)
+		for _, turn := range f.turns {
+			p.turn(turn)
 		}
 	}
-	return ErrNotPhoto
-}
-
-func damaged(cause error) error {
-	return fmt.Errorf("the photo is damaged or of a kind that cannot be read (%w); save it again as JPEG or PNG", cause)
-}
-
-func recoverDamage(err *error) {
-	if cause := recover(); cause != nil {
-		*err = damaged(fmt.Errorf("%v", cause))
-	}
+	return nil
 }

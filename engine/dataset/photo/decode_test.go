@@ -41,7 +41,7 @@ func fixture(t testing.TB, name string) []byte {
 	return contents[0]
 }
 
-// The files were written by Pillow: see testdata/make.py.
+// The files were written by Pillow and tifffile: see testdata/make.py.
 func TestEveryKindOfFileGivesThePicture(t *testing.T) {
 	names, contents := readAll(t, "testdata/*")
 	p := &Photo{}
@@ -50,6 +50,10 @@ func TestEveryKindOfFileGivesThePicture(t *testing.T) {
 		if strings.HasPrefix(name, "grey") {
 			quarters = [4][3]int{{87, 87, 87}, {121, 121, 121}, {31, 31, 31}, {255, 255, 255}}
 		}
+		tolerance := 4
+		if strings.HasPrefix(name, "adobe-rgb") {
+			tolerance = 10 // One level lost to compression is nine in the red of sRGB's green. Unconverted, it is 70.
+		}
 		for size, width := range map[int]int{0: 48, 500: 48, 18: 18} {
 			if err := Decode(contents[i], p, size); err != nil || p.Width != width || p.Height != width*2/3 {
 				t.Fatalf("%s at size %d: %d×%d, %v", name, size, p.Width, p.Height, err)
@@ -57,7 +61,7 @@ func TestEveryKindOfFileGivesThePicture(t *testing.T) {
 			for q, want := range quarters {
 				at := (1+q/2*2)*p.Height/4*p.Width + (1+q%2*2)*p.Width/4
 				for c, plane := range p.Planes {
-					if off := int(plane[at]) - want[c]; off < -4 || off > 4 {
+					if off := int(plane[at]) - want[c]; off < -tolerance || off > tolerance {
 						t.Errorf("%s at size %d: quarter %d, plane %d is %d, want %d", name, size, q, c, plane[at], want[c])
 					}
 				}
@@ -73,6 +77,15 @@ func bmpOfSize(t *testing.T, width, height uint32) []byte {
 	return data
 }
 
+func jpegWithFrame(t *testing.T, start string) []byte {
+	return bytes.Replace(fixture(t, "baseline.jpg"), []byte("\xff\xc0\x00\x11\x08"), []byte(start), 1)
+}
+
+func check(data []byte) error {
+	_, err := Inspect(data)
+	return err
+}
+
 func TestRefusalsNameTheCause(t *testing.T) {
 	for _, c := range []struct {
 		data     []byte
@@ -82,20 +95,28 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{nil, "not a JPEG", true},
 		{[]byte("BMW,car,road\nAudi,car\n"), "not a JPEG", true},
 		{[]byte("\x00\x00\x00\x18ftypmp42"), "not a JPEG", true},
-		{[]byte("\x00\x00\x00\x18ftypheic"), "HEIC", false},
-		{[]byte("\x00\x00\x00\x18ftypavif"), "AVIF", false},
+		{[]byte("\x00\x00\x00\x10ftypcrx \x00\x00\x00\x01"), "raw file cannot be read", true},
+		{[]byte("\xff\x0a\x00"), "JPEG XL cannot be read", true},
+		{fixture(t, "refused/thumbnail.tif"), "raw file cannot be read", true},
+		{fixture(t, "refused/float.tif"), "floating-point", false},
+		{fixture(t, "refused/zstd.tif"), "compressed with Zstandard cannot be read", false},
+		{fixture(t, "refused/lab.tif"), "Lab", false},
+		{fixture(t, "refused/pq.heic"), "high-dynamic-range", false},
+		{jpegWithFrame(t, "\xff\xc9\x00\x11\x08"), "arithmetic-coded JPEG cannot be read", false},
+		{jpegWithFrame(t, "\xff\xc1\x00\x11\x0c"), "12-bit JPEG cannot be read", false},
+		{fixture(t, "plain.heic")[:100], "HEIC is damaged (it is cut short)", false},
 		{fixture(t, "baseline.jpg")[:40], "damaged", false},
 		{bmpOfSize(t, 20_000, 10_001), "20000×10001 pixels is past the limit", false},
 		{bmpOfSize(t, 70_000, 1), "past the limit", false},
 		{bmpOfSize(t, 0, 5), "damaged", false},
 	} {
-		for _, err := range []error{Check(c.data), Decode(c.data, &Photo{}, 0)} {
+		for _, err := range []error{check(c.data), Decode(c.data, &Photo{}, 0)} {
 			if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, ErrNotPhoto) != c.notPhoto {
 				t.Errorf("%.20q: got %v, want %q", c.data, err, c.want)
 			}
 		}
 	}
-	if err := Check(bmpOfSize(t, 20_000, 10_000)); err != nil {
+	if err := check(bmpOfSize(t, 20_000, 10_000)); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
 }
@@ -103,8 +124,10 @@ func TestRefusalsNameTheCause(t *testing.T) {
 func TestHalfAFileIsAnError(t *testing.T) {
 	names, contents := readAll(t, "testdata/*")
 	for i, data := range contents {
-		if names[i] != "animated.gif" && names[i] != "turned6.webp" && Decode(data[:len(data)/2], &Photo{}, 0) == nil {
-			t.Errorf("half of %s was decoded", names[i]) // The two left out have a whole picture in their first half.
+		// Some files have the whole picture in their first half.
+		var half, whole Photo
+		if Decode(data[:len(data)/2], &half, 0) == nil && (Decode(data, &whole, 0) != nil || farthest(&half, &whole) > 0) {
+			t.Errorf("half of %s was decoded", names[i])
 		}
 	}
 }
@@ -112,7 +135,7 @@ func TestHalfAFileIsAnError(t *testing.T) {
 type failer interface{ Fatalf(string, ...any) }
 
 func decodesOrFails(t failer, data []byte) {
-	if pixels, _ := countPixels(data); pixels > 1<<20 {
+	if header, _ := Inspect(data); header.Width*header.Height > 1<<20 {
 		return
 	}
 	p := &Photo{}
@@ -143,9 +166,6 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		decodesOrFails(t, data)
-		for _, format := range []string{"jpeg", "png", "webp", "tiff"} {
-			orientation(findEXIF(format, data))
-		}
 	})
 }
 

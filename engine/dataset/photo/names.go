@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// HEIC and AVIF are listed so that they get a message, and are not passed over.
 var extensions = []string{
-	".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".heic", ".heif", ".avif",
+	".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif",
+	".heic", ".heif", ".hif", ".avif",
 }
 
 var strays = []string{"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin", "icon\r"}

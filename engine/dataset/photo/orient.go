@@ -3,6 +3,8 @@ package photo
 import (
 	"bytes"
 	"encoding/binary"
+	"regexp"
+	"sync"
 )
 
 // Only one EXIF field matters, so it is looked up in place. A general EXIF
@@ -10,39 +12,6 @@ import (
 // have no bearing on the picture.
 
 var exifPrefix = []byte("Exif\x00\x00")
-
-// findEXIF returns a file's EXIF block and whatever follows it, or nil.
-func findEXIF(format string, data []byte) []byte {
-	switch format {
-	case "tiff":
-		return data
-	case "jpeg":
-		const app1, startOfScan, fill = 0xe1, 0xda, 0xff
-		for rest := after(data, 2); len(rest) >= 4 && rest[1] != startOfScan; {
-			switch {
-			case rest[0] != fill || rest[1] == fill:
-				rest = rest[1:]
-			case rest[1] == app1 && bytes.HasPrefix(rest[4:], exifPrefix):
-				return rest[4:]
-			default:
-				rest = after(rest, 2+int64(binary.BigEndian.Uint16(rest[2:])))
-			}
-		}
-	case "png":
-		for rest := after(data, 8); len(rest) >= 8; rest = after(rest, 12+int64(binary.BigEndian.Uint32(rest))) {
-			if string(rest[4:8]) == "eXIf" {
-				return rest[8:]
-			}
-		}
-	case "webp":
-		for rest := after(data, 12); len(rest) >= 8; rest = after(rest, (9+int64(binary.LittleEndian.Uint32(rest[4:])))&^1) {
-			if string(rest[:4]) == "EXIF" {
-				return rest[8:]
-			}
-		}
-	}
-	return nil
-}
 
 // orientation returns the value of EXIF's Orientation field, or 0.
 func orientation(exif []byte) int {
@@ -66,6 +35,20 @@ func orientation(exif []byte) int {
 				return int(order.Uint32(entry[8:]))
 			}
 			return int(order.Uint16(entry[8:]))
+		}
+	}
+	return 0
+}
+
+var xmpOrientationField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^tiff:Orientation\s*(?:=\s*["']|>)\s*([1-8])`)
+})
+
+// xmpOrientation returns the same field from XMP, where it is an attribute or an element.
+func xmpOrientation(xmp []byte) int {
+	if at := bytes.Index(xmp, []byte("tiff:Orientation")); at >= 0 {
+		if match := xmpOrientationField().FindSubmatch(xmp[at:]); match != nil {
+			return int(match[1][0] - '0')
 		}
 	}
 	return 0

@@ -5,21 +5,28 @@ import "image"
 // SetImage makes p a copy of img over white, reduced by area averaging so that
 // its longer side is at most size. It never enlarges, and a size of 0 keeps
 // every pixel.
-func (p *Photo) SetImage(img image.Image, size int) {
-	width, height := img.Bounds().Dx(), img.Bounds().Dy()
-	read := rowsOf(img)
-	longer := max(width, height)
-	if size <= 0 || longer <= size {
-		p.Reset(width, height)
-		for y := range height {
-			r, g, b := p.row(y)
-			read(y, r, g, b)
-		}
+func (p *Photo) SetImage(img image.Image, size int) { p.setRows(rowsOf(img), img.Bounds(), size) }
+
+func (p *Photo) setRows(read rowReader, bounds image.Rectangle, size int) {
+	width, height := bounds.Dx(), bounds.Dy()
+	if p.Reset(fit(width, height, size)); p.Width < width || p.Height < height {
+		p.average(read, width, height)
 		return
 	}
+	for y := range height {
+		r, g, b := p.row(y)
+		read(y, r, g, b)
+	}
+}
+
+// fit returns the sides of a picture once the longer is at most size.
+func fit(width, height, size int) (int, int) {
+	longer := max(width, height)
+	if size <= 0 || longer <= size {
+		return width, height
+	}
 	scaled := func(side int) int { return max(1, (side*size+longer/2)/longer) }
-	p.Reset(scaled(width), scaled(height))
-	p.average(read, width, height)
+	return scaled(width), scaled(height)
 }
 
 // average fills p from a larger picture. Lengths are in units that make every

@@ -2,6 +2,7 @@ package photo
 
 import (
 	"image"
+	"image/color"
 	"image/draw"
 
 	"egsh/engine/simd"
@@ -12,6 +13,9 @@ type rowReader func(y int, r, g, b []uint8)
 
 // rowsOf converts a row at a time, so that a large photo is never held twice.
 func rowsOf(img image.Image) rowReader {
+	if frame, ok := img.(videoFrame); ok {
+		return frame.row
+	}
 	if planes, ok := img.(*image.YCbCr); ok && planes.Rect.Min == (image.Point{}) {
 		switch planes.SubsampleRatio {
 		case image.YCbCrSubsampleRatio420, image.YCbCrSubsampleRatio422:
@@ -32,7 +36,8 @@ func planarRows(img *image.YCbCr, halfChroma bool) rowReader {
 	}
 	return func(y int, r, g, b []uint8) {
 		luma, chroma := img.YOffset(0, y), img.COffset(0, y)
-		simd.YCbCrToRGB(r, g, b, img.Y[luma:][:width], img.Cb[chroma:][:chromaWidth], img.Cr[chroma:][:chromaWidth], halfChroma)
+		cb, cr := img.Cb[chroma:][:chromaWidth], img.Cr[chroma:][:chromaWidth]
+		simd.YCbCrToRGB(r, g, b, img.Y[luma:][:width], cb, cr, halfChroma)
 	}
 }
 
@@ -48,6 +53,18 @@ func drawnRows(img image.Image) rowReader {
 			r[x], g[x], b[x] = pixel[0]+white, pixel[1]+white, pixel[2]+white
 		}
 	}
+}
+
+// onCanvas puts the first frame of an animation where it belongs on a canvas of one colour.
+func onCanvas(frame image.Image, at image.Point, canvas image.Rectangle, background color.Color) image.Image {
+	place := frame.Bounds().Sub(frame.Bounds().Min).Add(at)
+	if place == canvas {
+		return frame
+	}
+	whole := image.NewRGBA(canvas)
+	draw.Draw(whole, canvas, image.NewUniform(background), image.Point{}, draw.Src)
+	draw.Draw(whole, place, frame, frame.Bounds().Min, draw.Src)
+	return whole
 }
 
 // expandVideoRange stretches lossy WebP's samples (luma 16–235, chroma 16–240)
