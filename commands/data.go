@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +9,7 @@ import (
 	"egsh/commands/result"
 	"egsh/engine/loader"
 	"egsh/engine/loader/fetch"
-	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
-	"egsh/engine/work"
 )
 
 func init() {
@@ -23,26 +20,6 @@ func init() {
 		Examples: []string{"load demo", "load corel5k words=371", "load ./photos tags=tags.csv"},
 		Takes:    func(*Call) []string { return loader.Names() },
 		Run:      load,
-	})
-	Builtins.Add(Command{
-		Info: about("fetch", "download Corel5k",
-			setting.Path("from", "another address, or a local .tar.gz or .zip archive"),
-			setting.Path("into", "the folder to make, by default in your data folder")), Group: Data,
-		Usage: "corel5k", MinArgs: 1, MaxArgs: 1,
-		Help:     "Only the photos and labels are unpacked, and they are kept only if their hash is the expected one.",
-		Examples: []string{"fetch corel5k", "fetch corel5k from=corel-5k.zip"},
-		Takes:    func(*Call) []string { return []string{"corel5k"} },
-		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
-			if c.Args[0] != "corel5k" {
-				return nil, setting.Unknown("download", c.Args[0], []string{"corel5k"})
-			}
-			work.Note(ctx, "%s", fetch.Copyright)
-			into := cmp.Or(c.Settings.Text("into"), corelFolder())
-			if err := fetch.Corel5k(ctx, cmp.Or(c.Settings.Text("from"), fetch.Address), into); err != nil {
-				return nil, err
-			}
-			return result.Of(result.NewTable("dataset", "folder").Add("corel5k", into)), nil
-		},
 	})
 	Builtins.Add(Command{
 		Info: about("split", "draw a new training and test split", loader.SplitSettings...), Group: Data, Names: true,

@@ -18,6 +18,7 @@ func init() {
 		Info: about("extract", "describe every photo by some features", viaSpecs...), Group: Data,
 		Usage: "FEATURE…", MinArgs: 1, MaxArgs: Any, Names: true,
 		Help: "Each photo is decoded once, however many features are named. all is the cross-media paper's 15. " +
+			"dino and clip are pretrained networks, whose weights are downloaded on first use. " +
 			"A dataset's own features, and imported ones, are picked by their names.",
 		Examples: []string{"extract lbp hsv radius=[1,2,4]", "extract rgb lab3"},
 		Takes:    func(c *Call) []string { return c.Session.FeatureNames() },
@@ -26,10 +27,12 @@ func init() {
 	})
 	Builtins.Add(Command{
 		Info: about("import", "bring in features, or another method's scores, from a file", append(setting.Specs{
-			setting.Choice("as", []string{"features", "scores"}, "what the file holds: a row for each image, or a score for each test image and word"),
+			setting.Choice("as", []string{"features", "scores"},
+				"what the file holds: a row for each image, or a score for each test image and word"),
 		}, loader.ImportSettings...)...), Group: Data,
 		Usage: "FILE", MinArgs: 1, MaxArgs: 1, Names: true, TakesPaths: true,
-		Help:     "Features become the current ones, and extract can then mix them with others. Scores become the current tagger, for eval and compare to judge.",
+		Help: "Features become the current ones, and extract can then mix them with others. " +
+			"Scores become the current tagger, for eval and compare to judge.",
 		Examples: []string{"import clip.npz", "rival = import scores.npy as=scores"},
 		Run:      importFile,
 	})
@@ -47,22 +50,25 @@ func extract(ctx context.Context, c *Call) (*result.Result, error) {
 func importFile(ctx context.Context, c *Call) (*result.Result, error) {
 	d, err := c.Session.Data()
 	if errors.Is(err, session.ErrNoDataset) {
-		return nil, errors.New("import adds to a dataset, so load one first; load FILE x=… y=… makes one from matrices")
+		return nil, errors.New("import adds to a dataset, so load one first; " +
+			"load FILE x=… y=… makes one from matrices")
 	}
 	imported := pipeline.Imported{Path: c.Args[0], Settings: c.Settings}
+	settings := c.Settings.Only(loader.ImportSettings.Names()...)
 	if c.Settings.Text("as") == "scores" {
-		scores, err := loader.ImportScores(ctx, d, imported.Path, c.Settings.Only(loader.ImportSettings.Names()...))
+		scores, err := loader.ImportScores(ctx, d, imported.Path, settings)
 		if err != nil {
 			return nil, err
 		}
 		imported.Feature = dataset.Feature{Name: "scores", Values: scores}
 		return chooseAndDescribe(ctx, c, pipeline.Tagger, pipeline.ScoresStep(d, imported))
 	}
-	if imported.Feature, err = loader.ImportFeatures(ctx, d, imported.Path, c.Settings.Only(loader.ImportSettings.Names()...)); err != nil {
+	if imported.Feature, err = loader.ImportFeatures(ctx, d, imported.Path, settings); err != nil {
 		return nil, err
 	}
 	if imported.Images = pipeline.ImagesKey(d); c.Name != "" {
 		imported.Name = c.Name
 	}
-	return chooseAndDescribe(ctx, c, pipeline.Features, pipeline.Step{Method: "extract", Args: []string{imported.Name}, Imported: []pipeline.Imported{imported}})
+	step := pipeline.Step{Method: "extract", Args: []string{imported.Name}, Imported: []pipeline.Imported{imported}}
+	return chooseAndDescribe(ctx, c, pipeline.Features, step)
 }

@@ -10,8 +10,8 @@ import (
 	"egsh/engine/work/cache"
 )
 
-// somePhotos are one of several shares of a dataset. With no Parts, the task learns the codebooks.
-type somePhotos struct{ Part, Parts int }
+// somePhotos are a portion of a dataset. With none, the task learns the codebooks.
+type somePhotos struct{ Portion feature.Portion }
 
 func currentFeatures(ctx context.Context, s *session.Session) (set *feature.Set, images int, err error) {
 	chain, err := s.Current(ctx, pipeline.Features)
@@ -22,19 +22,27 @@ func currentFeatures(ctx context.Context, s *session.Session) (set *feature.Set,
 	return set, len(chain.Data.Images), err
 }
 
-// Extract puts a session's current features in the cache.
+// Extract puts a session's current features in the cache. Each task adds its
+// photos' rows as it goes, so one that is killed loses none that it finished.
 func (c *Cluster) Extract(ctx context.Context, s *session.Session) error {
 	set, images, err := currentFeatures(ctx, s)
 	if err != nil {
 		return err
 	}
-	parts := min(c.tasks, images)
+	portions := min(c.tasks, images)
 	var assignments []assignment
-	for _, part := range set.Cold(ctx, parts) {
-		assignments = append(assignments, assignment{Photos: &somePhotos{part, parts}})
+	for _, portion := range set.Cold(ctx, portions) {
+		assignments = append(assignments, assignment{Photos: &somePhotos{portion}})
 	}
-	if len(assignments) > 0 && len(assignments) < parts {
-		work.Note(ctx, "%d of the %d shares were extracted earlier", parts-len(assignments), parts)
+	if len(assignments) == 0 {
+		return nil
+	}
+	if done := portions - len(assignments); done > 0 {
+		work.Note(ctx, "%d of the %d portions were extracted earlier", done, portions)
+	}
+	// Compute nodes often have no network.
+	if err := set.Fetch(ctx); err != nil {
+		return err
 	}
 	// Codebooks come first, or every task would learn them for itself.
 	if len(assignments) > 1 && cache.Recall(work.Quietly(ctx), set.Prepare) != nil {
@@ -42,12 +50,13 @@ func (c *Cluster) Extract(ctx context.Context, s *session.Session) error {
 			return err
 		}
 	}
-	if len(assignments) > 0 {
-		if err := c.send(ctx, "extract", s, assignments); err != nil {
-			return err
-		}
+	if err := c.send(ctx, "extract", s, assignments); err != nil {
+		return err
 	}
-	return set.Join(ctx, parts)
+	if absent := len(set.Absent(ctx)); absent > 0 {
+		work.Note(ctx, "%d photos are not in the cache, so they are extracted here", absent)
+	}
+	return nil
 }
 
 func (c *Cluster) send(ctx context.Context, name string, s *session.Session, assignments []assignment) error {
@@ -64,10 +73,10 @@ func (p somePhotos) extract(ctx context.Context, s *session.Session) error {
 	if err != nil {
 		return err
 	}
-	if p.Parts == 0 {
+	if p.Portion.Of == 0 {
 		work.Note(ctx, "learning codebooks")
 		return set.Prepare(ctx)
 	}
-	work.Note(ctx, "extracting share %d of %d", p.Part+1, p.Parts)
-	return set.Warm(ctx, p.Part, p.Parts)
+	work.Note(ctx, "extracting portion %d of %d", p.Portion.Index+1, p.Portion.Of)
+	return set.Warm(ctx, p.Portion)
 }

@@ -12,7 +12,7 @@ func (s *Session) Fingerprint() string {
 	var parts []any
 	for _, o := range s.Objects {
 		if !o.Defaulted {
-			parts = append(parts, o.Name, o.Step.Method, o.Step.Args, o.Step.Settings, o.Step.Edits)
+			parts = append(parts, o.Name, o.Step.Method, o.Step.Args, o.Step.Settings, o.Step.Edits, o.Step.Weights)
 			if len(o.Edits) > 0 {
 				parts = append(parts, o.Edits[len(o.Edits)-1].history)
 			}

@@ -25,8 +25,9 @@ func init() {
 		{"harris_hue", "100 robust hue words at Harris-Laplace points", atCorners, hueKind, 100, 16},
 	} {
 		books := []*codebook{b.codebook()}
-		register(b.summary, "2", recipe{name: b.name, width: b.words, books: books, describe: b.whole})
-		register(b.summary+", in three horizontal bands", "2", recipe{name: b.name + "3", width: bands * b.words, books: books, describe: b.banded})
+		register(b.summary, "2", extractor{name: b.name, width: b.words, books: books, describe: b.whole})
+		register(b.summary+", in three horizontal bands", "2",
+			extractor{name: b.name + "3", width: bands * b.words, books: books, describe: b.banded})
 	}
 }
 
@@ -36,17 +37,17 @@ func (b bagKind) codebook() *codebook {
 		learn: func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error) {
 			return vocab.LearnWords(ctx, sample, b.words, b.dims, seed)
 		},
-		prepare: func(ctx context.Context, learned cache.Record) model { return vocab.NewWords(ctx, learned) },
+		prepare: func(ctx context.Context, learned cache.Record) coder { return vocab.NewWords(ctx, learned) },
 	}
 }
 
 // A bag counts a photo's words in each band.
 type bag struct {
-	of     model // nil until counted
+	of     coder // nil until counted
 	counts []uint32
 }
 
-func (b bagKind) count(w *workspace, words model) []uint32 {
+func (b bagKind) count(w *workspace, words coder) []uint32 {
 	bag := &w.bags[b.sampling][b.kind]
 	if bag.of == words {
 		return bag.counts
@@ -66,16 +67,16 @@ func (b bagKind) count(w *workspace, words model) []uint32 {
 	return bag.counts
 }
 
-func (b bagKind) banded(w *workspace, models []model) ([]float32, error) {
-	return w.shares(b.count(w, models[0])), nil
+func (b bagKind) banded(w *workspace, coders []coder) ([]float32, error) {
+	return w.normalised(b.count(w, coders[0])), nil
 }
 
-func (b bagKind) whole(w *workspace, models []model) ([]float32, error) {
+func (b bagKind) whole(w *workspace, coders []coder) ([]float32, error) {
 	counts := w.zeroCounts(b.words)
-	for band := range slices.Chunk(b.count(w, models[0]), b.words) {
+	for band := range slices.Chunk(b.count(w, coders[0]), b.words) {
 		for word, count := range band {
 			counts[word] += count
 		}
 	}
-	return w.shares(counts), nil
+	return w.normalised(counts), nil
 }

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"context"
+	"slices"
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
@@ -30,7 +31,7 @@ func (m matrices) Bytes() (total int64) {
 // Of returns each view's rows for a batch.
 func (s *Set) Of(ctx context.Context, b dataset.Batch) ([]*linalg.Matrix, error) {
 	if b.Photos != nil {
-		return cache.Memo(ctx, b.Key.With(s.Key), func() (matrices, error) { return s.Describe(ctx, b.Photos) })
+		return s.ofPhotos(ctx, b)
 	}
 	all, err := s.All(ctx)
 	views := make([]*linalg.Matrix, len(all))
@@ -38,6 +39,27 @@ func (s *Set) Of(ctx context.Context, b dataset.Batch) ([]*linalg.Matrix, error)
 		views[i] = view.Pick(b.Rows)
 	}
 	return views, err
+}
+
+// described is the views of a batch of photos.
+type described struct {
+	photos cache.Key
+	views  matrices
+}
+
+// ofPhotos remembers the latest batch itself, since its views are asked for one
+// by one, and the cache may have no room for them.
+func (s *Set) ofPhotos(ctx context.Context, b dataset.Batch) ([]*linalg.Matrix, error) {
+	photos := dataset.PhotosKey(b.Photos)
+	if latest := s.latest.Load(); latest != nil && latest.photos == photos && b.Key != "" {
+		return slices.Clone(latest.views), nil
+	}
+	views, err := cache.Memo(ctx, b.Key.With(s.Key), func() (matrices, error) { return s.Describe(ctx, b.Photos) })
+	if err != nil {
+		return nil, err
+	}
+	s.latest.Store(&described{photos, views})
+	return slices.Clone(views), nil
 }
 
 // View returns one view's rows for a batch.

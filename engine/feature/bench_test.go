@@ -26,7 +26,7 @@ func BenchmarkPhoto(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			set := planned(builtins(c.features...), d, nil)
-			models := must(set.training.models(b.Context(), set.sources))
+			coders := must(set.training.coders(b.Context(), set.views))
 			photos := make([]photo.Photo, len(d.Images))
 			for i, image := range d.Images {
 				if err := image.Decode(&photos[i], set.size); err != nil {
@@ -38,8 +38,8 @@ func BenchmarkPhoto(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
 				w.photo = photos[i%len(photos)]
 				w.forget()
-				for v, src := range set.sources {
-					must(src.describe(w, models[v]))
+				for v, view := range set.views {
+					must(view.describe(w, coders[v]))
 				}
 			}
 		})
@@ -48,7 +48,11 @@ func BenchmarkPhoto(b *testing.B) {
 
 // corelSample is some training photos, spread over the collection.
 func corelSample(b *testing.B, count int) *dataset.Dataset {
-	paths, d := must(filepath.Glob(filepath.Join(realdata.Path(b, "corel5k"), "db", "train", "*.jpeg"))), new(dataset.Dataset)
+	paths, d := must(
+		filepath.Glob(filepath.Join(realdata.Path(b, "corel5k"), "db", "train", "*.jpeg")),
+	), new(
+		dataset.Dataset,
+	)
 	for i := range count {
 		path := paths[i*len(paths)/count]
 		d.Images, d.Train = append(d.Images, must(dataset.ReadImage(filepath.Base(path), path))), append(d.Train, i)

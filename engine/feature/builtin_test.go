@@ -29,7 +29,8 @@ func checkRows(t *testing.T, set *Set, matrices []*linalg.Matrix) {
 			switch {
 			case name == "fisher":
 				total = float64(simd.Dot(row, row))
-				if total == 0 && strings.HasSuffix(t.Name(), "one_pixel") { // A photo may then be the mixture's very mean.
+				if total == 0 &&
+					strings.HasSuffix(t.Name(), "one_pixel") { // A photo may then be the mixture's very mean.
 					continue
 				}
 			case name == "regions":
@@ -57,7 +58,7 @@ func TestEveryBuiltinOnAwkwardPhotos(t *testing.T) {
 		"learned from one pixel": saved(t, flat(1, 1, 9), flat(9, 9, 7)),
 	} {
 		t.Run(name, func(t *testing.T) {
-			set := planned(Builtins.All(), d, nil)
+			set := planned(Classic(), d, nil)
 			checkRows(t, set, must(set.Describe(t.Context(), saved(t, awkward...).Images)))
 		})
 	}
@@ -65,13 +66,13 @@ func TestEveryBuiltinOnAwkwardPhotos(t *testing.T) {
 
 func TestRowsAreTheSameHoweverTheyAreComputed(t *testing.T) {
 	d, dir := sampleDataset(t, 6), t.TempDir()
-	set := planned(Builtins.All(), d, nil)
+	set := planned(Classic(), d, nil)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	want := must(set.All(withStore(t, dir)))
 	checkRows(t, set, want)
 
 	runtime.GOMAXPROCS(1)
-	for v, m := range Builtins.All() {
+	for v, m := range Classic() {
 		if alone := must(planned([]Method{m}, d, nil).All(t.Context())); !sameMatrices(alone, want[v:v+1]) {
 			t.Errorf("%s differs when extracted alone, on one core", m.Name)
 		}
@@ -120,8 +121,8 @@ func TestCodebooksNeverReadTestPhotos(t *testing.T) {
 	d := sampleDataset(t, 3)
 	os.Remove(d.Images[d.Test[0]].Path)
 	ctx, set := withStore(t, ""), planned(builtins("hue", "hue3", "harris_hue"), d, nil)
-	if err := set.Prepare(ctx); err != nil || len(set.Extracted(ctx)) != 2 {
-		t.Errorf("kept %d codebooks, with error %v", len(set.Extracted(ctx)), err)
+	if err := set.Prepare(ctx); err != nil || len(set.Extracted(ctx)) != 4 {
+		t.Errorf("kept %d matrices of two codebooks, with error %v", len(set.Extracted(ctx)), err)
 	}
 }
 
@@ -134,7 +135,11 @@ func TestBandsSeeLayout(t *testing.T) {
 		return [3]uint8{0, 0, uint8(100 + x/4%2*150)}
 	}
 	inverted := func(x, y int) [3]uint8 { return upright(x, 95-y) }
-	set := planned(builtins("hue", "hue3", "rgb", "rgb3"), saved(t, painted(64, 96, upright), painted(64, 96, inverted)), nil)
+	set := planned(
+		builtins("hue", "hue3", "rgb", "rgb3"),
+		saved(t, painted(64, 96, upright), painted(64, 96, inverted)),
+		nil,
+	)
 	for v, m := range must(set.All(t.Context())) {
 		name := set.Views[v].Name
 		apart := distance(m.Row(0), linalg.Convert[float64](m).Row(1))
@@ -148,7 +153,12 @@ func TestGroupsAndSettingsAreSound(t *testing.T) {
 	if all := builtins(Groups["all"]...); len(all) != 15 {
 		t.Errorf("all has %d features", len(all))
 	}
-	if got := Specs(builtins("rgb", "sift", "lbp", "hue")).Names(); !slices.Equal(got, []string{"size", "seed", "radius"}) {
+	if got := Specs(
+		builtins("rgb", "sift", "lbp", "hue"),
+	).Names(); !slices.Equal(
+		got,
+		[]string{"size", "seed", "radius"},
+	) {
 		t.Errorf("settings %v", got)
 	}
 }
@@ -161,17 +171,30 @@ func TestRegionsFollowColour(t *testing.T) {
 		}
 		return [3]uint8{20, 160, 20}
 	})
-	regions := slices.Collect(slices.Chunk(rowOf(recipeOf("regions"), p), RegionWidth))
+	regions := slices.Collect(slices.Chunk(rowOf(extractorOf("regions"), p), RegionWidth))
 	if !slices.IsSortedFunc(regions, func(a, b []float32) int { return int(1e4 * (b[0] - a[0])) }) {
 		t.Error("regions are not in order of area")
 	}
 	red := regions[slices.IndexFunc(regions, func(r []float32) bool { return r[regionColour+1] > 0 })]
 	got := []float32{red[0], red[regionColour], red[regionCentre], red[regionCentre+1], red[regionExtent]}
-	if want := []float64{30.0 * 24 / 96 / 96, 260.0 / 3 / 255, 24.0 / 96, 15.0 / 96, math.Sqrt(99.0/12) / 32}; distance(got, want) > 1e-3 {
+	if want := []float64{
+		30.0 * 24 / 96 / 96,
+		260.0 / 3 / 255,
+		24.0 / 96,
+		15.0 / 96,
+		math.Sqrt(99.0/12) / 32,
+	}; distance(
+		got,
+		want,
+	) > 1e-3 {
 		t.Errorf("the red region has area, grey, centre and width %v, want %v", got, want)
 	}
 
-	if row := rowOf(recipeOf("regions"), flat(1, 1, 50)); row[0] != 1 || slices.ContainsFunc(row[RegionWidth:], func(x float32) bool { return x != 0 }) {
+	if row := rowOf(
+		extractorOf("regions"),
+		flat(1, 1, 50),
+	); row[0] != 1 ||
+		slices.ContainsFunc(row[RegionWidth:], func(x float32) bool { return x != 0 }) {
 		t.Errorf("one pixel has the regions %v", row)
 	}
 }
@@ -188,14 +211,23 @@ func TestLearnedFeaturesTellTexturesApart(t *testing.T) {
 			return [3]uint8{20, 20, uint8(60+(x+i)/3%2*120) + noise[y*60+x]/8}
 		})
 	}
-	set := planned(builtins("gist", "sift", "sift3", "hue", "harris_sift", "harris_hue", "fisher"), saved(t, photos...), nil)
+	set := planned(
+		builtins("gist", "sift", "sift3", "hue", "harris_sift", "harris_hue", "fisher"),
+		saved(t, photos...),
+		nil,
+	)
 	for v, m := range must(set.All(t.Context())) {
 		var apart [2]float64
 		for i := range 10 {
 			apart[i%2] += distance(m.Row(11), linalg.Convert[float64](m).Row(i))
 		}
 		if apart[1] >= apart[0] {
-			t.Errorf("%s puts the test photo %.2f from its own kind, and %.2f from the other", set.Views[v].Name, apart[1], apart[0])
+			t.Errorf(
+				"%s puts the test photo %.2f from its own kind, and %.2f from the other",
+				set.Views[v].Name,
+				apart[1],
+				apart[0],
+			)
 		}
 	}
 }

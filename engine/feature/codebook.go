@@ -26,11 +26,11 @@ type codebook struct {
 	sampling, kind int
 	fine           bool // its patches come from the fine pyramid
 	learn          func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error)
-	prepare        func(ctx context.Context, learned cache.Record) model
+	prepare        func(ctx context.Context, learned cache.Record) coder
 }
 
-// A model is a learned codebook in the form that describes photos.
-type model = cache.Sized
+// A coder is a learned codebook in the form that describes photos.
+type coder = cache.Sized
 
 // training is what a set's codebooks are learned from.
 type training struct {
@@ -48,12 +48,12 @@ func (t training) keyOf(book *codebook) cache.Key {
 	return cache.NewKey("codebook", book.name, book.version, t.key)
 }
 
-// models returns the models of each source's codebooks. Sources that share a
-// codebook get the very same model, by which a workspace knows to share its work.
-func (t training) models(ctx context.Context, sources []source) ([][]model, error) {
+// coders returns the coders of each view's codebooks. Views that share a
+// codebook get the very same coder, by which a workspace knows to share its work.
+func (t training) coders(ctx context.Context, views []plannedView) ([][]coder, error) {
 	var books []*codebook
-	for _, src := range sources {
-		for _, book := range src.books {
+	for _, v := range views {
+		for _, book := range v.books {
 			if !slices.Contains(books, book) {
 				books = append(books, book)
 			}
@@ -63,22 +63,22 @@ func (t training) models(ctx context.Context, sources []source) ([][]model, erro
 	if err != nil {
 		return nil, err
 	}
-	prepared := map[*codebook]model{}
+	prepared := map[*codebook]coder{}
 	for i, book := range books {
-		prepared[book], err = cache.Memo(ctx, cache.NewKey("prepared", t.keyOf(book)), func() (model, error) {
+		prepared[book], err = cache.Memo(ctx, cache.NewKey("prepared", t.keyOf(book)), func() (coder, error) {
 			return book.prepare(ctx, records[i]), nil
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	models := make([][]model, len(sources))
-	for i, src := range sources {
-		for _, book := range src.books {
-			models[i] = append(models[i], prepared[book])
+	coders := make([][]coder, len(views))
+	for i, v := range views {
+		for _, book := range v.books {
+			coders[i] = append(coders[i], prepared[book])
 		}
 	}
-	return models, nil
+	return coders, nil
 }
 
 // learn finds each codebook in the cache, or else learns it.
@@ -95,7 +95,8 @@ func (t training) learn(ctx context.Context, books []*codebook) ([]cache.Record,
 		return records, nil
 	}
 	bytes := float64(runtime.GOMAXPROCS(0)) * workspaceBytes(t.size)
-	bytes += float64((len(missing) + 2) * len(t.photos) * patchesPerPhoto * patch.SIFTWidth * 4) // Learning copies its sample twice.
+	// Learning copies its sample twice.
+	bytes += float64((len(missing) + 2) * len(t.photos) * patchesPerPhoto * patch.SIFTWidth * 4)
 	if err := work.Reserve(bytes, "learning codebooks", "extract fewer features, or lower size"); err != nil {
 		return nil, err
 	}

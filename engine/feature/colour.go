@@ -101,7 +101,11 @@ type labTables struct {
 
 var sharedLabTables = sync.OnceValue(func() *labTables {
 	// From linear sRGB to X, Y and Z, each relative to D65 white.
-	matrix := [3][3]float64{{0.433950, 0.376210, 0.189840}, {0.212673, 0.715152, 0.072175}, {0.017757, 0.109468, 0.872775}}
+	matrix := [3][3]float64{
+		{0.433950, 0.376210, 0.189840},
+		{0.212673, 0.715152, 0.072175},
+		{0.017757, 0.109468, 0.872775},
+	}
 	t := new(labTables)
 	for value := range 256 {
 		linear := float64(value) / 255 / 12.92

@@ -50,7 +50,11 @@ var textbook = [colourSpaces]func(r, g, b float64) [3]float64{
 
 func TestColourSpacesMatchTheirFormulas(t *testing.T) {
 	// Every fifth value of each channel, 0 and 255 among them.
-	cube := painted(52*52, 52, func(x, y int) [3]uint8 { return [3]uint8{uint8(x / 52 * 5), uint8(x % 52 * 5), uint8(y * 5)} })
+	cube := painted(
+		52*52,
+		52,
+		func(x, y int) [3]uint8 { return [3]uint8{uint8(x / 52 * 5), uint8(x % 52 * 5), uint8(y * 5)} },
+	)
 	for space, slack := range [colourSpaces]float64{labSpace: 0.15} { // Lab's tables round.
 		levels := (&workspace{photo: *cube}).inSpace(space)
 		for i := range cube.Planes[0] {
@@ -58,7 +62,16 @@ func TestColourSpacesMatchTheirFormulas(t *testing.T) {
 			for c, share := range textbook[space](float64(r), float64(g), float64(b)) {
 				want := min(max(share*colourLevels+1e-9, 0), colourLevels-0.5)
 				if got := float64(levels.Planes[c][i]); want < got-slack || want >= got+1+slack {
-					t.Fatalf("%s channel %d of (%d, %d, %d) is level %v, want %.3f", spaces[space].name, c, r, g, b, got, want)
+					t.Fatalf(
+						"%s channel %d of (%d, %d, %d) is level %v, want %.3f",
+						spaces[space].name,
+						c,
+						r,
+						g,
+						b,
+						got,
+						want,
+					)
 				}
 			}
 		}
@@ -82,15 +95,15 @@ func TestHistogramsMatchNaiveOnes(t *testing.T) {
 		p := anyPhoto(t)
 		for _, space := range []int{rgbSpace, hsvSpace} {
 			name := spaces[space].name
-			whole := distance(rowOf(recipeOf(name), p), naiveHistogram(p, space, 16, 1))
-			banded := distance(rowOf(recipeOf(name+"3"), p), naiveHistogram(p, space, 12, 3))
+			whole := distance(rowOf(extractorOf(name), p), naiveHistogram(p, space, 16, 1))
+			banded := distance(rowOf(extractorOf(name+"3"), p), naiveHistogram(p, space, 12, 3))
 			if whole > 1e-5 || banded > 1e-5 {
 				t.Fatalf("%s is off by %g, and in bands by %g", name, whole, banded)
 			}
 		}
 	})
 	p := blotches(120, 90, 1)
-	if off := distance(rowOf(recipeOf("lab3"), p), naiveHistogram(p, labSpace, 12, 3)); off > 0.02 {
+	if off := distance(rowOf(extractorOf("lab3"), p), naiveHistogram(p, labSpace, 12, 3)); off > 0.02 {
 		t.Errorf("lab3 is off by %g", off)
 	}
 }

@@ -1,79 +1,166 @@
 package feature
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
-// extract computes each source's view of the images, decoding each photo once.
-func (s *Set) extract(ctx context.Context, sources []source, images []dataset.Image) ([]*linalg.Matrix, error) {
-	widths, err := measure(sources, images, s.size)
-	if err != nil {
-		return nil, err
+// A request asks for one view of some photos.
+type request struct {
+	plannedView
+	table cache.Table
+}
+
+// tableOf names a view's rows for some photos, to be held under a key.
+func (v plannedView) tableOf(hashes []cache.Key, key cache.Key) cache.Table {
+	return cache.Table{Recipe: v.recipe, IDs: hashes, Width: v.width, Key: key}
+}
+
+func hashesOf(images []dataset.Image) []cache.Key {
+	hashes := make([]cache.Key, len(images))
+	for i, image := range images {
+		hashes[i] = image.Hash
 	}
-	bytes := float64(min(len(images), runtime.GOMAXPROCS(0))) * workspaceBytes(s.size)
-	for _, width := range widths {
-		bytes += 4 * float64(width) * float64(len(images))
-	}
-	if err := work.Reserve(bytes, fmt.Sprintf("describing %d photos", len(images)), "extract fewer features, or lower size"); err != nil {
-		return nil, err
-	}
-	models, err := s.training.models(ctx, sources)
-	if err != nil {
-		return nil, err
-	}
-	matrices := make([]*linalg.Matrix, len(sources))
-	for i, width := range widths {
-		matrices[i] = linalg.NewMatrix(len(images), width)
-	}
-	err = eachPhoto(ctx, "extracting features", images, s.size, func(w *workspace, row int) error {
-		for i, src := range sources {
-			values, err := src.describe(w, models[i])
-			if err == nil && len(values) != widths[i] {
-				err = fmt.Errorf("it has %d values here and %d for another photo; every photo needs as many", len(values), widths[i])
-			}
-			if err != nil {
-				return src.failure(images[row], err)
-			}
-			copy(matrices[i].Row(row), values)
+	return hashes
+}
+
+// extract answers requests for the same images. It computes only the rows that
+// are not kept, for all views together, so that each photo is decoded once.
+func (s *Set) extract(ctx context.Context, requests []request, images []dataset.Image) ([]*linalg.Matrix, error) {
+	var (
+		views    []plannedView
+		fillings []*cache.Filling
+		err      error
+	)
+	for _, r := range requests {
+		var f *cache.Filling
+		if f, err = cache.Fill(ctx, r.table); err != nil {
+			break
 		}
-		return nil
-	})
+		views, fillings = append(views, r.plannedView), append(fillings, f)
+	}
+	if err == nil {
+		err = s.computeMissing(ctx, views, fillings, images)
+	}
+	matrices, stopped := make([]*linalg.Matrix, len(fillings)), err
+	for i, f := range fillings {
+		var failure error
+		matrices[i], failure = f.Finish(ctx, stopped)
+		err = cmp.Or(err, failure)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return matrices, nil
 }
 
-// measure returns the width of each view, trying those that declare none on the first photo.
-func measure(sources []source, images []dataset.Image, size int) ([]int, error) {
-	widths := make([]int, len(sources))
-	for i, src := range sources {
-		if widths[i] = src.width; src.width > 0 || len(images) == 0 {
-			continue
+func (s *Set) computeMissing(
+	ctx context.Context, views []plannedView, fillings []*cache.Filling, images []dataset.Image,
+) error {
+	var unfinished, rows []int
+	for i, f := range fillings {
+		if len(f.Missing()) > 0 {
+			unfinished, rows = append(unfinished, i), union(rows, f.Missing())
 		}
-		err := withPhoto(images[0], size, func(w *workspace) error {
-			values, err := src.describe(w, nil)
-			if err != nil {
-				return src.failure(images[0], err)
+	}
+	if len(rows) == 0 || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	views, fillings = dataset.Pick(views, unfinished), dataset.Pick(fillings, unfinished)
+	describers, err := s.describers(ctx, views, len(rows))
+	if err != nil {
+		return err
+	}
+	advance := work.Track(ctx, "extracting features", len(rows))
+	describe := func(row int) error {
+		defer advance(1)
+		return withWorkspace(images[row], func(w *workspace) error {
+			for i, v := range views {
+				if !fillings[i].Lacks(row) {
+					continue
+				}
+				values, err := describers[i](w)
+				if err != nil {
+					return err
+				}
+				err = fillings[i].Put(ctx, row, values)
+				if _, uneven := errors.AsType[cache.WidthError](err); uneven {
+					err = v.failure(images[row], fmt.Errorf("%w; every photo needs as many", err))
+				}
+				if err != nil {
+					return err
+				}
 			}
-			widths[i] = len(values)
 			return nil
 		})
-		if err != nil {
+	}
+	// The first photo sets the width of a view that declares none, whichever core is faster.
+	if slices.ContainsFunc(views, plannedView.needsShape) {
+		if err := describe(rows[0]); err != nil {
+			return err
+		}
+		rows = rows[1:]
+	}
+	return work.Try(ctx, len(rows), func(i int) error { return describe(rows[i]) })
+}
+
+// union merges ascending lists.
+func union(a, b []int) []int {
+	both := slices.Concat(a, b)
+	slices.Sort(both)
+	return slices.Compact(both)
+}
+
+// A describer returns the row of a workspace's photo, valid until the workspace's next use.
+type describer func(w *workspace) ([]float32, error)
+
+// describers gets ready what some views need to describe so many photos.
+func (s *Set) describers(ctx context.Context, views []plannedView, photos int) ([]describer, error) {
+	if slices.ContainsFunc(views, func(v plannedView) bool { return v.network == nil }) {
+		bytes := float64(min(photos, runtime.GOMAXPROCS(0))) * workspaceBytes(s.size)
+		if err := work.Reserve(bytes, fmt.Sprintf("describing photos at size=%d", s.size), "lower size"); err != nil {
 			return nil, err
 		}
 	}
-	return widths, nil
+	coders, err := s.training.coders(ctx, views)
+	if err != nil {
+		return nil, err
+	}
+	describers := make([]describer, len(views))
+	for i, v := range views {
+		if v.network != nil {
+			if describers[i], err = v.network.describer(ctx, photos); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		describers[i] = func(w *workspace) ([]float32, error) {
+			if err := w.decode(s.size); err != nil {
+				return nil, err
+			}
+			values, err := v.describe(w, coders[i])
+			if err != nil {
+				return nil, v.failure(w.image, err)
+			}
+			return values, nil
+		}
+	}
+	return describers, nil
 }
 
 // eachPhoto calls do, in parallel, with each image decoded into a workspace.
-func eachPhoto(ctx context.Context, task string, images []dataset.Image, size int, do func(w *workspace, i int) error) error {
+func eachPhoto(
+	ctx context.Context, task string, images []dataset.Image, size int, do func(w *workspace, i int) error,
+) error {
 	advance := work.Track(ctx, task, len(images))
 	return work.Try(ctx, len(images), func(i int) error {
 		defer advance(1)
@@ -81,6 +168,6 @@ func eachPhoto(ctx context.Context, task string, images []dataset.Image, size in
 	})
 }
 
-func (src source) failure(image dataset.Image, cause error) error {
-	return fmt.Errorf("feature %s failed on photo %s: %w", src.name, image.ID, cause)
+func (v plannedView) failure(image dataset.Image, cause error) error {
+	return fmt.Errorf("feature %s failed on photo %s: %w", v.name, image.ID, cause)
 }

@@ -20,13 +20,15 @@ func init() {
 			Settings: setting.Specs{
 				setting.Int("gaussians", 32, 2, 512, "components of each of the Fisher vector's two mixtures"),
 				setting.Int("axes", 32, 2, 96, "principal axes that the Fisher vector keeps of each descriptor"),
-				setting.Int("every", 1, 1, 64, "the Fisher vector takes one patch in so many, which is that much quicker"),
+				setting.Int("every", 1, 1, 64,
+					"the Fisher vector takes one patch in so many, which is that much quicker"),
 				setting.Bool("mirror", false, "pool the Fisher vector over the photo and its mirror image"),
-				setting.Bool("fine", false, "take the Fisher vector's patches at eight sizes, not four, the smallest from an enlarged photo"),
+				setting.Bool("fine", false,
+					"take the Fisher vector's patches at eight sizes, not four, the smallest from an enlarged photo"),
 				seedSpec,
 			},
 		},
-		recipes: fisherRecipes,
+		extractors: fisherExtractors,
 	})
 }
 
@@ -34,7 +36,7 @@ func init() {
 // vary, which would leave them almost no say beside a histogram's.
 const fisherWeight = 6
 
-func fisherRecipes(s setting.Values) []recipe {
+func fisherExtractors(s setting.Values) []extractor {
 	gaussians, axes, every, fine := s.Int("gaussians"), s.Int("axes"), s.Int("every"), s.Bool("fine")
 	sides, scales := []bool{false}, patch.Usual
 	if s.Bool("mirror") {
@@ -43,27 +45,28 @@ func fisherRecipes(s setting.Values) []recipe {
 	if fine {
 		scales = patch.Fine
 	}
-	r := recipe{name: "fisher", reads: s, weight: fisherWeight}
+	r := extractor{name: "fisher", reads: s, weight: fisherWeight}
 	for _, part := range []struct {
 		name string
 		kind int
 	}{{"fisher_sift", siftKind}, {"fisher_colour", colourKind}} {
 		r.width += 2 * gaussians * axes
 		r.books = append(r.books, &codebook{
-			name: part.name, version: fmt.Sprint("2 ", gaussians, axes, fine), sampling: onGrid, fine: fine, kind: part.kind,
+			name: part.name, version: fmt.Sprint("2 ", gaussians, axes, fine),
+			sampling: onGrid, fine: fine, kind: part.kind,
 			learn: func(ctx context.Context, sample *linalg.Matrix, seed int) (cache.Record, error) {
 				return vocab.LearnMixture(ctx, sample, gaussians, axes, seed)
 			},
-			prepare: func(ctx context.Context, learned cache.Record) model { return vocab.NewMixture(ctx, learned) },
+			prepare: func(ctx context.Context, learned cache.Record) coder { return vocab.NewMixture(ctx, learned) },
 		})
 	}
-	r.describe = func(w *workspace, models []model) ([]float32, error) {
+	r.describe = func(w *workspace, coders []coder) ([]float32, error) {
 		for _, flipped := range sides {
 			from := w
 			if fine || flipped {
 				from = w.variant(scales, flipped)
 			}
-			for part, m := range models {
+			for part, m := range coders {
 				if !flipped {
 					m.(*vocab.Mixture).Reset(&w.sums[part])
 				}
@@ -71,13 +74,13 @@ func fisherRecipes(s setting.Values) []recipe {
 			}
 		}
 		w.row = w.row[:0]
-		for part, m := range models {
+		for part, m := range coders {
 			w.row = m.(*vocab.Mixture).AppendFisher(w.row, &w.sums[part])
 		}
 		vocab.Unit(w.row)
 		return w.row, nil
 	}
-	return []recipe{r}
+	return []extractor{r}
 }
 
 // accumulate adds the descriptors of one in every so many patches of the grid.

@@ -25,7 +25,8 @@ func TestFisherSettings(t *testing.T) {
 			views := must(set.Describe(t.Context(), images))
 			checkRows(t, set, views)
 			rows := views[0]
-			if rows.Cols != 4*5*7 || slices.ContainsFunc(seen, func(row []float32) bool { return slices.Equal(row, rows.Row(0)) }) {
+			if rows.Cols != 4*5*7 ||
+				slices.ContainsFunc(seen, func(row []float32) bool { return slices.Equal(row, rows.Row(0)) }) {
 				t.Errorf("%d values, or the same ones as with other settings", rows.Cols)
 			}
 			seen = append(seen, rows.Row(0))

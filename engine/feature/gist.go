@@ -10,10 +10,11 @@ import (
 const gistFloor = 1e-4
 
 func init() {
-	register("Gist: Gabor energy at 4 scales and 8 orientations on a 4×4 grid", "1", recipe{name: "gist", width: gist.Width, describe: describeGist})
+	register("Gist: Gabor energy at 4 scales and 8 orientations on a 4×4 grid", "1",
+		extractor{name: "gist", width: gist.Width, describe: describeGist})
 }
 
-func describeGist(w *workspace, _ []model) ([]float32, error) {
+func describeGist(w *workspace, _ []coder) ([]float32, error) {
 	w.row = plane.Sized(w.row, gist.Width)
 	w.gist.Describe(w.row, w.scales().Grey())
 	for i := range w.row {

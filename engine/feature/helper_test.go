@@ -72,7 +72,11 @@ func painted(width, height int, colour func(x, y int) [3]uint8) *photo.Photo {
 }
 
 func anyPhoto(t *rapid.T) *photo.Photo {
-	return blotches(rapid.IntRange(1, 90).Draw(t, "width"), rapid.IntRange(1, 40).Draw(t, "height"), rapid.Uint64().Draw(t, "seed"))
+	return blotches(
+		rapid.IntRange(1, 90).Draw(t, "width"),
+		rapid.IntRange(1, 40).Draw(t, "height"),
+		rapid.Uint64().Draw(t, "seed"),
+	)
 }
 
 // saved writes the photos to files, and makes a dataset whose last image is for test.
@@ -101,14 +105,14 @@ func sampleDataset(t testing.TB, count int) *dataset.Dataset {
 	return saved(t, photos...)
 }
 
-// rowOf describes a photo by a recipe that learns nothing.
-func rowOf(r recipe, p *photo.Photo) []float32 {
+// rowOf describes a photo by an extractor that learns nothing.
+func rowOf(r extractor, p *photo.Photo) []float32 {
 	return must(r.describe(&workspace{photo: *p}, nil))
 }
 
-func recipeOf(name string) recipe {
+func extractorOf(name string) extractor {
 	methods := builtins(name)
-	return must(methods[0].plan(Specs(methods).Defaults()))[0]
+	return must(methods[0].plan(Specs(methods).Defaults(), nil, methods))[0]
 }
 
 func sameMatrices(a, b []*linalg.Matrix) bool {

@@ -17,32 +17,34 @@ var lbpPairs = [...][2]int{{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}
 func init() {
 	Builtins.Add(Method{
 		Info: method.Info{
-			Name:     "lbp",
-			Summary:  "opponent-colour local binary patterns with contrast (EGCap)",
-			Version:  "1",
-			Settings: setting.Specs{setting.Int("radius", 1, 1, 16, "pixels from the centre to the ring of LBP; a list gives a view for each").List()},
+			Name:    "lbp",
+			Summary: "opponent-colour local binary patterns with contrast (EGCap)",
+			Version: "1",
+			Settings: setting.Specs{setting.Int("radius", 1, 1, 16,
+				"pixels from the centre to the ring of LBP; a list gives a view for each").List()},
 		},
-		recipes: func(s setting.Values) []recipe {
-			var recipes []recipe
+		extractors: func(s setting.Values) []extractor {
+			var extractors []extractor
 			for _, radius := range s.Floats("radius") {
-				recipes = append(recipes, lbpRecipe(int(radius)))
+				extractors = append(extractors, lbpExtractor(int(radius)))
 			}
-			return recipes
+			return extractors
 		},
 	})
 }
 
-func lbpRecipe(radius int) recipe {
+func lbpExtractor(radius int) extractor {
 	name := "lbp"
 	if radius != 1 {
 		name += "_r" + strconv.Itoa(radius)
 	}
 	const width = len(lbpPairs) * lbpBins
-	return recipe{name: name, width: width, describe: func(w *workspace, _ []model) ([]float32, error) {
+	return extractor{name: name, width: width, describe: func(w *workspace, _ []coder) ([]float32, error) {
 		p, counts := &w.photo, w.zeroCounts(width)
 		for i, pair := range lbpPairs {
-			simd.LBPHistogram((*[lbpBins]uint32)(counts[i*lbpBins:]), p.Planes[pair[0]], p.Planes[pair[1]], p.Width, p.Height, radius)
+			simd.LBPHistogram((*[lbpBins]uint32)(counts[i*lbpBins:]),
+				p.Planes[pair[0]], p.Planes[pair[1]], p.Width, p.Height, radius)
 		}
-		return w.shares(counts), nil
+		return w.normalised(counts), nil
 	}}
 }

@@ -54,7 +54,7 @@ func TestLBPMatchesANaiveOne(t *testing.T) {
 		if min(p.Width, p.Height) <= 2*radius {
 			want = slices.Repeat([]float64{1.0 / 1770}, 1770)
 		}
-		if off := distance(rowOf(lbpRecipe(radius), p), want); off > 1e-5 {
+		if off := distance(rowOf(lbpExtractor(radius), p), want); off > 1e-5 {
 			t.Fatalf("off by %g", off)
 		}
 	})

@@ -12,7 +12,9 @@ import (
 	"slices"
 	"sync"
 
+	"egsh/engine/dataset"
 	"egsh/engine/dataset/photo"
+	"egsh/engine/encoder"
 	"egsh/engine/method"
 	"egsh/engine/method/setting"
 )
@@ -28,24 +30,30 @@ type Method struct {
 	// Serial says that Extract must not run beside itself or another serial method.
 	Serial bool
 
-	// recipes stands in for Extract in methods that share work or learn a codebook.
-	recipes func(s setting.Values) []recipe
+	// Family is set in the methods that are pretrained networks, which have no Extract.
+	Family encoder.Family
+
+	// extractors stands in for Extract in methods that share work or learn a codebook.
+	extractors func(s setting.Values) []extractor
 }
 
 // A Failure is what Extract panics with to report an error.
 type Failure struct{ Err error }
 
-// A recipe computes one view.
-type recipe struct {
+// An extractor computes one view.
+type extractor struct {
 	name   string
 	reads  setting.Values // the method's own settings that the values depend on
 	width  int            // 0 where only the first photo can tell
 	books  []*codebook    // what it learns
+	parts  int            // see View
 	weight float64        // in a mean kernel, where that is more than 1
 
 	// describe returns the row of w's photo, valid until its next call. The
-	// models are those of the books.
-	describe func(w *workspace, models []model) ([]float32, error)
+	// coders are those of the books.
+	describe func(w *workspace, coders []coder) ([]float32, error)
+
+	network *network // stands in for describe
 }
 
 // Builtins holds the built-in features.
@@ -60,7 +68,8 @@ var Groups = map[string][]string{
 }
 
 var (
-	sizeSpec = setting.Int("size", 256, 16, 2048, "working size: photos are scaled down to at most this many pixels on the longer side")
+	sizeSpec = setting.Int("size", dataset.WorkingSize, 16, 2048,
+		"working size: photos are scaled down to at most this many pixels on the longer side, except for networks")
 	seedSpec = setting.Seed("seed of the codebooks")
 )
 
@@ -69,6 +78,9 @@ func Specs(methods []Method) setting.Specs {
 	specs := setting.Specs{sizeSpec}
 	for _, m := range methods {
 		for _, spec := range m.Settings {
+			if spec.Name == modelSpec.Name && m.modelSetting(methods) == clipModelSpec.Name {
+				spec = clipModelSpec
+			}
 			if _, listed := specs.Find(spec.Name); !listed {
 				specs = append(specs, spec)
 			}
@@ -77,26 +89,36 @@ func Specs(methods []Method) setting.Specs {
 	return specs
 }
 
+// Classic lists the built-in methods that are not networks, and so need no download.
+func Classic() []Method {
+	return slices.DeleteFunc(slices.Clone(Builtins.All()), func(m Method) bool { return m.Family != "" })
+}
+
 // register adds a built-in method that has a single view.
-func register(summary, version string, r recipe) {
+func register(summary, version string, r extractor) {
 	info := method.Info{Name: r.name, Summary: summary, Version: version}
 	if len(r.books) > 0 {
 		info.Settings = setting.Specs{seedSpec}
 	}
-	Builtins.Add(Method{Info: info, recipes: func(setting.Values) []recipe { return []recipe{r} }})
+	Builtins.Add(Method{Info: info, extractors: func(setting.Values) []extractor { return []extractor{r} }})
 }
 
-func (m Method) plan(s setting.Values) ([]recipe, error) {
+// plan returns the extractors of a method that is named among others.
+func (m Method) plan(s setting.Values, weights Weights, among []Method) ([]extractor, error) {
+	if m.Family != "" {
+		checkpoint, err := weights.checkpoint(m, among, s)
+		return []extractor{m.planNetwork(checkpoint, s)}, err
+	}
 	own := s.Only(m.Settings.Names()...)
-	if m.recipes != nil {
-		return m.recipes(own), nil
+	if m.extractors != nil {
+		return m.extractors(own), nil
 	}
 	if m.Extract == nil {
 		return nil, fmt.Errorf("feature %s has no Extract function", m.Name)
 	}
 	own = own.With(sizeSpec.Name, s.Text(sizeSpec.Name))
-	describe := func(w *workspace, _ []model) ([]float32, error) { return m.extractChecked(w, own) }
-	return []recipe{{name: m.Name, reads: own, describe: describe}}, nil
+	describe := func(w *workspace, _ []coder) ([]float32, error) { return m.extractChecked(w, own) }
+	return []extractor{{name: m.Name, reads: own, describe: describe}}, nil
 }
 
 // serial is shared by all methods, since those of scripts share an interpreter.
@@ -104,10 +126,7 @@ var serial sync.Mutex
 
 // extractChecked calls Extract, which may be anyone's code, on a copy of the photo.
 func (m Method) extractChecked(w *workspace, s setting.Values) (row []float32, err error) {
-	w.lent.Reset(w.photo.Width, w.photo.Height)
-	for c, plane := range w.photo.Planes {
-		copy(w.lent.Planes[c], plane)
-	}
+	copyPhoto(&w.lent, &w.photo)
 	if m.Serial {
 		serial.Lock()
 		defer serial.Unlock()

@@ -35,7 +35,8 @@ const (
 )
 
 func init() {
-	register("colour, texture, position and size of up to six regions (GCap)", "2", recipe{name: "regions", width: Regions * RegionWidth, describe: describeRegions})
+	register("colour, texture, position and size of up to six regions (GCap)", "2",
+		extractor{name: "regions", width: Regions * RegionWidth, describe: describeRegions})
 }
 
 // A site is where a cell lies in the space that is segmented: three colours, then x and y.
@@ -48,7 +49,7 @@ type segmentation struct {
 	labels []uint8
 }
 
-func describeRegions(w *workspace, _ []model) ([]float32, error) {
+func describeRegions(w *workspace, _ []coder) ([]float32, error) {
 	s := &w.segments
 	s.describeCells(w.scales())
 	for range segmentRounds {

@@ -1,11 +1,10 @@
 package feature
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"strings"
 
-	"egsh/engine/linalg"
 	"egsh/engine/work/cache"
 )
 
@@ -17,11 +16,15 @@ type Extracted = cache.Record
 // Extracted returns what the cache holds of the set, and computes nothing.
 func (s *Set) Extracted(ctx context.Context) Extracted {
 	all := Extracted{}
-	for _, src := range s.sources {
-		if record, ok := cache.Find(ctx, src.key); ok {
-			all["values/"+src.name] = record[valuesField]
-		}
-		for _, book := range src.books {
+	for _, v := range s.views {
+		_ = cache.Recall(ctx, func(ctx context.Context) error { // A view that is not whole is left out.
+			values, err := s.extracted(ctx, []plannedView{v})
+			if err == nil {
+				all["values/"+v.name] = values[0]
+			}
+			return err
+		})
+		for _, book := range v.books {
 			record, _ := cache.Find(ctx, s.training.keyOf(book))
 			for part, m := range record {
 				all["codebook/"+book.name+"/"+part] = m
@@ -34,10 +37,10 @@ func (s *Set) Extracted(ctx context.Context) Extracted {
 // Versions gives the version of the method and codebooks behind each extracted view.
 func (s *Set) Versions() map[string]string {
 	versions := map[string]string{}
-	for _, src := range s.sources {
-		versions[src.name] = src.version
-		for _, book := range src.books {
-			versions[src.name] += "." + book.version
+	for _, v := range s.views {
+		versions[v.name] = v.version
+		for _, book := range v.books {
+			versions[v.name] += "." + book.version
 		}
 	}
 	return versions
@@ -46,16 +49,12 @@ func (s *Set) Versions() map[string]string {
 // Records files what Extracted returned, in this release or an earlier one,
 // under today's keys. It passes over any matrix of the wrong shape.
 func (s *Set) Records(all Extracted) map[cache.Key]cache.Record {
-	records := map[cache.Key]cache.Record{}
-	for _, src := range s.sources {
-		fits := func(m *linalg.Matrix, rows int) bool {
-			return m != nil && m.Rows == rows && slices.Contains([]int{0, m.Cols}, src.width)
+	records, hashes := map[cache.Key]cache.Record{}, hashesOf(s.images)
+	for _, v := range s.views {
+		if m := all["values/"+v.name]; m != nil && m.Rows == len(s.images) && cmp.Or(v.width, m.Cols) == m.Cols {
+			records[v.key], records[v.shapeKey()] = v.tableOf(hashes, v.key).Record(m), shapeOf(m)
 		}
-		if m := all["values/"+src.name]; fits(m, len(s.images)) {
-			records[src.key] = cache.Record{valuesField: m}
-			records[src.shapeKey()] = cache.Record{valuesField: linalg.NewMatrix(0, m.Cols)}
-		}
-		for _, book := range src.books {
+		for _, book := range v.books {
 			learned := cache.Record{}
 			for name, m := range all {
 				if part, ok := strings.CutPrefix(name, "codebook/"+book.name+"/"); ok {

@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/method/setting"
+	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
 
@@ -16,49 +19,59 @@ import (
 type View struct {
 	Name string
 	Key  cache.Key // of the values for the dataset's images
-	// Weight is its share of a mean kernel, unless the user gives weights.
+	// Weight is in a mean kernel, unless the user gives others.
 	Weight float64
 	// Parts, if above 1, counts the equal runs of columns that are scaled apart.
 	Parts int `json:",omitempty"`
 	// Given is true of a feature from a file, and Standardise is then that of its dataset.Feature.
 	Given       bool   `json:"-"`
 	Standardise string `json:",omitempty"`
+	// Network made the view, if it is an embedding. Otherwise it is zero.
+	Network Checkpoint `json:"-"`
 }
 
-// A Set is the recipe of a dataset's features.
+// A Set is the plan of a dataset's features.
 type Set struct {
 	Key   cache.Key
 	Views []View // those of the methods, in order, and then the given features
 
 	images   []dataset.Image
 	size     int
-	sources  []source // of the first views
+	views    []plannedView // the first of Views
 	given    []dataset.Feature
 	training training
+	latest   *atomic.Pointer[described]
 }
 
-// A source is a recipe bound to a dataset.
-type source struct {
-	recipe
-	key     cache.Key
-	version string // of its method
+// A plannedView is an extractor bound to a dataset.
+type plannedView struct {
+	extractor
+	recipe  cache.Key // all that a photo's row depends on, besides the photo
+	key     cache.Key // of the rows of all the dataset's images
+	version string    // of its method
 }
 
 // Plan names the views of the methods and of the given features, and computes
 // nothing. The settings are those of Specs(methods). A repeat counts once.
 func Plan(methods []Method, given []dataset.Feature, s setting.Values, d *dataset.Dataset) (*Set, error) {
+	return Weights(nil).Plan(methods, given, s, d)
+}
+
+// Plan is the function Plan for settings and weights that Resolve returned. Only models that are not pinned need that.
+func (w Weights) Plan(methods []Method, given []dataset.Feature, s setting.Values, d *dataset.Dataset) (*Set, error) {
 	if len(methods)+len(given) == 0 {
 		return nil, errors.New("no features are named; try extract lbp")
 	}
-	set := &Set{images: d.Images}
+	set := &Set{images: d.Images, latest: new(atomic.Pointer[described])}
 	if len(methods) > 0 {
-		if err := set.addMethods(methods, s, d); err != nil {
+		if err := set.addMethods(methods, s, w, d); err != nil {
 			return nil, err
 		}
 	}
 	for _, f := range given {
 		if f.Values.Rows != len(d.Images) {
-			return nil, fmt.Errorf("feature %s has %d rows, and %s has %d images", f.Name, f.Values.Rows, d.Name, len(d.Images))
+			return nil, fmt.Errorf("feature %s has %d rows, and %s has %d images",
+				f.Name, f.Values.Rows, d.Name, len(d.Images))
 		}
 		added, err := set.addView(View{Name: f.Name, Key: f.Key, Weight: 1, Given: true, Standardise: f.Standardise})
 		if err != nil {
@@ -72,40 +85,49 @@ func Plan(methods []Method, given []dataset.Feature, s setting.Values, d *datase
 	return set, nil
 }
 
-func (s *Set) addMethods(methods []Method, values setting.Values, d *dataset.Dataset) error {
+func (s *Set) addMethods(methods []Method, values setting.Values, weights Weights, d *dataset.Dataset) error {
 	if !d.HasPhotos() {
-		return fmt.Errorf("%s has no photos to extract %s from; use the features that came with it, or import some", d.Name, methods[0].Name)
+		return fmt.Errorf("%s has no photos to extract %s from; use the features that came with it, or import some",
+			d.Name, methods[0].Name)
 	}
 	s.size = values.Int(sizeSpec.Name)
 	photos := dataset.PhotosKey(d.Images)
 	for _, m := range methods {
-		recipes, err := m.plan(values)
+		extractors, err := m.plan(values, weights, methods)
 		if err != nil {
 			return err
 		}
-		for _, r := range recipes {
-			src := source{recipe: r, version: m.Version}
-			if len(r.books) > 0 && s.training.key == "" {
+		for _, e := range extractors {
+			if len(e.books) > 0 && s.training.key == "" {
 				if len(d.Train)+len(d.Untagged) == 0 {
-					return fmt.Errorf("%s learns a codebook from training photos, and %s has none", r.name, d.Name)
+					return fmt.Errorf("%s learns a codebook from training photos, and %s has none", e.name, d.Name)
 				}
 				s.training = newTraining(d, s.size, values.Int(seedSpec.Name))
 			}
-			var learned []cache.Key
-			for _, book := range r.books {
-				learned = append(learned, s.training.keyOf(book))
-			}
-			src.key = cache.NewKey("feature", m.Name, m.Version, r.name, r.reads, s.size, learned, photos)
-			added, err := s.addView(View{Name: r.name, Key: src.key, Weight: max(r.weight, 1)})
-			if err != nil {
+			if err := s.addExtractor(m, e, photos); err != nil {
 				return err
-			}
-			if added {
-				s.sources = append(s.sources, src)
 			}
 		}
 	}
 	return nil
+}
+
+func (s *Set) addExtractor(m Method, e extractor, photos cache.Key) error {
+	view, size := View{Name: e.name, Weight: max(e.weight, 1), Parts: e.parts}, s.size
+	var learned []cache.Key
+	for _, book := range e.books {
+		learned = append(learned, s.training.keyOf(book))
+	}
+	if e.network != nil {
+		view.Network, size, learned = e.network.Checkpoint, dataset.PreviewSize, []cache.Key{e.network.Key}
+	}
+	recipe := []any{"feature", m.Name, m.Version, e.name, e.reads, size, learned}
+	view.Key = cache.NewKey(append(recipe, photos)...)
+	added, err := s.addView(view)
+	if added {
+		s.views = append(s.views, plannedView{e, cache.NewKey(recipe...), view.Key, m.Version})
+	}
+	return err
 }
 
 func (s *Set) addView(v View) (added bool, err error) {
@@ -128,8 +150,9 @@ func (s *Set) KeyedAs(earlier *Set) *Set {
 }
 
 // All returns a matrix for each view, with a row for each of the dataset's images.
+// Large ones are mapped from files, and cannot be written to.
 func (s *Set) All(ctx context.Context) ([]*linalg.Matrix, error) {
-	matrices, err := s.stored(ctx, s.sources, wholeShare)
+	matrices, err := s.extracted(ctx, s.views)
 	if err != nil {
 		return nil, err
 	}
@@ -139,29 +162,72 @@ func (s *Set) All(ctx context.Context) ([]*linalg.Matrix, error) {
 	return matrices, nil
 }
 
-// Describe is All for other photos, and keeps nothing. Once the codebooks are
-// there it does not read the dataset's own photos.
+// extracted returns some views of the dataset's images.
+func (s *Set) extracted(ctx context.Context, views []plannedView) ([]*linalg.Matrix, error) {
+	var (
+		matrices = make([]*linalg.Matrix, len(views))
+		hashes   = sync.OnceValue(func() []cache.Key { return hashesOf(s.images) })
+		requests []request
+		asked    []int
+	)
+	for i, v := range views {
+		var held bool
+		if matrices[i], held = cache.Held(ctx, v.key); !held {
+			requests, asked = append(requests, request{v, v.tableOf(hashes(), v.key)}), append(asked, i)
+		}
+	}
+	answers, err := s.extract(ctx, requests, s.images)
+	if err != nil {
+		return nil, err
+	}
+	for j, i := range asked {
+		if matrices[i] = answers[j]; views[i].needsShape() {
+			cache.Keep(ctx, views[i].shapeKey(), shapeOf(answers[j]))
+		}
+	}
+	return matrices, nil
+}
+
+// Describe is All for other photos. It finds the rows of any that have been seen
+// before. Once the codebooks are there it does not read the dataset's own photos.
 func (s *Set) Describe(ctx context.Context, images []dataset.Image) ([]*linalg.Matrix, error) {
 	if len(s.given) > 0 {
-		return nil, fmt.Errorf("feature %s was not extracted here, so it cannot be computed for a new photo; extract features from the photos instead", s.given[0].Name)
+		return nil, fmt.Errorf("feature %s was not extracted here, so it cannot be computed for a new photo; "+
+			"extract features from the photos instead", s.given[0].Name)
 	}
-	sources := slices.Clone(s.sources)
-	for i, src := range sources {
-		if src.width > 0 {
-			continue
+	hashes, requests, bytes := hashesOf(images), make([]request, len(s.views)), 0.0
+	for i, v := range s.views {
+		table := v.tableOf(hashes, "")
+		// Other features are quick to compute and wide, and would crowd the dataset's out of the cache.
+		table.Fleeting = v.network == nil
+		if v.needsShape() {
+			if shape, ok := cache.Find(ctx, v.shapeKey()); ok {
+				table.Width = shape[shapeField].Cols
+			}
 		}
-		if shape, ok := cache.Find(ctx, src.shapeKey()); ok {
-			sources[i].width = shape[valuesField].Cols
-		}
+		requests[i], bytes = request{v, table}, bytes+4*float64(table.Width)*float64(len(images))
 	}
-	return s.extract(ctx, sources, images)
+	what := fmt.Sprintf("describing %d photos", len(images))
+	if err := work.Reserve(bytes, what, "extract fewer features"); err != nil {
+		return nil, err
+	}
+	return s.extract(ctx, requests, images)
 }
 
 // Prepare makes sure that the codebooks are in the cache.
 func (s *Set) Prepare(ctx context.Context) error {
-	_, err := s.training.models(ctx, s.sources)
+	_, err := s.training.coders(ctx, s.views)
 	return err
 }
 
+// needsShape reports whether only a photo can tell the view's width, which another photo might not match.
+func (v plannedView) needsShape() bool { return v.width == 0 && v.network == nil }
+
 // shapeKey names a matrix of no rows that records the width of a view that does not declare it.
-func (src source) shapeKey() cache.Key { return cache.NewKey("shape", src.key) }
+func (v plannedView) shapeKey() cache.Key { return cache.NewKey("shape", v.key) }
+
+const shapeField = "values"
+
+func shapeOf(m *linalg.Matrix) cache.Record {
+	return cache.Record{shapeField: linalg.NewMatrix(0, m.Cols)}
+}

@@ -16,12 +16,14 @@ import (
 	"egsh/engine/linalg"
 	"egsh/engine/method"
 	"egsh/engine/method/setting"
-	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
 
 func plain(name string, extract func(p *photo.Photo) []float32) Method {
-	return Method{Info: method.Info{Name: name}, Extract: func(p *photo.Photo, _ setting.Values) []float32 { return extract(p) }}
+	return Method{
+		Info:    method.Info{Name: name},
+		Extract: func(p *photo.Photo, _ setting.Values) []float32 { return extract(p) },
+	}
 }
 
 // counted is a method that counts its calls.
@@ -50,7 +52,15 @@ func TestPlainMethodGetsItsSettingsAndTheScaledPhoto(t *testing.T) {
 		},
 	}
 	d := sampleDataset(t, 2)
-	got := must(planned(append([]Method{m}, builtins("rgb")...), d, map[string]string{"gain": "2", "size": "32"}).All(t.Context()))
+	got := must(
+		planned(
+			append([]Method{m}, builtins("rgb")...),
+			d,
+			map[string]string{"gain": "2", "size": "32"},
+		).All(
+			t.Context(),
+		),
+	)
 	if !slices.Equal(got[0].Data, []float32{64, 64}) {
 		t.Errorf("got %v", got[0].Data)
 	}
@@ -110,30 +120,23 @@ func TestOnlyMissingViewsAreComputed(t *testing.T) {
 	}
 }
 
-func TestSharesJoinIntoTheWhole(t *testing.T) {
+func TestPortionsMakeTheWhole(t *testing.T) {
 	var calls atomic.Int64
-	set := planned(append(builtins("hsv"), counted("own", &calls)), sampleDataset(t, 7), nil)
+	set, dir := planned(append(builtins("hsv"), counted("own", &calls)), sampleDataset(t, 7), nil), t.TempDir()
 	want := must(set.All(t.Context()))
-	for warmed, wantNotes := range map[int]int{3: 0, 2: 1} {
-		dir, notes := t.TempDir(), 0
-		for part := range warmed {
-			if err := set.Warm(withStore(t, dir), part, 3); err != nil {
-				t.Fatal(err)
-			}
-		}
-		calls.Store(0)
-		if err := set.Join(work.Observe(withStore(t, dir), work.Observer{Note: func(string) { notes++ }}), 3); err != nil {
+	calls.Store(0)
+	for _, index := range []int{0, 2, 0} {
+		if err := set.Warm(withStore(t, dir), Portion{index, 3}); err != nil {
 			t.Fatal(err)
 		}
-		if notes != wantNotes || (calls.Swap(0) > 0) != (wantNotes > 0) {
-			t.Errorf("with %d of 3 shares warm, Join gave %d notes or did the wrong work", warmed, notes)
-		}
-		if !sameMatrices(must(set.All(withStore(t, dir))), want) || calls.Load() > 0 {
-			t.Errorf("with %d of 3 shares warm, All did not find the joined views", warmed)
-		}
 	}
-	wantError(t, set.Warm(t.Context(), 3, 3), "no such share")
-	wantError(t, set.Join(t.Context(), 8), "1 to 7")
+	if cold := set.Cold(withStore(t, dir), 3); !slices.Equal(cold, []Portion{{1, 3}}) || calls.Load() != 5 {
+		t.Errorf("after %d calls, %v are cold", calls.Load(), cold)
+	}
+	if !sameMatrices(must(set.All(withStore(t, dir))), want) || calls.Load() != 7 {
+		t.Errorf("the whole differs, or took %d calls", calls.Load())
+	}
+	wantError(t, set.Warm(t.Context(), Portion{3, 3}), "no such portion")
 }
 
 func TestGivenFeatures(t *testing.T) {
@@ -158,17 +161,73 @@ func TestGivenFeatures(t *testing.T) {
 	wantError(t, err, "two different features")
 }
 
-func TestFailuresKeepNothing(t *testing.T) {
-	d, dir := sampleDataset(t, 3), t.TempDir()
+func TestEachPhotoIsExtractedOnce(t *testing.T) {
+	all := sampleDataset(t, 12)
+	fewer := &dataset.Dataset{Images: all.Images[3:]}
+	for name, store := range map[string]*cache.Store{
+		"ample":           cache.NewStore(t.TempDir(), 1<<30, 1<<30),
+		"no memory":       cache.NewStore(t.TempDir(), 0, 1<<30),
+		"no disk":         cache.NewStore("", 1<<30, 0),
+		"neither":         cache.NewStore("", 0, 0),
+		"too little disk": cache.NewStore(t.TempDir(), 0, 100),
+	} {
+		var calls atomic.Int64
+		ctx, methods := cache.With(t.Context(), store), append(builtins("hsv"), counted("own", &calls))
+		must(planned(methods, fewer, nil).All(ctx))
+		outside := planned(methods, fewer, nil)
+		for row := range all.Images {
+			must(planned(methods, all, nil).View(ctx, 1, dataset.Rows([]int{row})))
+			must(outside.View(ctx, 1, dataset.Photos(all.Images[row:])))
+		}
+		got := must(planned(methods, all, nil).All(ctx))
+		if calls.Load() != 12 || !sameMatrices(got, must(planned(methods, all, nil).All(t.Context()))) {
+			t.Errorf("%s: 12 photos took %d calls, or got other values", name, calls.Load())
+		}
+	}
+}
+
+func TestAStoppedExtractionResumes(t *testing.T) {
+	d, dir := sampleDataset(t, 20), t.TempDir()
 	ctx, cancel := context.WithCancel(withStore(t, dir))
-	stopper := plain("stop", func(*photo.Photo) []float32 { cancel(); return []float32{1} })
-	if _, err := planned(append(builtins("rgb"), stopper), d, nil).All(ctx); !errors.Is(err, context.Canceled) {
+	defer cancel()
+	var calls atomic.Int64
+	stopper := []Method{plain("stop", func(p *photo.Photo) []float32 {
+		if calls.Add(1) == 9 {
+			cancel()
+			return []float32{-1} // as unfinished work might be
+		}
+		return []float32{float32(p.Width)}
+	})}
+	if _, err := planned(stopper, d, nil).All(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	os.Remove(d.Images[2].Path)
-	_, err := planned(builtins("rgb"), d, nil).All(withStore(t, dir))
-	wantError(t, err, "2.png")
-	if entries := must(os.ReadDir(dir)); len(entries) > 0 {
-		t.Errorf("the cache holds %v", entries)
+	set := planned(stopper, d, nil)
+	absent, before := len(set.Absent(withStore(t, dir))), calls.Load()
+	got := must(set.All(withStore(t, dir)))
+	if absent == 20 || calls.Load()-before != int64(absent) || !sameMatrices(got, must(set.All(t.Context()))) {
+		t.Errorf("%d photos were left, and the values are %v", absent, got[0].Data)
 	}
+}
+
+func TestSavedFeaturesServePhotosThatAreGone(t *testing.T) {
+	d, ctx := sampleDataset(t, 5), withStore(t, "")
+	set := planned(builtins("rgb", "hue"), d, nil)
+	if len(set.Extracted(ctx)) > 0 {
+		t.Error("features were computed in order to be saved")
+	}
+	want := must(set.Of(ctx, dataset.Rows([]int{3, 1})))
+	store := cache.NewStore("", 1<<30, 0)
+	store.Pin(set.Records(set.Extracted(ctx)), false)
+	for _, image := range d.Images {
+		os.Remove(image.Path)
+	}
+	opened, photos := cache.With(t.Context(), store), dataset.Pick(d.Images, []int{3, 1})
+	if !sameMatrices(must(set.Describe(opened, photos)), want) {
+		t.Error("photos from outside got other values")
+	}
+	if !sameMatrices(must(planned(builtins("rgb"), &dataset.Dataset{Images: photos}, nil).All(opened)), want[:1]) {
+		t.Error("another dataset got other values")
+	}
+	_, err := planned(builtins("hsv"), d, nil).All(opened)
+	wantError(t, err, "0.png")
 }

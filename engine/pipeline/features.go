@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -84,6 +85,21 @@ func (m Methods) DefaultFeatures(d *dataset.Dataset, projection string) (Step, e
 	return m.Complete(Features, step, d)
 }
 
+// Settle is Complete for a step that is being chosen or changed. It also fixes
+// the weights of any networks among features, for which it may download them.
+func (m Methods) Settle(ctx context.Context, stage Stage, s Step, d *dataset.Dataset) (Step, error) {
+	s, err := m.Complete(stage, s, d)
+	if err != nil || stage != Features || !d.HasPhotos() {
+		return s, err
+	}
+	methods, _, err := m.resolveFeatures(s, d)
+	if err != nil {
+		return s, err
+	}
+	s.Settings, s.Weights, err = s.Weights.Resolve(ctx, methods, s.Settings)
+	return s, err
+}
+
 // Plan returns the features of a step.
 func (m Methods) Plan(s Step, d *dataset.Dataset) (*feature.Set, error) {
 	s, err := m.Complete(Features, s, d)
@@ -94,5 +110,5 @@ func (m Methods) Plan(s Step, d *dataset.Dataset) (*feature.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return feature.Plan(methods, given, s.Settings, d)
+	return s.Weights.Plan(methods, given, s.Settings, d)
 }

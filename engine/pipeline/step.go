@@ -44,6 +44,8 @@ type Step struct {
 	Edits    []graph.Edit `json:",omitempty"`
 	// Imported are the matrices among the features in Args that came from files.
 	Imported []Imported `json:",omitempty"`
+	// Weights are those of the pretrained networks among the features in Args.
+	Weights feature.Weights `json:",omitempty"`
 }
 
 // Imported is a feature from a file, with the images that its rows belong to.
@@ -56,7 +58,8 @@ type Imported struct {
 
 // Equal reports whether two steps are the same recipe.
 func (s Step) Equal(t Step) bool {
-	return s.Method == t.Method && slices.Equal(s.Args, t.Args) && maps.Equal(s.Settings, t.Settings) && slices.Equal(s.Edits, t.Edits) &&
+	return s.Method == t.Method && slices.Equal(s.Args, t.Args) && maps.Equal(s.Settings, t.Settings) &&
+		maps.Equal(s.Weights, t.Weights) && slices.Equal(s.Edits, t.Edits) &&
 		slices.EqualFunc(s.Imported, t.Imported, func(a, b Imported) bool {
 			return a.Key == b.Key && a.Images == b.Images && a.Standardise == b.Standardise
 		})

@@ -42,8 +42,12 @@ func newPhoto(p *photo.Photo) Photo {
 // Feature registers a feature for extract. describe returns as many values for every photo.
 func (f Functions) Feature(name, summary string, describe func(p Photo, s Settings) []float64, settings ...Setting) {
 	r := f.r
-	builtins := slices.AppendSeq(feature.Builtins.Names(), maps.Keys(feature.Groups))
-	f.register(family{"feature", builtins, feature.Specs(feature.Builtins.All()), true}, name, summary, settings, func(info method.Info) {
+	// A script may take a network's name, or one of its settings', for a feature of its own.
+	builtins := slices.Collect(maps.Keys(feature.Groups))
+	for _, m := range feature.Classic() {
+		builtins = append(builtins, m.Name)
+	}
+	f.register(family{"feature", builtins, feature.Specs(feature.Classic()), true}, name, summary, settings, func(info method.Info) {
 		r.session.Methods.Features.Add(feature.Method{Info: info, Extract: func(p *photo.Photo, s setting.Values) []float32 {
 			var row []float32
 			given := newPhoto(p)

@@ -133,7 +133,7 @@ func TestSlurmNamesAFailedTask(t *testing.T) {
 	})
 	s.expect(fmt.Sprint(ok, notes), `(?s)^false.*task \d+_3 failed \(FAILED\); its log is .*3\.log\n.*29\.png`)
 	s.check(os.Rename(last+".gone", last))
-	s.expect(s.matchesLocal("load ./photos; extract rgb VIA; fit none; annotate train:0", "tasks=3"), `2 of the 3 shares.*\n.*an array of 1`)
+	s.expect(s.matchesLocal("load ./photos; extract rgb VIA; fit none; annotate train:0", "tasks=3"), `2 of the 3 portions.*\n.*an array of 1`)
 }
 
 func TestSlurmKeepsFinishedRows(t *testing.T) {

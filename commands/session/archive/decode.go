@@ -57,6 +57,7 @@ func (d *decoder) index(in index) (v values) {
 		d.require(o.Stage == pipeline.Dataset && o.Input == 0 ||
 			input != nil && (input.Stage < o.Stage || input.Stage == pipeline.Dataset && input.ID < o.ID), "%s lacks its input", o.Name)
 		s.Objects[i].Step.Imported = d.imports(o.Stage, in.Objects[i].Imported)
+		s.Objects[i].Step.Weights = decodeWeights(in.Objects[i].Weights)
 	}
 	for stage := range pipeline.Stages {
 		s.Chosen[stage] = in.Chosen[stage.String()]
@@ -68,6 +69,7 @@ func (d *decoder) index(in index) (v values) {
 	for _, f := range in.Features {
 		d.require(d.dataset(f.Dataset) != nil, "some features lack their dataset")
 		step := pipeline.Step{Method: "extract", Args: f.Args, Settings: f.Settings, Imported: d.imports(pipeline.Features, f.Imported)}
+		step.Weights = decodeWeights(f.Weights)
 		v.features = append(v.features, features{f.Dataset, step, f.Versions, d.record(f.Arrays)})
 	}
 	v.records = map[cache.Key]cache.Record{}

@@ -52,7 +52,10 @@ func (e *encoder) index(release string, current session.Chain, v values) index {
 		in.Chosen[stage.String()], in.Current[stage.String()] = s.Chosen[stage], current.Objects[stage].ID
 	}
 	for _, f := range v.features {
-		in.Features = append(in.Features, extracted{f.dataset, f.step.Args, f.step.Settings, e.imports(pipeline.Features, f.step), f.versions, e.record(f.arrays)})
+		in.Features = append(in.Features, extracted{
+			f.dataset, f.step.Args, f.step.Settings, e.imports(pipeline.Features, f.step), f.versions, e.record(f.arrays),
+			encodeWeights(f.step.Weights),
+		})
 	}
 	for _, key := range slices.Sorted(maps.Keys(v.records)) {
 		in.Cache[string(key)] = e.record(v.records[key])
@@ -64,6 +67,7 @@ func (e *encoder) object(o session.Object) object {
 	saved := object{
 		ID: o.ID, Name: o.Name, Kind: o.Stage.String(), Input: o.Input, Named: o.Named, Defaulted: o.Defaulted,
 		Method: o.Step.Method, Args: o.Step.Args, Settings: o.Step.Settings, Imported: e.imports(o.Stage, o.Step),
+		Weights: encodeWeights(o.Step.Weights),
 		Links: convert(o.Step.Edits, func(edit graph.Edit) link {
 			return link{end{edit.A.Word, edit.A.Image}, end{edit.B.Word, edit.B.Image}, edit.Weight}
 		}),

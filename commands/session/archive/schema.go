@@ -50,18 +50,19 @@ type index struct {
 }
 
 type object struct {
-	ID        int               `json:"id"`
-	Name      string            `json:"name"`
-	Kind      string            `json:"kind"`
-	Input     int               `json:"input,omitempty"`
-	Named     bool              `json:"named,omitempty"`
-	Defaulted bool              `json:"defaulted,omitempty"`
-	Method    string            `json:"method"`
-	Args      []string          `json:"args,omitempty"`
-	Settings  map[string]string `json:"settings"`
-	Links     []link            `json:"links,omitempty"`
-	Imported  []imported        `json:"imported,omitempty"`
-	Data      *data             `json:"data,omitempty"`
+	ID        int                `json:"id"`
+	Name      string             `json:"name"`
+	Kind      string             `json:"kind"`
+	Input     int                `json:"input,omitempty"`
+	Named     bool               `json:"named,omitempty"`
+	Defaulted bool               `json:"defaulted,omitempty"`
+	Method    string             `json:"method"`
+	Args      []string           `json:"args,omitempty"`
+	Settings  map[string]string  `json:"settings"`
+	Links     []link             `json:"links,omitempty"`
+	Imported  []imported         `json:"imported,omitempty"`
+	Weights   map[string]weights `json:"weights,omitempty"`
+	Data      *data              `json:"data,omitempty"`
 
 	// Since version 2. Data has every edit applied, and Unedited is what undo starts from.
 	Edits     []tagEdit `json:"edits,omitempty"`
@@ -225,6 +226,7 @@ type extracted struct {
 	Imported []imported           `json:"imported,omitempty"`
 	Versions map[string]string    `json:"versions"`
 	Arrays   map[string]arrayName `json:"arrays"`
+	Weights  map[string]weights   `json:"weights,omitempty"`
 }
 
 // A number always has a point or an exponent, which tells it from an integer. It is null if not finite.

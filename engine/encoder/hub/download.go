@@ -126,7 +126,8 @@ func (r repository) extend(ctx context.Context, file remoteFile, path string) (e
 		case have == file.size, file.size < 0 && readErr == io.EOF:
 			return nil
 		case readErr != nil:
-			return fmt.Errorf("%w after %s (%w)", errCutOff, humanize.Bytes(uint64(have)), cmp.Or(context.Cause(ctx), readErr))
+			return fmt.Errorf("%w after %s (%w)", errCutOff, humanize.Bytes(uint64(have)),
+				cmp.Or(context.Cause(ctx), readErr))
 		}
 	}
 }

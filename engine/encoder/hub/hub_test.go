@@ -94,7 +94,8 @@ func TestTheTokenStaysWithTheHub(t *testing.T) {
 			t.Setenv("HF_TOKEN", "secret")
 		}
 		wantWeights(t, testModel)
-		if !slices.Equal(slices.Compact(f.hubTokens), []string{"Bearer secret"}) || !slices.Equal(f.storeTokens, []string{""}) {
+		if !slices.Equal(slices.Compact(f.hubTokens), []string{"Bearer secret"}) ||
+			!slices.Equal(f.storeTokens, []string{""}) {
 			t.Errorf("the Hub saw %q and the store %q", f.hubTokens, f.storeTokens)
 		}
 	}
@@ -148,9 +149,9 @@ func TestWrongWeightsAreRefused(t *testing.T) {
 	f.deliverBy(nil)
 
 	t.Cleanup(func() { delete(pins, testModel) })
-	pins[testModel] = Pin{testCommit, sha256Of("others")}
+	pins[testModel] = Pin{Commit: testCommit, SHA256: sha256Of("others")}
 	wantFailure(t, testModel, "other weights than the published")
-	pins[testModel] = Pin{testCommit, sha256Of(testWeights)}
+	pins[testModel] = Pin{Commit: testCommit, SHA256: sha256Of(testWeights)}
 	wantWeights(t, testModel)
 
 	write(t, cached("blobs", sha256Of(testWeights)), "rotten")

@@ -35,7 +35,11 @@ type fakeHub struct {
 
 func newFakeHub(t *testing.T) *fakeHub {
 	f := &fakeHub{files: map[string]string{ConfigFile: "{}", weightsFile: testWeights, "pooling/config.json": "[]"}}
-	f.hub, f.store = httptest.NewServer(http.HandlerFunc(f.serveHub)), httptest.NewServer(http.HandlerFunc(f.serveStore))
+	f.hub, f.store = httptest.NewServer(
+		http.HandlerFunc(f.serveHub),
+	), httptest.NewServer(
+		http.HandlerFunc(f.serveStore),
+	)
 	t.Cleanup(f.hub.Close)
 	t.Cleanup(f.store.Close)
 	for _, name := range []string{
@@ -78,14 +82,23 @@ func (f *fakeHub) serveHub(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Linked-Size", fmt.Sprint(len(contents)))
 		http.Redirect(w, r, f.store.URL+"/"+name, http.StatusFound)
 	default:
-		w.Header().Set("Etag", fmt.Sprintf(`"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(contents), contents))))
+		w.Header().Set(
+			"Etag",
+			fmt.Sprintf(`"%x"`, sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(contents), contents))),
+		)
 		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(contents))
 	}
 }
 
 func (f *fakeHub) serveStore(w http.ResponseWriter, r *http.Request) {
 	f.mu.Lock()
-	f.storeTokens, f.ranges = append(f.storeTokens, r.Header.Get("Authorization")), append(f.ranges, r.Header.Get("Range"))
+	f.storeTokens, f.ranges = append(
+		f.storeTokens,
+		r.Header.Get("Authorization"),
+	), append(
+		f.ranges,
+		r.Header.Get("Range"),
+	)
 	deliver := f.deliver
 	f.mu.Unlock()
 	if deliver != nil {

@@ -30,7 +30,8 @@ var pickles = []string{"pytorch_model.bin", "pytorch_model.bin.index.json", "ope
 // Weights returns the paths of the model's safetensors files: one, or its shards in order.
 func (m *Model) Weights(ctx context.Context) ([]string, error) {
 	path, err := m.File(ctx, weightsFile, shardIndex)
-	if errors.Is(err, fs.ErrNotExist) && slices.ContainsFunc(pickles, func(name string) bool { return m.has(ctx, name) }) {
+	if errors.Is(err, fs.ErrNotExist) &&
+		slices.ContainsFunc(pickles, func(name string) bool { return m.has(ctx, name) }) {
 		return nil, fmt.Errorf("model %s has its weights only as a pickle, which can run code and is never read; "+
 			"name a model that has %s, or write one with transformers' save_pretrained and name that folder",
 			m.Name, weightsFile)

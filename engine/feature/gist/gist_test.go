@@ -33,7 +33,10 @@ func gabor(image *linalg.Matrix, x, y int, fx, fy float64) float64 {
 	for dy := -int(3 * sigma); dy <= int(3*sigma); dy++ {
 		for dx := -int(3 * sigma); dx <= int(3*sigma); dx++ {
 			weight := math.Exp(-float64(dx*dx+dy*dy) / (2 * sigma * sigma))
-			sum += cmplx.Rect(weight*float64(image.At(mirror(y+dy), mirror(x+dx))), 2*math.Pi*(fx*float64(dx)+fy*float64(dy)))
+			sum += cmplx.Rect(
+				weight*float64(image.At(mirror(y+dy), mirror(x+dx))),
+				2*math.Pi*(fx*float64(dx)+fy*float64(dy)),
+			)
 			total += weight
 		}
 	}
@@ -65,7 +68,10 @@ func TestAGratingExcitesItsOwnFilter(t *testing.T) {
 	row := make([]float32, Width)
 	for filter := range scales * orientations {
 		fx, fy := frequencies(filter/orientations, filter%orientations)
-		s.Describe(row, drawn(side, side, func(x, y float64) float64 { return 0.5 + 0.2*math.Sin(2*math.Pi*(fx*x+fy*y)) }))
+		s.Describe(
+			row,
+			drawn(side, side, func(x, y float64) float64 { return 0.5 + 0.2*math.Sin(2*math.Pi*(fx*x+fy*y)) }),
+		)
 		if strongest := slices.Index(row, slices.Max(row)) / 16; strongest != filter {
 			t.Errorf("the grating of filter %d excites filter %d most", filter, strongest)
 		}

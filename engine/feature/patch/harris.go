@@ -27,7 +27,8 @@ func (p *Pyramid) Corners(patches []Patch) []Patch {
 			for x := 1; x < len(row)-1; x++ {
 				v := row[x]
 				if v > weakestCorner && v > row[x-1] && v >= row[x+1] &&
-					v > above[x-1] && v > above[x] && v > above[x+1] && v >= below[x-1] && v >= below[x] && v >= below[x+1] {
+					v > above[x-1] && v > above[x] && v > above[x+1] &&
+					v >= below[x-1] && v >= below[x] && v >= below[x+1] {
 					patches = append(patches, p.characteristic(Patch{i, x, y}))
 				}
 			}

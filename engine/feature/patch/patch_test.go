@@ -27,13 +27,24 @@ func forAnyPatch(t *testing.T, fill func(*Pyramid, *linalg.Matrix, []Patch), nai
 	var p Pyramid
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		p.Reset(painted(rapid.IntRange(1, 50).Draw(t, "width"), rapid.IntRange(1, 50).Draw(t, "height"), func(_, _ int) [3]uint8 {
-			return [3]uint8{uint8(random.Uint32()), uint8(random.Uint32()), uint8(random.Uint32())}
-		}), Usual)
+		p.Reset(
+			painted(
+				rapid.IntRange(1, 50).Draw(t, "width"),
+				rapid.IntRange(1, 50).Draw(t, "height"),
+				func(_, _ int) [3]uint8 {
+					return [3]uint8{uint8(random.Uint32()), uint8(random.Uint32()), uint8(random.Uint32())}
+				},
+			),
+			Usual,
+		)
 		patches := make([]Patch, 4)
 		for i := range patches {
 			level := random.IntN(p.count)
-			patches[i] = Patch{level, random.IntN(p.levels[level].width), random.IntN(min(p.levels[level].height, 3+i*20))}
+			patches[i] = Patch{
+				level,
+				random.IntN(p.levels[level].width),
+				random.IntN(min(p.levels[level].height, 3+i*20)),
+			}
 		}
 		got := linalg.NewMatrix(len(patches), len(naive(&p.levels[0], Patch{})))
 		fill(&p, got, patches)
@@ -116,7 +127,11 @@ func TestHueOfAPlainColour(t *testing.T) {
 		var sum float64
 		for bin, x := range got.Data {
 			sum += float64(x * x)
-			if off := math.Remainder(float64(bin)*10+5-math.Atan2(o1, o2)*180/math.Pi, 360); x > 0 && math.Abs(off) > 5.5 {
+			if off := math.Remainder(
+				float64(bin)*10+5-math.Atan2(o1, o2)*180/math.Pi,
+				360,
+			); x > 0 &&
+				math.Abs(off) > 5.5 {
 				t.Fatalf("bin %d is %.1f° from the hue", bin, off)
 			}
 		}
@@ -173,7 +188,9 @@ func TestLargerBlobsGetCoarserLevels(t *testing.T) {
 			return grey(250 * math.Exp(-float64((x-40)*(x-40)+(y-40)*(y-40))/(2*sigma*sigma)))
 		}), Usual)
 		from := 1 + want/2
-		if got := p.characteristic(Patch{from, p.levels[from].width / 2, p.levels[from].height / 2}); got.Level != want {
+		if got := p.characteristic(
+			Patch{from, p.levels[from].width / 2, p.levels[from].height / 2},
+		); got.Level != want {
 			t.Errorf("a blob of σ %v is put on level %d, want %d", sigma, got.Level, want)
 		}
 	}

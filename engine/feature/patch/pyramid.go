@@ -85,7 +85,8 @@ func (p *Pyramid) Reset(from *photo.Photo, scales Scales) {
 	}
 
 	size := func(level int) (width, height int) {
-		return int(math.Round(float64(from.Width) * scales[level])), int(math.Round(float64(from.Height) * scales[level]))
+		return int(math.Round(float64(from.Width) * scales[level])),
+			int(math.Round(float64(from.Height) * scales[level]))
 	}
 	if scales[0] != 1 {
 		base.reset(size(0))

@@ -53,7 +53,22 @@ func TestResizeIsATriangleFilter(t *testing.T) {
 	var f Filter
 	var got linalg.Matrix
 	rapid.Check(t, func(t *rapid.T) {
-		src, rows, cols := noise(t, 1), rapid.IntRange(1, 40).Draw(t, "new rows"), rapid.IntRange(1, 40).Draw(t, "new cols")
+		src, rows, cols := noise(
+			t,
+			1,
+		), rapid.IntRange(
+			1,
+			40,
+		).Draw(
+			t,
+			"new rows",
+		), rapid.IntRange(
+			1,
+			40,
+		).Draw(
+			t,
+			"new cols",
+		)
 		f.Resize(&got, src, rows, cols)
 		y, x := rapid.IntRange(0, rows-1).Draw(t, "y"), rapid.IntRange(0, cols-1).Draw(t, "x")
 		var sum, total float64

@@ -23,7 +23,7 @@ const (
 // Scratch is the memory that coding reuses. The zero value is ready.
 type Scratch struct {
 	points, scores linalg.Matrix
-	shares         shares
+	posteriors     posteriors
 }
 
 var scratches = sync.Pool{New: func() any { return new(Scratch) }}
@@ -57,7 +57,9 @@ func (s *Scratch) score(weights *linalg.Packed, points *linalg.Matrix, top int) 
 
 // principalAxes returns, in rows, the sample's dims directions of greatest
 // variance, and their mean variance.
-func principalAxes(ctx context.Context, sample *linalg.Matrix, dims int) (axes *linalg.Matrix, variance float32, err error) {
+func principalAxes(
+	ctx context.Context, sample *linalg.Matrix, dims int,
+) (axes *linalg.Matrix, variance float32, err error) {
 	mean, centred := make([]float32, sample.Cols), sample.Clone()
 	for i := range sample.Rows {
 		simd.Axpy(1/float32(sample.Rows), sample.Row(i), mean)

@@ -80,7 +80,10 @@ func (s *Sums) maximise(axes *linalg.Matrix, floor float32) cache.Record {
 
 // NewMixture prepares what LearnMixture learned.
 func NewMixture(ctx context.Context, learned cache.Record) *Mixture {
-	m := &Mixture{axes: linalg.PackT(ctx, learned["axes"]), means: learned["means"], spreads: learned["spreads"], priors: learned["priors"].Data}
+	m := &Mixture{
+		axes:  linalg.PackT(ctx, learned["axes"]),
+		means: learned["means"], spreads: learned["spreads"], priors: learned["priors"].Data,
+	}
 	dims := m.means.Cols
 	energies := linalg.NewMatrix(m.means.Rows, 2*dims+1) // −log(prior · density), less a constant
 	for k, prior := range m.priors {

@@ -9,10 +9,10 @@ import (
 )
 
 // farthest is how far a component's log-likelihood may fall below the best
-// before its share of a point counts as nothing.
+// before its posterior for a point counts as nothing.
 const farthest = 5
 
-// Sums add up, for each component of a mixture, the moments of points weighted by its share in them.
+// Sums add up, for each component of a mixture, the moments of points weighted by its posteriors.
 type Sums struct{ moments linalg.Matrix }
 
 // of returns one component's Σx, Σx² and count.
@@ -51,17 +51,17 @@ func moments(points *linalg.Matrix, axes *linalg.Packed, descriptors *linalg.Mat
 
 // expect is EM's first step.
 func (m *Mixture) expect(sums *Sums, points *linalg.Matrix, s *Scratch) {
-	s.shares.reset(len(m.priors))
+	s.posteriors.reset(len(m.priors))
 	for top := 0; top < points.Rows; top += blockRows {
-		s.shares.add(s.score(m.energies, points, top), top)
+		s.posteriors.add(s.score(m.energies, points, top), top)
 	}
-	for k, of := range s.shares.byComponent {
-		simd.WeightedRows(sums.moments.Row(k), points.Data, points.Stride, of.rows, of.shares)
+	for k, of := range s.posteriors.byComponent {
+		simd.WeightedRows(sums.moments.Row(k), points.Data, points.Stride, of.rows, of.posteriors)
 	}
 }
 
-// shares are the posteriors of points, of which few are worth keeping.
-type shares struct {
+// posteriors are those of each component for some points, of which few are worth keeping.
+type posteriors struct {
 	byComponent []members
 
 	// For a block of points, the components near each, one point after another.
@@ -70,21 +70,21 @@ type shares struct {
 	ends           [blockRows]int
 }
 
-// members are the points in which one component has a share.
+// members are the points in which one component has a posterior worth keeping.
 type members struct {
-	rows   []int32
-	shares []float32
+	rows       []int32
+	posteriors []float32
 }
 
-func (s *shares) reset(components int) {
+func (s *posteriors) reset(components int) {
 	s.byComponent = plane.Sized(s.byComponent, components)
 	for k, old := range s.byComponent {
-		s.byComponent[k] = members{old.rows[:0], old.shares[:0]}
+		s.byComponent[k] = members{old.rows[:0], old.posteriors[:0]}
 	}
 }
 
 // add takes the softmax of each row of energies, which are those of the points from top on.
-func (s *shares) add(energies *linalg.Matrix, top int) {
+func (s *posteriors) add(energies *linalg.Matrix, top int) {
 	s.near, s.gaps = plane.Sized(s.near, len(energies.Data)), plane.Sized(s.gaps, len(energies.Data))
 	count := 0
 	for i := range energies.Rows {
@@ -102,7 +102,7 @@ func (s *shares) add(energies *linalg.Matrix, top int) {
 		}
 		for ; start < end; start++ {
 			to := &s.byComponent[s.near[start]]
-			to.rows, to.shares = append(to.rows, int32(top+i)), append(to.shares, s.relative[start]/total)
+			to.rows, to.posteriors = append(to.rows, int32(top+i)), append(to.posteriors, s.relative[start]/total)
 		}
 	}
 }

@@ -61,7 +61,9 @@ func (s *Scratch) nearest(labels []int32, distances *linalg.Packed, points *lina
 
 // kMeans runs Lloyd's algorithm on the projected sample, and returns the centres and
 // each point's. A centre with no points, as all are at first, moves to a random point.
-func kMeans(ctx context.Context, axes *linalg.Packed, sample *linalg.Matrix, count, seed int) (centres *linalg.Matrix, labels []int32) {
+func kMeans(
+	ctx context.Context, axes *linalg.Packed, sample *linalg.Matrix, count, seed int,
+) (centres *linalg.Matrix, labels []int32) {
 	dims, points := axes.Rows, new(linalg.Matrix)
 	project(points, dims+1, axes, sample)
 	sums, random := linalg.NewMatrix(count, dims+1), rand.New(rand.NewPCG(uint64(seed), 0))

@@ -68,7 +68,8 @@ func (d *disk) write(key Key, r Record) error {
 	if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return err
 	}
-	if err := atomicfile.WriteUnsynced(d.path(key), func(w io.Writer) error { return writeRecord(w, key, r) }); err != nil {
+	err := atomicfile.WriteUnsynced(d.path(key), func(w io.Writer) error { return writeRecord(w, key, r) })
+	if err != nil {
 		return err
 	}
 	d.grew(r.Bytes() + entryOverhead)

@@ -47,7 +47,8 @@ func createScratch(dir string, slots, width int) (*chunkFile, error) {
 
 // createDurable gives the table a file in the cache folder, if it can have one.
 func (f *Filling) createDurable(ctx context.Context, slots int) {
-	if f.store == nil || f.Fleeting || !f.store.writesToDisk() || rowOffset(slots, f.Width, slots) > f.store.disk.limit {
+	if f.store == nil || f.Fleeting || !f.store.writesToDisk() ||
+		rowOffset(slots, f.Width, slots) > f.store.disk.limit {
 		return
 	}
 	file, err := f.store.disk.createChunk(f.Recipe, slots, f.Width)

@@ -96,7 +96,8 @@ func (t Table) Record(values *linalg.Matrix) Record {
 func (r Record) recipe() (Key, bool) {
 	for field, ids := range r {
 		recipe, ok := strings.CutPrefix(field, idsField)
-		if ok && keyText.MatchString(recipe) && r[rowsField] != nil && ids.Rows == r[rowsField].Rows && ids.Cols == idFloats {
+		if ok && keyText.MatchString(recipe) && r[rowsField] != nil &&
+			ids.Rows == r[rowsField].Rows && ids.Cols == idFloats {
 			return Key(recipe), true
 		}
 	}

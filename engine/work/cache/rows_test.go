@@ -171,7 +171,11 @@ func TestLargeTablesTakeNoMemoryAndRespectTheDiskLimit(t *testing.T) {
 	}
 	ctx := work.Observe(With(t.Context(), s), work.Observer{Note: func(text string) { notes = append(notes, text) }})
 	f, _ := Fill(ctx, tableOf(span(200, 399)))
-	if _, err := f.Finish(ctx, nil); err != nil || len(notes) != 1 || !strings.Contains(notes[0], "past the cache's limit") {
+	if _, err := f.Finish(
+		ctx,
+		nil,
+	); err != nil || len(notes) != 1 ||
+		!strings.Contains(notes[0], "past the cache's limit") {
 		t.Errorf("got %v and the notes %q", err, notes)
 	}
 }

@@ -1,0 +1,124 @@
+package feature
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"egsh/engine/dataset"
+	"egsh/engine/encoder"
+	"egsh/engine/encoder/hub"
+	"egsh/engine/linalg"
+	"egsh/engine/method"
+	"egsh/engine/method/setting"
+	"egsh/engine/work/cache"
+)
+
+var (
+	modelSpec = setting.Text("model", "", "the pretrained network: a Hugging Face name, or a folder")
+	// clipModelSpec is a setting only where both networks are extracted.
+	clipModelSpec = setting.Text("clip_model", hub.CLIP, "CLIP's model, where dino and clip are extracted together")
+	patchesSpec   = setting.Int("patches", 192, 1, encoder.MaxPatches,
+		"the most patches that DINOv2 cuts a photo into: more see finer detail, and take longer")
+	precisionSpec = setting.Choice("precision", []string{string(encoder.Auto), string(encoder.Float32)},
+		"auto takes 8-bit products where they are faster and faithful")
+)
+
+func init() {
+	Builtins.Add(Method{Family: encoder.DINO, Info: method.Info{
+		Name: "dino", Version: encoder.Version,
+		Summary:  "DINOv2, a pretrained network that sees what a photo shows (downloads 88 MB once)",
+		Settings: setting.Specs{modelSpec.WithDefault(hub.DINO), patchesSpec, precisionSpec},
+	}})
+	Builtins.Add(Method{Family: encoder.CLIP, Info: method.Info{
+		Name: "clip", Version: encoder.Version,
+		Summary:  "CLIP, a pretrained network that puts photos and text in one space (downloads its weights once)",
+		Settings: setting.Specs{modelSpec.WithDefault(hub.CLIP), precisionSpec},
+	}})
+}
+
+// A network is a checkpoint with the settings that it is run at.
+type network struct {
+	Checkpoint
+	precision encoder.Precision
+	patches   int // 0 for CLIP
+}
+
+// planNetwork returns the extractor of a method that is a network.
+func (m Method) planNetwork(checkpoint Checkpoint, s setting.Values) extractor {
+	n := &network{Checkpoint: checkpoint, precision: encoder.Precision(s.Text(precisionSpec.Name))}
+	e := extractor{name: m.Name, reads: s.Only(precisionSpec.Name), network: n}
+	if m.Family == encoder.DINO {
+		n.patches, e.parts = s.Int(patchesSpec.Name), 2
+		e.reads = s.Only(precisionSpec.Name, patchesSpec.Name)
+	}
+	return e
+}
+
+func (n *network) tower(ctx context.Context) (*encoder.ImageTower, error) {
+	return cache.Memo(ctx, n.Key.With("image tower", n.precision), func() (*encoder.ImageTower, error) {
+		files, err := n.Open(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return encoder.LoadImageTower(ctx, files.Dir, n.precision)
+	})
+}
+
+// describer loads the network, to describe so many photos.
+func (n *network) describer(ctx context.Context, photos int) (describer, error) {
+	tower, err := n.tower(ctx)
+	if err != nil {
+		return nil, err
+	}
+	embed := tower.Embed
+	if photos == 1 {
+		embed = tower.EmbedParallel
+	}
+	return func(w *workspace) ([]float32, error) {
+		p, err := w.decodeLarge()
+		if err != nil {
+			return nil, err
+		}
+		w.row = slices.Grow(w.row[:0], tower.Width())[:tower.Width()]
+		if embed(ctx, p, n.patches, w.row); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		if slices.ContainsFunc(w.row, notFinite) {
+			return nil, fmt.Errorf("model %s gave photo %s values that are not finite, so its weights may be damaged",
+				n.Model, w.image.ID)
+		}
+		return w.row, nil
+	}, nil
+}
+
+// Fetch makes sure that the weights of the set's networks are on this machine.
+func (s *Set) Fetch(ctx context.Context) error {
+	for _, v := range s.views {
+		if v.network != nil {
+			if _, err := v.network.Open(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// patchTokens returns the token of each patch of a photo, row by row of their grid.
+func (n *network) patchTokens(
+	ctx context.Context, image dataset.Image,
+) (tokens *linalg.Matrix, rows, cols int, err error) {
+	err = withWorkspace(image, func(w *workspace) error {
+		p, err := w.decodeLarge()
+		if err != nil {
+			return err
+		}
+		tower, err := n.tower(ctx)
+		if err != nil {
+			return err
+		}
+		tokens, rows, cols = tower.Patches(ctx, p, n.patches)
+		return ctx.Err()
+	})
+	return tokens, rows, cols, err
+}
