@@ -28,13 +28,14 @@ const (
 	Data        Group = "Data"
 	Models      Group = "Models"
 	Questions   Group = "Questions"
+	Labelling   Group = "Labelling"
 	Experiments Group = "Experiments"
 	Shell       Group = "Shell"
 	Scripted    Group = "Scripted"
 )
 
 // Groups lists the headings in order.
-var Groups = []Group{Data, Models, Questions, Experiments, Shell, Scripted}
+var Groups = []Group{Data, Models, Questions, Labelling, Experiments, Shell, Scripted}
 
 // A Command is one verb.
 type Command struct {
@@ -113,6 +114,9 @@ type Call struct {
 	// Run sorts the options into the command's own settings, checked and with their defaults, and the rest.
 	Settings setting.Values
 	Rest     []Option
+
+	// Effect, if Run sets it, is a command that changes the session as this call did, but reads no file or model.
+	Effect string
 }
 
 // Given reports whether the user typed a setting.

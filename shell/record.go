@@ -47,7 +47,10 @@ func (sh *Shell) record(verb string, s syntax.Statement, c *commands.Call) (end 
 				e.Data = dataKey(sh.Session)
 			}
 		}
-		if !e.Redo {
+		if failure == nil && c.Effect != "" {
+			e.Command = c.Effect
+		}
+		if !e.Redo || c.Effect != "" {
 			e.Settled = settled(before, sh.Session)
 		}
 		if err == nil {

@@ -31,11 +31,7 @@ func Script(ctx context.Context, s *session.Session) (string, error) {
 			}
 		}
 	}
-	var lines []string
-	for _, o := range s.Lineage(current[pipeline.Dataset].ID) {
-		lines = append(lines, s.Commands(o)...)
-	}
-	lines = withGo(lines, s)
+	lines := withGo(s.DataCommands(current[pipeline.Dataset].ID), s)
 	for _, o := range current[pipeline.Features:] {
 		if i := slices.IndexFunc(o.Step.Imported, func(f pipeline.Imported) bool { return f.Path == "" }); i >= 0 {
 			return "", fmt.Errorf("%s was made by Go, and is in no file that a script could read; "+

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"egsh/engine/graph"
 	"egsh/engine/loader"
 	"egsh/engine/method/setting"
@@ -17,7 +19,13 @@ import (
 func (s *Session) Commands(o Object) []string { return s.spell(o, true) }
 
 // Recipe writes an object as the commands that make it, with only the settings that differ from their defaults.
-func (s *Session) Recipe(o Object) string { return strings.Join(s.spell(o, false), "; ") }
+func (s *Session) Recipe(o Object) string {
+	commands := s.spell(o, false)
+	if len(o.Edits) > 0 {
+		commands = append(commands, english.Plural(len(o.Edits), "edit", ""))
+	}
+	return strings.Join(commands, "; ")
+}
 
 func (s *Session) spell(o Object, inFull bool) (commands []string) {
 	say := func(name, verb string, args []string, settings setting.Values, specs setting.Specs) {

@@ -74,6 +74,7 @@ type editor struct {
 func newEditor(d *Dataset) *editor {
 	e := &editor{Dataset: *d, roles: d.Roles(), rows: d.RowsByID(), copies: map[int][]int{}}
 	e.Words, e.Tags, e.Truth = slices.Clone(d.Words), slices.Clone(d.Tags), slices.Clone(d.Truth)
+	e.Untagged = nil // It would go stale. roles stands in for it.
 	e.Coverage = make([]Coverage, len(d.Images))
 	copy(e.Coverage, d.Coverage)
 	e.numberWords()
@@ -102,7 +103,8 @@ func (e *editor) number(word string) int32 {
 func (e *editor) apply(row int, s Statement, edit Edit) {
 	c := &e.Coverage[row]
 	c.Partial = c.Partial || e.roles[row] == Untagged
-	describes := edit.Others == OthersAuto && edit.Origin != FromModel && len(s.Present) > 0 && e.undescribed(row)
+	describes := edit.Others == OthersAuto && edit.Origin != FromModel && len(s.Present) > 0 &&
+		!e.Described(row) && len(e.withoutGuesses(row)) == 0
 	switch {
 	case edit.Others == OthersAbsent && edit.Origin != FromModel && (!c.Complete() || c.By.Rest == FromModel):
 		c.Partial, c.Unknown, c.By.Rest = false, nil, edit.Origin
@@ -115,14 +117,6 @@ func (e *editor) apply(row int, s Statement, edit Edit) {
 		}
 	}
 	e.recast(row)
-}
-
-// undescribed reports whether a row still waits for a person to say what is in it.
-func (e *editor) undescribed(row int) bool {
-	c := e.Coverage[row]
-	fromFile := func(word int32) bool { return c.Origin(e.Tags[row], word) == FromFile }
-	open := c.Partial || c.By.Rest == FromModel
-	return open && len(e.withoutGuesses(row)) == 0 && !slices.ContainsFunc(c.Absent, fromFile)
 }
 
 // set is state for a fresh judgement, which may also confirm a tag and correct the truth.

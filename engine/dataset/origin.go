@@ -69,3 +69,9 @@ func (d *Dataset) withoutGuesses(row int) []int32 {
 	guesses := d.Coverage[row].By.Model
 	return slices.DeleteFunc(slices.Clone(d.Tags[row]), func(word int32) bool { return holds(guesses, word) })
 }
+
+// Settled reports whether the user has checked a word in a row: ruled it out, or looked at the tag again and kept it.
+func (d *Dataset) Settled(row int, word int32) bool {
+	c := d.CoverageOf(row)
+	return holds(c.By.Confirmed, word) || holds(c.Absent, word) && holds(c.By.User, word)
+}

@@ -16,7 +16,6 @@ func (e *editor) rename(from, to string) {
 		if holds(e.Judged, old) {
 			e.Judged = including(e.Judged, kept, true)
 		}
-		e.Untagged = nil // Stale by now: roles has them.
 		e.Dataset = *e.WithWords(slices.Delete(slices.Clone(e.Words), int(old), int(old)+1))
 	} else {
 		e.Words[old] = to

@@ -12,6 +12,8 @@ const (
 	Unknown
 )
 
+func (s State) String() string { return [...]string{"absent", "present", "unknown"}[s] }
+
 // Coverage says what is known of the words that an image is not tagged with.
 // The zero value takes them all for absent, as benchmarks do.
 type Coverage struct {

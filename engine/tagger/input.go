@@ -2,6 +2,7 @@ package tagger
 
 import (
 	"context"
+	"slices"
 
 	"egsh/engine/dataset"
 	"egsh/engine/feature"
@@ -84,4 +85,12 @@ func (in Input) Place(ctx context.Context, q Query) (neighbour.Queries, error) {
 const MaxLeftOut = 20000
 
 // LeftOut returns the left-out references to learn from: all, or a seeded sample of limit.
-func (in Input) LeftOut(limit int) Query { return Query{LeftOut: dataset.Subset(len(in.Tags), limit)} }
+// Accepted guesses would only flatter the tagger, so their images serve only where there are no others.
+func (in Input) LeftOut(limit int) Query {
+	d := in.Data
+	judges := slices.DeleteFunc(dataset.Sequence(len(in.Tags)), func(i int) bool { return d != nil && d.Guessed(d.Train[i]) })
+	if len(judges) < 2 {
+		judges = dataset.Sequence(len(in.Tags))
+	}
+	return Query{LeftOut: dataset.Pick(judges, dataset.Subset(len(judges), limit))}
+}
