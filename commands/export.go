@@ -32,15 +32,16 @@ func init() {
 		Usage: "WHAT [OF…] FILE", MinArgs: 2, MaxArgs: Any, TakesPaths: true,
 		Help: "WHAT is results, a name, a command whose last table is wanted, features, projection, graph, scores [OBJECT|RESULT], " +
 			"tags FOLDER [OBJECT], which takes annotate's settings and means min=auto unless n is given, " +
+			"labels, for the dataset's own tags as load reads them back, " +
 			"gallery, for the last photos shown, or script. " + exportFormats + ".",
 		Examples: []string{
 			"eval; export results table.tex", "sweep m=2,4; export sweep s.csv", "export features f.npz", "export scores s.mat",
-			"annotate 1 2; export gallery g.pdf",
+			"annotate 1 2; export gallery g.pdf", "export labels labels.csv",
 			"export graph g.graphml", "export tags ./holiday tags.csv n=3", "export script again.egsh",
 		},
 		Takes: func(c *Call) []string {
 			all := append(c.Session.Names(),
-				"results", "features", "projection", "graph", "scores", "tags", "gallery", "script")
+				"results", "features", "projection", "graph", "scores", "tags", "labels", "gallery", "script")
 			for _, kept := range c.Session.Tables {
 				all = append(all, kept.Verb)
 			}
@@ -84,6 +85,8 @@ func (c *Call) exported(ctx context.Context, what string, of []string, extension
 		return nil, fmt.Errorf("only export tags takes settings, such as %s", c.Rest[0].Key)
 	case len(of) > 1 || len(of) == 1 && !isScores:
 		return nil, fmt.Errorf("export %s does not expect %q; the file comes last", what, of[len(of)-1])
+	case what == "labels" && c.Session.Table(what) == nil:
+		return c.exportedLabels(extension)
 	case writeTable != nil:
 		t, err := c.exportedTable(what)
 		return func(w io.Writer) error { return writeTable(w, t) }, err

@@ -23,7 +23,7 @@ func init() {
 		Info: about("rename", "respell a word, or merge words into one"), Group: Labelling, Alias: "merge",
 		Usage: "WORD… NEW", MinArgs: 2, MaxArgs: Any,
 		Help:     "The last word may exist already. It is then present wherever any of them was.",
-		Examples: []string{"rename boats ships", "rename snow mountain winter"},
+		Examples: []string{"rename boats ships", "rename hills mountains uplands"},
 		Takes:    vocabulary, Run: rename,
 	})
 	Builtins.Add(Command{
