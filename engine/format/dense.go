@@ -1,14 +1,17 @@
 package format
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
 	"slices"
+	"unsafe"
 
 	"github.com/x448/float16"
+	"golang.org/x/sys/cpu"
 
 	"egsh/engine/linalg"
 )
@@ -41,6 +44,35 @@ func readDense[T linalg.Float](ctx context.Context, d *dense, into *linalg.Dense
 	if err != nil {
 		return err
 	}
+	if d.storedAs(unsafe.Sizeof(T(0))) && into.Stride == into.Cols {
+		err = readInPlace(ctx, r, into.Data[:into.Rows*into.Cols])
+	} else {
+		err = readLines(ctx, r, d, into)
+	}
+	if err != nil || !d.checked {
+		return err
+	}
+	return finish(r)
+}
+
+// storedAs reports whether the stream holds the very bytes of a matrix of floats of some size.
+func (d *dense) storedAs(size uintptr) bool {
+	native := number{'f', int(size), cpu.IsBigEndian}
+	return d.number == native && !d.byColumn && d.prefix == 0
+}
+
+func readInPlace[T linalg.Float](ctx context.Context, r io.Reader, values []T) error {
+	raw := unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), len(values)*int(unsafe.Sizeof(values[0])))
+	// A piece stays in the processor's cache for any checksum that follows its copy.
+	for piece := range slices.Chunk(raw, 1<<18) {
+		if _, err := io.ReadFull(r, piece); err != nil || ctx.Err() != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+	}
+	return nil
+}
+
+func readLines[T linalg.Float](ctx context.Context, r io.Reader, d *dense, into *linalg.Dense[T]) error {
 	lines, length := into.Rows, into.Cols
 	var tile []T
 	if d.byColumn {
@@ -68,9 +100,6 @@ func readDense[T linalg.Float](ctx context.Context, d *dense, into *linalg.Dense
 		if held == tileLines-1 || line == lines-1 {
 			transpose(into.Slice(0, length, line-held, line+1), tile)
 		}
-	}
-	if d.checked {
-		return finish(r)
 	}
 	return nil
 }

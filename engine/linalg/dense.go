@@ -20,7 +20,14 @@ type Dense[T Float] struct {
 type Matrix = Dense[float32]
 
 // New returns a matrix of zeros.
-func New[T Float](rows, cols int) *Dense[T] { return Wrap(rows, cols, make([]T, rows*cols)) }
+func New[T Float](rows, cols int) *Dense[T] {
+	data := make([]T, rows*cols)
+	// Often only a triangle of a square matrix is touched, and in small pages the rest takes no memory.
+	if rows != cols {
+		preferHugePages(data)
+	}
+	return Wrap(rows, cols, data)
+}
 
 // NewMatrix returns a float32 matrix of zeros.
 func NewMatrix(rows, cols int) *Matrix { return New[float32](rows, cols) }

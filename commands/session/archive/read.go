@@ -83,12 +83,18 @@ func read(ctx context.Context, path string) (*File, error) {
 		return nil, errNotSession
 	}
 	defer archive.Close()
-	in, err := readIndex(archive.File)
-	if err != nil {
-		return nil, err
-	}
+	var in index
 	d := &decoder{session: session.New()}
-	if d.arrays, err = readArrays(ctx, archive.File); err != nil {
+	// A large table of images takes as long to parse as its features do to read.
+	err = work.Try(ctx, 2, func(half int) (err error) {
+		if half == 0 {
+			in, err = readIndex(archive.File)
+		} else {
+			d.arrays, err = readArrays(ctx, archive.File)
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	d.migrate(&in)
@@ -111,18 +117,19 @@ func readIndex(members []*zip.File) (in index, err error) {
 	if err := withMember(members[at], func(r io.Reader) (err error) { text, err = io.ReadAll(r); return err }); err != nil {
 		return in, err
 	}
-	// The header is read alone, since a newer file's other fields may be of any shape.
-	switch err := json.Unmarshal(text, &in.header); {
-	case err != nil:
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	// A field of another shape, as a newer file may have, is passed over, so the header is read all the same.
+	err = decoder.Decode(&in)
+	switch _, misshapen := errors.AsType[*json.UnmarshalTypeError](err); {
+	case err != nil && !misshapen:
 		return in, damaged(err)
 	case in.Format != formatName || in.Version < 1:
 		return in, errNotSession
 	case in.Version > Version:
-		return in, fmt.Errorf("egsh %s saved it in format %d, and this one reads up to format %d; install a newer egsh", in.Release, in.Version, Version)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(&in); err != nil {
+		return in, fmt.Errorf("egsh %s saved it in format %d, and this one reads up to format %d; install a newer egsh",
+			in.Release, in.Version, Version)
+	case err != nil:
 		return in, damaged(err)
 	}
 	return in, nil

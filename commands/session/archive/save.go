@@ -48,22 +48,40 @@ var memberTime = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 func (e *encoder) write(ctx context.Context, to io.Writer, in index) error {
 	archive := zip.NewWriter(work.Writer(ctx, to))
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
-	add := func(name string, fill func(io.Writer) error) error {
-		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: memberTime})
+	add := func(name string, method uint16, fill func(io.Writer) error) error {
+		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: method, Modified: memberTime})
 		if err != nil {
 			return err
 		}
 		return fill(member)
 	}
-	if err := add(indexName, func(w io.Writer) error { return json.NewEncoder(w).Encode(in) }); err != nil {
+	if err := add(indexName, zip.Deflate, func(w io.Writer) error { return json.NewEncoder(w).Encode(in) }); err != nil {
 		return err
 	}
 	advance := work.Track(ctx, "saving", len(e.matrices))
 	for _, m := range e.matrices {
-		if err := add(e.names[m], func(w io.Writer) error { return format.WriteNPY(w, format.MatrixVariable("", m)) }); err != nil {
+		fill := func(w io.Writer) error { return format.WriteNPY(w, format.MatrixVariable("", m)) }
+		if err := add(e.names[m], compression(m), fill); err != nil {
 			return err
 		}
 		advance(1)
 	}
 	return archive.Close()
+}
+
+// compression deflates a matrix only if a sample of its rows has many zeros.
+// Other floats shrink by a tenth, and take ten times as long to open.
+func compression(m *linalg.Matrix) uint16 {
+	zeros, seen := 0, 0
+	for i := 0; i < m.Rows; i += 1 + m.Rows/64 {
+		for _, value := range m.Row(i) {
+			if seen++; value == 0 {
+				zeros++
+			}
+		}
+	}
+	if 3*zeros < seen {
+		return zip.Store
+	}
+	return zip.Deflate
 }
