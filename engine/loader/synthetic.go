@@ -16,7 +16,6 @@ import (
 // The made-up world: an image belongs to a topic, shows a few words that mostly
 // go with it, and is tagged with most of those and now and then a wrong one.
 const (
-	embeddingDims  = 512
 	embeddingNoise = 7.0 // against 1 for each word shown
 	wordsPerTopic  = 8
 	offTopicShare  = 0.3
@@ -39,8 +38,8 @@ type world struct {
 	directions *linalg.Matrix // each word's part in an embedding
 }
 
-func newWorld(words, seed int) *world {
-	w := &world{seed: uint64(seed), topics: make([][wordsPerTopic]int, words), directions: linalg.NewMatrix(words, embeddingDims)}
+func newWorld(words, dims, seed int) *world {
+	w := &world{seed: uint64(seed), topics: make([][wordsPerTopic]int, words), directions: linalg.NewMatrix(words, dims)}
 	total := 0.0
 	for rank := range words {
 		total += 1 / float64(rank+3)
@@ -113,9 +112,9 @@ func (w *world) fillHistogram(into []float32, draws int, shown []int, random *ra
 // the seed and its number within its split.
 func makeSynthetic(ctx context.Context, o *options) (*draft, error) {
 	train := o.numberOr("images", 10_000)
-	rows, w := train+o.number("test_images"), newWorld(o.numberOr("words", 300), o.number("seed"))
+	rows, w := train+o.number("test_images"), newWorld(o.numberOr("words", 300), o.number("embedding_dims"), o.number("seed"))
 	d := &draft{name: "synthetic", description: "made-up features and tags, for measuring speed", words: w.words, published: true, generated: true}
-	isEmbedding, names, widths, total := o.text("own") == "embedding", []string{"embedding"}, []int{embeddingDims}, 0
+	isEmbedding, names, widths, total := o.text("own") == "embedding", []string{"embedding"}, []int{w.directions.Cols}, 0
 	if !isEmbedding {
 		names, widths = nil, nil
 		for _, h := range syntheticHistograms {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 
 	"egsh/commands/result"
@@ -44,21 +43,4 @@ func live() *result.Table {
 	t.Add("Table 1(a) after that", whole("run scripts/crossmedia.egsh more=no", cache)().seconds)
 	best := whole("run scripts/best.egsh")()
 	return t.Add("scripts/best.egsh", best.seconds, best.mebibytes)
-}
-
-// scale times seeded synthetic data, from Corel5k's size to NUS-WIDE's. Making the data is left out of the seconds.
-func scale() *result.Table {
-	t := result.NewTable("features", "train", "test", "words", "projection", "rank", "seconds:%.1f", "peak MiB:%.0f", "F1:%.1f")
-	run := func(own string, train, test, words int, projection string) {
-		p, lines := runEgsh(fmt.Sprintf("load synthetic own=%s images=%d test_images=%d words=%d; fit %s; eval", own, train, test, words, projection))
-		t.Add(own, train, test, words, projection, lines[1].Rows[0]["rank"], p.seconds-lines[0].Seconds, p.mebibytes, lines[2].number("F1"))
-	}
-	run("histograms", 17665, 1962, 291, "kcca rank=exact")
-	for _, projection := range []string{"kcca", "cca"} {
-		for _, times := range []int{1, 10, 50} {
-			run("embedding", 4500*times, 500*times, 260, projection)
-		}
-		run("embedding", 270000, 10000, 1000, projection)
-	}
-	return t
 }

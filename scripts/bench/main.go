@@ -20,6 +20,8 @@ var (
 	egsh   = flag.String("egsh", "./egsh", "the binary to time")
 	python = flag.String("python", "python3", "a Python with numpy, scipy, numba and pillow")
 	runs   = flag.Int("runs", 7, "runs of each pipeline")
+	only   = flag.String("only", "", "the rows of scale to run, among words,million,graph,rank,folder,pixels")
+	tokens = flag.String("tokens", "", "an NPY file in which to keep the patch tokens of the graph row between runs")
 	data   = os.Getenv("EGSH_DATA")
 )
 

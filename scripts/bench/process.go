@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -21,19 +22,25 @@ type process struct {
 	output             []byte
 }
 
-func measure(command *exec.Cmd) process {
+func measure(command *exec.Cmd) process { return must(attempt(command)) }
+
+// attempt runs a command that may fail.
+func attempt(command *exec.Cmd) (process, error) {
 	var complaints bytes.Buffer
 	command.Stderr = &complaints
 	start := time.Now()
 	output, err := command.Output()
 	if err != nil {
-		log.Fatalf("%v: %v\n%s", command, err, &complaints)
+		err = fmt.Errorf("%v: %w\n%s", command, err, &complaints)
+	}
+	if command.ProcessState == nil {
+		return process{}, err
 	}
 	p := process{time.Since(start).Seconds(), float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024, output}
 	if runtime.GOOS == "darwin" {
 		p.mebibytes /= 1024 // It counts bytes there.
 	}
-	return p
+	return p, err
 }
 
 // A line is what --json prints for one command.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"egsh/commands/session/archive"
@@ -81,4 +82,22 @@ func writeSavedVersion(t *testing.T, stem, photo string) {
 		t.Fatal(err)
 	}
 	writeOrFail(t, stem+".json", append(answers, '\n'))
+}
+
+func TestNamesThatAreNotUTF8SurviveSaving(t *testing.T) {
+	t.Chdir(t.TempDir())
+	drawPhotos(t, "a", 8, 1)
+	drawPhotos(t, "b", 8, 2)
+	for from, to := range map[string]string{"a/a0.jpg": "a/caf\xe9.jpg", "a/a1.jpg": "a/caf\xe8.jpg"} {
+		if err := os.Rename(from, to); err != nil {
+			t.Skip("this file system takes only UTF-8 names")
+		}
+	}
+	w := newWorkbench(t).do("load . tags=folders test_share=0.8; extract rgb; fit none; eval; save s.egz")
+	before := w.Session.Clone()
+	w = newWorkbench(t).do("open s.egz")
+	if !slices.Equal(w.Session.Objects[0].Data.Images, before.Objects[0].Data.Images) ||
+		!slices.Equal(w.Session.Results[0].Tallies[0].IDs, before.Results[0].Tallies[0].IDs) {
+		t.Errorf("the images came back as %+v", w.Session.Objects[0].Data.Images)
+	}
 }

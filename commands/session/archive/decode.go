@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -134,7 +135,10 @@ func (d *decoder) data(saved data) *dataset.Dataset {
 }
 
 func decodeImage(im image) dataset.Image {
-	return dataset.Image{ID: im.ID, Path: im.Path, Scene: im.Scene, Hash: cache.Key(im.Hash)}
+	return dataset.Image{
+		ID: cmp.Or(string(im.IDBytes), im.ID), Path: cmp.Or(string(im.PathBytes), im.Path),
+		Scene: im.Scene, Hash: cache.Key(im.Hash),
+	}
 }
 
 func (d *decoder) matrix(saved matrix) dataset.Feature {
@@ -172,6 +176,9 @@ func (d *decoder) tally(name string, saved part, choice metric.Choice) *metric.T
 	p := metric.Prediction{
 		Words: saved.Words, Seeds: saved.Seeds, Scores: d.array(saved.Scores),
 		Thresholds: saved.Thresholds, ByProbability: saved.ByProbability,
+	}
+	for place, id := range saved.IDs {
+		saved.IDs[place] = cmp.Or(string(saved.IDBytes[place]), id)
 	}
 	if p.Seeds == nil {
 		p.Seeds = saved.IDs

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"unicode/utf8"
 
 	"egsh/commands/result"
 	"egsh/commands/session"
@@ -94,7 +95,16 @@ func lists(tags [][]int32) [][]int32 {
 	return convert(tags, func(list []int32) []int32 { return append([]int32{}, list...) })
 }
 
-func encodeImage(im dataset.Image) image { return image{im.ID, im.Path, im.Scene, string(im.Hash)} }
+func encodeImage(im dataset.Image) image {
+	return image{im.ID, im.Path, im.Scene, string(im.Hash), unlessUTF8(im.ID), unlessUTF8(im.Path)}
+}
+
+func unlessUTF8(text string) []byte {
+	if utf8.ValidString(text) {
+		return nil
+	}
+	return []byte(text)
+}
 
 func (e *encoder) matrix(f dataset.Feature) matrix {
 	return matrix{f.Name, e.array(f.Values), f.Standardise}
@@ -135,6 +145,12 @@ func (e *encoder) part(t *metric.Tally) part {
 		IDs: t.IDs, Words: t.Words, Scores: e.array(t.Scores), Truth: lists(t.Truth), Judged: t.Judged,
 		Seeds: t.Seeds, Coverage: convert(t.Coverage, encodeCoverage), Counts: t.Counts,
 		Thresholds: t.Thresholds, ByProbability: t.ByProbability,
+	}
+	saved.IDBytes = map[int][]byte{}
+	for place, id := range t.IDs {
+		if raw := unlessUTF8(id); raw != nil {
+			saved.IDBytes[place] = raw
+		}
 	}
 	if t.Probabilities != nil {
 		saved.Probabilities = e.array(t.Probabilities)

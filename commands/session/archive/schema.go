@@ -148,6 +148,10 @@ type image struct {
 	Path  string `json:"path,omitempty"`
 	Scene uint64 `json:"scene,omitempty"`
 	Hash  string `json:"hash,omitempty"`
+
+	// Since version 2. A file's name need not be UTF-8, as JSON's text must; then these hold its bytes.
+	IDBytes   []byte `json:"id_bytes,omitempty"`
+	PathBytes []byte `json:"path_bytes,omitempty"`
 }
 
 type outcome struct {
@@ -187,12 +191,13 @@ type part struct {
 	Judged []int32   `json:"judged"`
 
 	// Since version 2.
-	Seeds         []string   `json:"tie_seeds,omitempty"`
-	Coverage      []coverage `json:"coverage,omitempty"`
-	Counts        []int      `json:"training_counts,omitempty"`
-	Probabilities arrayName  `json:"probabilities,omitempty"`
-	Thresholds    []float32  `json:"thresholds,omitempty"`
-	ByProbability bool       `json:"by_probability,omitempty"`
+	IDBytes       map[int][]byte `json:"id_bytes,omitempty"` // by place, as for an image
+	Seeds         []string       `json:"tie_seeds,omitempty"`
+	Coverage      []coverage     `json:"coverage,omitempty"`
+	Counts        []int          `json:"training_counts,omitempty"`
+	Probabilities arrayName      `json:"probabilities,omitempty"`
+	Thresholds    []float32      `json:"thresholds,omitempty"`
+	ByProbability bool           `json:"by_probability,omitempty"`
 }
 
 type table struct {
