@@ -2,10 +2,9 @@ package feature
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"egsh/engine/dataset"
+	"egsh/engine/dataset/photo"
 	"egsh/engine/encoder"
 	"egsh/engine/encoder/hub"
 	"egsh/engine/linalg"
@@ -65,33 +64,6 @@ func (n *network) tower(ctx context.Context) (*encoder.ImageTower, error) {
 	})
 }
 
-// describer loads the network, to describe so many photos.
-func (n *network) describer(ctx context.Context, photos int) (describer, error) {
-	tower, err := n.tower(ctx)
-	if err != nil {
-		return nil, err
-	}
-	embed := tower.Embed
-	if photos == 1 {
-		embed = tower.EmbedParallel
-	}
-	return func(w *workspace) ([]float32, error) {
-		p, err := w.decodeLarge()
-		if err != nil {
-			return nil, err
-		}
-		w.row = slices.Grow(w.row[:0], tower.Width())[:tower.Width()]
-		if embed(ctx, p, n.patches, w.row); ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		if slices.ContainsFunc(w.row, notFinite) {
-			return nil, fmt.Errorf("model %s gave photo %s values that are not finite, so its weights may be damaged",
-				n.Model, w.image.ID)
-		}
-		return w.row, nil
-	}, nil
-}
-
 // Fetch makes sure that the weights of the set's networks are on this machine.
 func (s *Set) Fetch(ctx context.Context) error {
 	for _, v := range s.views {
@@ -108,17 +80,14 @@ func (s *Set) Fetch(ctx context.Context) error {
 func (n *network) patchTokens(
 	ctx context.Context, image dataset.Image,
 ) (tokens *linalg.Matrix, rows, cols int, err error) {
-	err = withWorkspace(image, func(w *workspace) error {
-		p, err := w.decodeLarge()
-		if err != nil {
-			return err
-		}
-		tower, err := n.tower(ctx)
-		if err != nil {
-			return err
-		}
-		tokens, rows, cols = tower.Patches(ctx, p, n.patches)
-		return ctx.Err()
-	})
-	return tokens, rows, cols, err
+	var p photo.Photo
+	if err := image.Decode(&p, dataset.PreviewSize); err != nil {
+		return nil, 0, 0, err
+	}
+	tower, err := n.tower(ctx)
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	tokens, rows, cols = tower.Patches(ctx, &p, n.patches)
+	return tokens, rows, cols, ctx.Err()
 }

@@ -15,11 +15,8 @@ import (
 // A workspace holds one photo and the work that its features share. Its memory
 // serves photo after photo.
 type workspace struct {
-	image              dataset.Image
-	photo              photo.Photo // at the working size, once decode is called
-	large              photo.Photo // for networks, once decodeLarge is called
-	hasPhoto, hasLarge bool
-	lent               photo.Photo // the copy that a method's Extract gets
+	photo photo.Photo
+	lent  photo.Photo // the copy that a method's Extract gets
 
 	levels    [colourSpaces]photo.Photo // the photo in each colour space
 	converted [colourSpaces]bool
@@ -47,48 +44,18 @@ func workspaceBytes(size int) float64 { return 720 * float64(size) * float64(siz
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// withWorkspace lends do a workspace for an image, which is not decoded yet.
-func withWorkspace(image dataset.Image, do func(w *workspace) error) error {
+// withPhoto lends do a workspace that holds the image at the working size.
+// preview, unless nil, is the image at dataset.PreviewSize, which may save decoding it.
+func withPhoto(image dataset.Image, size int, preview *photo.Photo, do func(w *workspace) error) error {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	w.image, w.hasPhoto, w.hasLarge = image, false, false
-	return do(w)
-}
-
-// withPhoto lends do a workspace that holds the image at the working size.
-func withPhoto(image dataset.Image, size int, do func(w *workspace) error) error {
-	return withWorkspace(image, func(w *workspace) error {
-		if err := w.decode(size); err != nil {
-			return err
-		}
-		return do(w)
-	})
-}
-
-// decode makes sure of w.photo.
-func (w *workspace) decode(size int) error {
-	if w.hasPhoto {
-		return nil
-	}
-	w.forget()
-	if w.hasLarge && max(w.large.Width, w.large.Height) < min(size, dataset.PreviewSize) {
-		copyPhoto(&w.photo, &w.large) // Neither size reduces it.
-	} else if err := w.image.Decode(&w.photo, size); err != nil {
+	if preview != nil && max(preview.Width, preview.Height) < min(size, dataset.PreviewSize) {
+		copyPhoto(&w.photo, preview) // Neither size reduces it.
+	} else if err := image.Decode(&w.photo, size); err != nil {
 		return err
 	}
-	w.hasPhoto = true
-	return nil
-}
-
-// decodeLarge returns the photo as a network takes it, whatever the working size.
-func (w *workspace) decodeLarge() (*photo.Photo, error) {
-	if !w.hasLarge {
-		if err := w.image.Decode(&w.large, dataset.PreviewSize); err != nil {
-			return nil, err
-		}
-		w.hasLarge = true
-	}
-	return &w.large, nil
+	w.forget()
+	return do(w)
 }
 
 func copyPhoto(into, from *photo.Photo) {
