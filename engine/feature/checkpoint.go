@@ -81,8 +81,8 @@ func openModel(ctx context.Context, name string, want encoder.Family) (*hub.Mode
 		}
 		return nil, Fingerprint{}, fmt.Errorf("model %s is %s and not %s; %s", name, family, want, wayOut)
 	}
-	if processors := configFiles[family][1:]; len(processors) > 0 {
-		if _, err := files.File(ctx, processors...); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if family == encoder.CLIP {
+		if err := downloadProcessor(ctx, files); err != nil {
 			return nil, Fingerprint{}, err
 		}
 	}
@@ -93,6 +93,18 @@ func openModel(ctx context.Context, name string, want encoder.Family) (*hub.Mode
 	}
 	weights, err := files.Digest(ctx)
 	return files, Fingerprint{weights, fmt.Sprintf("%.8x", config.Sum(nil))}, err
+}
+
+// downloadProcessor gets those that a model has of the files that CLIP's image settings may be in.
+func downloadProcessor(ctx context.Context, files *hub.Model) error {
+	names := configFiles[encoder.CLIP][1:]
+	if _, err := files.File(ctx, names...); errors.Is(err, fs.ErrNotExist) {
+		return nil // CLIP's usual settings then apply.
+	} else if err != nil {
+		return err
+	}
+	_, _ = files.File(ctx, names[1]) // Few models have both, and a machine with no network cannot ask.
+	return nil
 }
 
 // Download gets all the files of a model for a method that is a network, and returns their folder and fingerprint.
