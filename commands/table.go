@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"egsh/commands/session"
 	"egsh/commands/tune"
 	"egsh/engine/method/setting"
-	"egsh/engine/pipeline"
 	"egsh/engine/work"
 )
 
@@ -94,65 +92,4 @@ func distinct[T any](items []T, text func(T) string) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// newRuns scores each point on each object. It returns the runs that it finished, even if it fails.
-func (c *Call) newRuns(ctx context.Context) (runs []tune.Run, err error) {
-	columns := c.Args
-	if len(columns) == 0 {
-		columns = []string{""}
-	}
-	studies, points := make([]tune.Study, len(columns)), make([][]tune.Point, len(columns))
-	for i, name := range columns {
-		if studies[i], err = c.studyOn(name); err != nil {
-			return nil, err
-		}
-	}
-	grid, err := tune.Grid(studies[0].Axes)
-	if err != nil {
-		return nil, err
-	}
-	for _, point := range grid {
-		var refusals []error
-		for i, st := range studies {
-			if err := st.Try(ctx, point); err != nil {
-				refusals = append(refusals, fmt.Errorf("%s has a gap: %w", columns[i], err))
-			} else {
-				points[i] = append(points[i], point)
-			}
-		}
-		if len(refusals) == len(studies) { // That is a slip, and no gap.
-			return nil, errors.Unwrap(refusals[0])
-		}
-		for _, refusal := range refusals {
-			work.Note(ctx, "%v", refusal)
-		}
-	}
-	advance := work.Track(ctx, "datasets", len(studies))
-	for i, st := range studies {
-		score, err := c.scorer(ctx, st)
-		if err != nil {
-			return runs, err
-		}
-		rows, err := score(ctx, points[i])
-		for _, row := range rows {
-			method := label(cmp.Or(tune.Label(st.Axes, row.Point), row.Field("tagger")), row.Result)
-			runs = append(runs, tune.Run{Method: method, Dataset: cmp.Or(columns[i], row.Field("data")), Result: row.Result})
-		}
-		if err != nil {
-			return runs, err
-		}
-		advance(1)
-	}
-	return runs, nil
-}
-
-// studyOn starts from a named object and nothing else that is chosen, so that every column is treated alike.
-func (c *Call) studyOn(name string) (tune.Study, error) {
-	st, err := c.readStudy()
-	if st.Session = c.Session.Clone(); err != nil || name == "" {
-		return st, err
-	}
-	st.Session.Chosen = [pipeline.Stages]int{}
-	return st, st.Session.Use(name)
 }

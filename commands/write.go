@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,14 +39,16 @@ func (c *Call) writeFile(ctx context.Context, path string, fill func(io.Writer) 
 	}
 	atomicfile.RemoveAbandoned(filepath.Dir(path))
 	signature := export.NewSignature(path)
+	var refusal error
 	err := atomicfile.Write(path, func(w io.Writer) error {
 		if err := fill(work.Writer(ctx, io.MultiWriter(w, signature))); err != nil {
 			return err
 		}
-		return c.mayReplace(path, signature)
+		refusal = c.mayReplace(path, signature)
+		return refusal
 	})
 	if err != nil {
-		return err
+		return cmp.Or(refusal, err)
 	}
 	if err := ledger().Add(signature); err != nil {
 		work.Note(ctx, "egsh cannot record that it wrote %s (%v), so changing it will need replace=true", path, err)

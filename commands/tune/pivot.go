@@ -16,6 +16,7 @@ import (
 // A Run is a method's result on a dataset. Runs that have both in common are repeats with other seeds.
 type Run struct {
 	Method, Dataset string
+	Rank            int // orders the methods, before the order in which they come
 	session.Result
 }
 
@@ -25,9 +26,12 @@ func Pivot(runs []Run, metrics []string) *result.Table {
 	var methods, datasets []string
 	repeats := map[[2]string][]session.Result{}
 	for _, run := range runs {
-		methods, datasets = appendNew(methods, run.Method), appendNew(datasets, run.Dataset)
+		datasets = appendNew(datasets, run.Dataset)
 		at := [2]string{run.Method, run.Dataset}
 		repeats[at] = append(repeats[at], run.Result)
+	}
+	for _, run := range slices.SortedStableFunc(slices.Values(runs), func(a, b Run) int { return a.Rank - b.Rank }) {
+		methods = appendNew(methods, run.Method)
 	}
 	t := result.NewTable("method")
 	for _, method := range methods {

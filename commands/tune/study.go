@@ -19,6 +19,8 @@ type Study struct {
 	Session  *session.Session
 	Protocol pipeline.Protocol
 	Axes     []Axis
+	// Excuse, unless nil, is told of a point that Score cannot score, which then goes on with the rest.
+	Excuse func(Point, error)
 }
 
 // A Row is a point with its result.
@@ -175,7 +177,12 @@ func (st Study) Score(ctx context.Context, points []Point) ([]Row, error) {
 	rows, advance := make([]Row, len(points)), work.Track(ctx, "sweep", len(points))
 	var err error
 	for _, i := range st.CostOrder(ctx, points) {
-		if rows[i], err = st.ScoreOne(work.Quietly(ctx), points[i]); err != nil {
+		rows[i], err = st.ScoreOne(work.Quietly(ctx), points[i])
+		if err != nil && st.Excuse != nil && ctx.Err() == nil {
+			st.Excuse(points[i], err)
+			err = nil
+		}
+		if err != nil {
 			break
 		}
 		advance(1)
