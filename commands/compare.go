@@ -55,7 +55,8 @@ func compare(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	var t *result.Table
 	var err error
-	title := fmt.Sprintf("A = %s, B = %s, on split=%s", labels[0], strings.Join(labels[1:], " or "), results[0].Protocol.Split)
+	title := fmt.Sprintf("A = %s, B = %s, on split=%s", labels[0], strings.Join(labels[1:], " or "),
+		results[0].Protocol.Split)
 	switch {
 	case c.Settings.Text("by") == "word":
 		t, err = compareWords(ctx, results)
@@ -115,7 +116,8 @@ func (c *Call) differences(ctx context.Context, results []session.Result) (*resu
 		}
 		for i, p := range metric.Holm(raw) {
 			in := intervals[i][m]
-			t.Add(metrics[m].Name, c.Args[1+i], base[m], base[m]+in.Value, in.Value, in.Low, in.High, in.P, p, p <= significance)
+			t.Add(metrics[m].Name, c.Args[1+i], base[m], base[m]+in.Value, in.Value, in.Low, in.High, in.P, p,
+				p <= significance)
 		}
 	}
 	return t, nil

@@ -26,7 +26,9 @@ func compareWords(ctx context.Context, results []session.Result) (*result.Table,
 		return byWord
 	}
 	averageA, averageB := averages(a), averages(b)
-	pairs := slices.DeleteFunc(metric.PairWords(a.Tallies, b.Tallies), func(w metric.WordPair) bool { return w.True == 0 })
+	pairs := slices.DeleteFunc(metric.PairWords(a.Tallies, b.Tallies), func(w metric.WordPair) bool {
+		return w.True == 0
+	})
 	slices.SortStableFunc(pairs, func(x, y metric.WordPair) int {
 		return cmp.Or(cmp.Compare(y.Gain(), x.Gain()), cmp.Compare(x.Word, y.Word))
 	})
@@ -34,7 +36,8 @@ func compareWords(ctx context.Context, results []session.Result) (*result.Table,
 	work.For(ctx, len(pairs), func(i int) { raw[i] = pairs[i].P() })
 	t := result.NewTable("word", "images", "A:%.1f", "B:%.1f", "difference:%+.1f", "-uncorrected p", "p:%.3g", "clear",
 		"AP difference:%+.1f")
-	t.Caption = "A and B are each word's F1. p is from an exact paired test, with Holm's correction for the number of words."
+	t.Caption = "A and B are each word's F1. p is from an exact paired test, with Holm's correction for the number " +
+		"of words."
 	for i, p := range metric.Holm(raw) {
 		w := pairs[i]
 		first, second := w.F1()

@@ -50,7 +50,8 @@ func tileOf(d *dataset.Dataset, image dataset.Image, caption string, tags, ticke
 	return tile
 }
 
-// judgedTile shows the words given to an image, marked against its truth, and then its other true tags, marked as others.
+// judgedTile shows the words given to an image, marked against its truth, and then its other true tags,
+// marked as others.
 func judgedTile(d *dataset.Dataset, s subject, given []int32, others result.Mark) result.Tile {
 	truth, _ := s.truth(d)
 	tile := tileOf(d, s.Image, s.ID, given, truth)
@@ -68,12 +69,16 @@ func judgedTile(d *dataset.Dataset, s subject, given []int32, others result.Mark
 }
 
 // neighbourStrip shows an image and then its neighbours, ticking the tags that they share with it.
-func neighbourStrip(d *dataset.Dataset, tags [][]int32, space string, s subject, list []neighbour.Neighbour) result.Strip {
+func neighbourStrip(
+	d *dataset.Dataset, tags [][]int32, space string, s subject, list []neighbour.Neighbour,
+) result.Strip {
 	truth, _ := s.truth(d)
 	if space = "in " + space; space == "in none" {
 		space = "with no projection"
 	}
-	strip := result.Strip{Label: s.ID + " and its neighbours " + space, Tiles: []result.Tile{tileOf(d, s.Image, s.ID, truth, nil)}}
+	strip := result.Strip{
+		Label: s.ID + " and its neighbours " + space, Tiles: []result.Tile{tileOf(d, s.Image, s.ID, truth, nil)},
+	}
 	for _, n := range list {
 		image := d.TrainImage(int(n.Index))
 		strip.Tiles = append(strip.Tiles, tileOf(d, image, image.ID, tags[n.Index], truth))
@@ -94,8 +99,12 @@ func foundTile(d *dataset.Dataset, s subject, words []int) result.Tile {
 }
 
 // reasonStrip shows an image and then the neighbours behind a word, each once, with its share of total.
-func reasonStrip(d *dataset.Dataset, s subject, word int, reasons []tagger.Reason, shown int, total float64) result.Strip {
-	strip := result.Strip{Label: s.ID + " and the neighbours behind " + d.Words[word], Tiles: []result.Tile{foundTile(d, s, []int{word})}}
+func reasonStrip(
+	d *dataset.Dataset, s subject, word int, reasons []tagger.Reason, shown int, total float64,
+) result.Strip {
+	strip := result.Strip{
+		Label: s.ID + " and the neighbours behind " + d.Words[word], Tiles: []result.Tile{foundTile(d, s, []int{word})},
+	}
 	amounts, tags := map[int32]float64{}, d.TrainTags()
 	for _, r := range reasons {
 		amounts[r.Index] += r.Amount

@@ -15,10 +15,14 @@ func init() {
 		Usage: "CODE|{ CODE }",
 		Help: "Variables, functions and types last, and a final expression is shown. Packages need no import: " +
 			"much of the standard library, gonum's mat, stat and floats, and egsh. " +
-			"egsh.Run runs commands and returns their rows. egsh.Data, Features, Points, WordPoints, Distances, Graph, Scores and Rows copy what an object holds, " +
-			"and PutFeatures and PutScores make objects. egsh.Feature, Kernel, Distance, LinkWeight, Tagger, Metric and Command register new ones. " +
+			"egsh.Run runs commands and returns their rows. egsh.Data, Features, Points, WordPoints, Distances, " +
+			"Graph, Scores and Rows copy what an object holds, " +
+			"and PutFeatures and PutScores make objects. egsh.Feature, Kernel, Distance, LinkWeight, Tagger, " +
+			"Metric and Command register new ones. " +
 			"run FILE.go runs a file; docs/go.md has the rest.",
-		Examples: []string{`go egsh.Data("").Words`, `go egsh.Run("eval")[0].Float("F1")`, "go { x := 2.0; math.Sqrt(x) }"},
+		Examples: []string{
+			`go egsh.Data("").Words`, `go egsh.Run("eval")[0].Float("F1")`, "go { x := 2.0; math.Sqrt(x) }",
+		},
 		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
 			if strings.TrimSpace(c.Code.Text) == "" {
 				return nil, errors.New("go takes some Go, as in go 1 + 1, or a { } block that opens on the same line")

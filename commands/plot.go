@@ -38,11 +38,15 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("plot", "draw a figure, inline or to a PNG, SVG or PDF file", slices.Concat(setting.Specs{
 			setting.Text("x", "", "sweep: the setting along the bottom"),
-			setting.Text("y", "", "sweep, neighbourhood: the metrics, a panel for each; F1 for a sweep, and P,R for neighbourhood").List(),
-			setting.Choice("as", []string{"auto", "lines", "heat", "best"}, "sweep: lines, a heat map, or the best score at each value of each setting"),
-			setting.Text("k", "", "neighbourhood: the sizes to try, as in sweep; isomap: the links from each image, 10 unless given"),
+			setting.Text("y", "", "sweep, neighbourhood: the metrics, a panel for each; F1 for a sweep, "+
+				"and P,R for neighbourhood").List(),
+			setting.Choice("as", []string{"auto", "lines", "heat", "best"},
+				"sweep: lines, a heat map, or the best score at each value of each setting"),
+			setting.Text("k", "",
+				"neighbourhood: the sizes to try, as in sweep; isomap: the links from each image, 10 unless given"),
 			setting.Text("taggers", "[vote,tagrel,tagprop]", "neighbourhood: the taggers to compare").List(),
-			setting.Text("in", "", "neighbourhood, isomap: the spaces to compare; none and the current one unless given").List(),
+			setting.Text("in", "",
+				"neighbourhood, isomap: the spaces to compare; none and the current one unless given").List(),
 			setting.Int("images", 1, 1, 600, "isomap, graph: the most images of a word").Or("auto").WithDefault("auto"),
 			replaceSpec,
 		}, labelSpecs, pipeline.ProtocolSpecs("test"))...),
@@ -56,7 +60,8 @@ func init() {
 			"isomap WORD… [OBJECT]: the words' images before and after projection (Figure 2).\n" +
 			"graph WORD [OBJECT]: the links around a word.\n" +
 			"The result is the table of what was drawn.",
-		Examples: []string{"plot spectrum", "sweep m=2,4 w=4:12:4; plot sweep sweep.pdf", "plot neighbourhood k=2,5,10 taggers=vote,tagrel",
+		Examples: []string{"plot spectrum", "sweep m=2,4 w=4:12:4; plot sweep sweep.pdf",
+			"plot neighbourhood k=2,5,10 taggers=vote,tagrel",
 			"plot recall", "plot isomap boats snow", "plot graph boats boats.svg"},
 		Takes: func(c *Call) []string {
 			if len(c.Args) == 0 {
@@ -94,7 +99,8 @@ func plot(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	kind, own := plotKinds[at], *c
 	if own.Args = args[1:]; len(own.Args) < kind.minArgs || len(own.Args) > kind.maxArgs {
-		return nil, fmt.Errorf("usage: plot %s %s [FILE], with at most %d before the file", kind.name, kind.usage, kind.maxArgs)
+		return nil, fmt.Errorf("usage: plot %s %s [FILE], with at most %d before the file", kind.name, kind.usage,
+			kind.maxArgs)
 	}
 	taken := slices.Concat(strings.Fields(kind.settings), labelSpecs.Names(), []string{replaceSpec.Name})
 	for _, o := range c.Options {
@@ -111,7 +117,8 @@ func plot(ctx context.Context, c *Call) (*result.Result, error) {
 	}
 	noteMissingGlyphs(ctx, figure.MissingGlyphs(), formatOf(file))
 	if file != "" {
-		if err := c.writeFile(ctx, file, func(w io.Writer) error { return figure.Write(w, formatOf(file)) }); err != nil {
+		fill := func(w io.Writer) error { return figure.Write(w, formatOf(file)) }
+		if err := c.writeFile(ctx, file, fill); err != nil {
 			return nil, err
 		}
 		work.Note(ctx, "wrote %s", file)
@@ -135,7 +142,8 @@ func (c *Call) plotFile() (args []string, file string, err error) {
 	case format == "" || len(c.Args) == 1:
 		return c.Args, "", nil
 	case !slices.Contains(chart.Formats, format):
-		return nil, "", fmt.Errorf("%s must end in .png, .svg or .pdf; export plot FILE saves the last plot's data", last)
+		return nil, "", fmt.Errorf("%s must end in .png, .svg or .pdf; export plot FILE saves the last plot's data",
+			last)
 	}
 	return c.Args[:len(c.Args)-1], last, nil
 }

@@ -44,7 +44,10 @@ func plotGraph(ctx context.Context, c *Call) (*chart.Figure, *result.Table, erro
 	if len(around.Images)+len(around.Near) == 0 {
 		return nil, nil, fmt.Errorf("%s has no links, since no training image has it", d.Words[word])
 	}
-	network := &chart.Network{Kinds: []chart.Series{{Name: "image–word", Line: true}, {Hue: 1, Dash: 1, Line: true}, {Hue: 2, Dash: 2, Line: true}}}
+	network := &chart.Network{
+		Kinds: []chart.Series{{Name: "image–word", Line: true}, {Hue: 1, Dash: 1, Line: true},
+			{Hue: 2, Dash: 2, Line: true}},
+	}
 	var nodes []int32
 	columns := [][]int32{around.Near, {int32(g.WordNode(word))}, around.Images, around.Others}
 	for column, members := range slices.DeleteFunc(columns, func(members []int32) bool { return len(members) == 0 }) {
@@ -76,7 +79,8 @@ func plotGraph(ctx context.Context, c *Call) (*chart.Figure, *result.Table, erro
 	}
 	return &chart.Figure{
 		Heading: "The graph around " + d.Words[word], Panels: []chart.Panel{{Network: network}},
-		Remark: fmt.Sprintf("%s, %s: %d of its %d images; thicker links weigh more", d.Name, chain.Objects[pipeline.Graph].Name,
+		Remark: fmt.Sprintf("%s, %s: %d of its %d images; thicker links weigh more", d.Name,
+			chain.Objects[pipeline.Graph].Name,
 			len(around.Images), dataset.WordCounts(d.TrainTags(), len(d.Words))[word]),
 	}, t, nil
 }

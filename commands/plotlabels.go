@@ -12,7 +12,8 @@ import (
 // labelSpecs belong to every kind of plot.
 var labelSpecs = setting.Specs{
 	setting.Text("title", "", `the heading; title="" leaves it out`),
-	setting.Text("subtitle", "", `the line under it, which otherwise names the data and the split; subtitle="" leaves it out`),
+	setting.Text("subtitle", "",
+		`the line under it, which otherwise names the data and the split; subtitle="" leaves it out`),
 	setting.Text("legend", "", "a name for each entry of the legend, in order").List(),
 	setting.Text("xlabel", "", "the name of the horizontal axis"),
 	setting.Text("ylabel", "", "the name of the vertical axis"),

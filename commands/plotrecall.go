@@ -35,7 +35,8 @@ func plotRecall(ctx context.Context, c *Call) (*chart.Figure, *result.Table, err
 		name, legend := c.recallNames(ctx, name)
 		dots := chart.Series{Hue: hue, Markers: true, Faint: true}
 		for _, s := range wordScores(r) {
-			t.Add(name, r.Protocol.Split, session.Native(r.Field("tagger.norm")), s.word, s.training, s.images, s.recall)
+			t.Add(name, r.Protocol.Split, session.Native(r.Field("tagger.norm")), s.word, s.training, s.images,
+				s.recall)
 			if s.training > 0 {
 				dots.X, dots.Y = append(dots.X, float64(s.training)), append(dots.Y, s.recall)
 			} else {
@@ -86,7 +87,8 @@ func meansByOctave(name string, dots chart.Series) chart.Series {
 	}
 	means := chart.Series{Name: name, Hue: dots.Hue, Line: true, Markers: true}
 	for _, octave := range slices.Sorted(maps.Keys(xs)) {
-		means.X, means.Y = append(means.X, stat.GeometricMean(xs[octave], nil)), append(means.Y, stat.Mean(ys[octave], nil))
+		means.X, means.Y = append(means.X, stat.GeometricMean(xs[octave], nil)),
+			append(means.Y, stat.Mean(ys[octave], nil))
 	}
 	return means
 }

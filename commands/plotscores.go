@@ -28,7 +28,9 @@ func plotKept(verb string) func(context.Context, *Call) (*chart.Figure, *result.
 		if kept == nil || kept.Verb != "sweep" && kept.Verb != "tune" {
 			return nil, nil, fmt.Errorf("%q has no scores to plot; run %s first, such as %[2]s m=2,4,8", name, verb)
 		}
-		figure, err := chart.Sweep(kept.Table, chart.SweepOptions{X: c.Settings.Text("x"), Y: c.Settings.Texts("y"), As: c.Settings.Text("as")})
+		figure, err := chart.Sweep(kept.Table, chart.SweepOptions{
+			X: c.Settings.Text("x"), Y: c.Settings.Texts("y"), As: c.Settings.Text("as"),
+		})
 		table := *kept.Table
 		table.Shown = 0
 		return figure, &table, err
@@ -84,7 +86,8 @@ func plotNeighbourhood(ctx context.Context, c *Call) (*chart.Figure, *result.Tab
 	if err != nil {
 		return nil, nil, err
 	}
-	figure.Heading, figure.Remark = "Scores against the size of the neighbourhood", dataNames(views)+", "+figure.Remark+c.tagsRemark()
+	figure.Heading = "Scores against the size of the neighbourhood"
+	figure.Remark = dataNames(views) + ", " + figure.Remark + c.tagsRemark()
 	for i := range figure.Panels {
 		figure.Panels[i].X.Label = "nearest neighbours, k"
 	}
@@ -105,7 +108,8 @@ func (c *Call) withNeighbourhood(chain session.Chain, name, k string) (session.C
 		if chosen := c.Session.ByID(c.Session.Chosen[stage]); chosen != nil && chosen.Step.Method == name {
 			step = chosen.Step
 		}
-		if _, hasK := method.Settings.Find("k"); stage == pipeline.Tagger && hasK || stage == pipeline.Graph && method.Needs == tagger.NeedsGraph {
+		_, hasK := method.Settings.Find("k")
+		if stage == pipeline.Tagger && hasK || stage == pipeline.Graph && method.Needs == tagger.NeedsGraph {
 			step.Settings = maps.Collect(maps.All(step.Settings))
 			step.Settings["k"] = k
 		}

@@ -22,7 +22,9 @@ func plotSpectrum(ctx context.Context, c *Call) (*chart.Figure, *result.Table, e
 		return nil, nil, err
 	}
 	t := result.NewTable("name", "direction", "correlation:%.3f", "kept")
-	panel := chart.Panel{X: chart.Axis{Label: "direction", Whole: true}, Y: chart.Axis{Label: "canonical correlation", Max: 1.02}}
+	panel := chart.Panel{
+		X: chart.Axis{Label: "direction", Whole: true}, Y: chart.Axis{Label: "canonical correlation", Max: 1.02},
+	}
 	remark := dataNames(views) + ", training split"
 	for hue, v := range views {
 		space, err := v.chain.Space(ctx)
@@ -46,7 +48,10 @@ func plotSpectrum(ctx context.Context, c *Call) (*chart.Figure, *result.Table, e
 		// One marker, on the last direction kept, tells the lines apart without their colours.
 		panel.Series = append(panel.Series,
 			chart.Series{Hue: hue, Line: true, X: x[:fitted.Dims], Y: y[:fitted.Dims]},
-			chart.Series{Name: name, Hue: hue, Line: true, Markers: true, X: x[fitted.Dims-1 : fitted.Dims], Y: y[fitted.Dims-1 : fitted.Dims]})
+			chart.Series{
+				Name: name, Hue: hue, Line: true, Markers: true, X: x[fitted.Dims-1 : fitted.Dims],
+				Y: y[fitted.Dims-1 : fitted.Dims],
+			})
 	}
 	return &chart.Figure{Heading: "Correlation spectrum", Remark: remark, Panels: []chart.Panel{panel}}, t, nil
 }
@@ -56,7 +61,8 @@ func plotIsomap(ctx context.Context, c *Call) (*chart.Figure, *result.Table, err
 	if err != nil {
 		return nil, nil, err
 	}
-	links, err := setting.Specs{setting.Int("k", 10, 1, isomap.MaxPoints, "")}.Parse(map[string]string{"k": cmp.Or(c.Settings.Text("k"), "10")})
+	specs := setting.Specs{setting.Int("k", 10, 1, isomap.MaxPoints, "")}
+	links, err := specs.Parse(map[string]string{"k": cmp.Or(c.Settings.Text("k"), "10")})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -65,10 +71,15 @@ func plotIsomap(ctx context.Context, c *Call) (*chart.Figure, *result.Table, err
 		return nil, nil, err
 	}
 	t := result.NewTable("space", "image", "word", "x:%.3f", "y:%.3f")
-	figure := &chart.Figure{Heading: "ISOMAP of images by word", Remark: fmt.Sprintf("%s, training images placed as if left out of the fit, k=%s", dataNames(views), links["k"])}
+	figure := &chart.Figure{
+		Heading: "ISOMAP of images by word",
+		Remark: fmt.Sprintf("%s, training images placed as if left out of the fit, k=%s",
+			dataNames(views), links["k"]),
+	}
 	for _, v := range views {
 		d := v.chain.Data
-		words, groups, err := imagesOfOneWord(d, args, min(cmp.Or(c.Settings.Int("images"), 150), isomap.MaxPoints/len(args)))
+		words, groups, err := imagesOfOneWord(d, args, min(cmp.Or(c.Settings.Int("images"), 150),
+			isomap.MaxPoints/len(args)))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -85,7 +96,9 @@ func plotIsomap(ctx context.Context, c *Call) (*chart.Figure, *result.Table, err
 		if err != nil {
 			return nil, nil, err
 		}
-		panel := chart.Panel{Title: "projected by " + v.name, X: chart.Axis{Label: "ISOMAP 1"}, Y: chart.Axis{Label: "ISOMAP 2"}}
+		panel := chart.Panel{
+			Title: "projected by " + v.name, X: chart.Axis{Label: "ISOMAP 1"}, Y: chart.Axis{Label: "ISOMAP 2"},
+		}
 		if v.chain.Steps[pipeline.Projection].Method == "none" {
 			panel.Title = "no projection"
 		}
@@ -128,7 +141,8 @@ func imagesOfOneWord(d *dataset.Dataset, args []string, limit int) (names []stri
 	}
 	for i, group := range groups {
 		if len(group) == 0 {
-			return nil, nil, fmt.Errorf("no training image has %s without another of these words; leave it out", d.Words[words[i]])
+			return nil, nil, fmt.Errorf("no training image has %s without another of these words; leave it out",
+				d.Words[words[i]])
 		}
 		groups[i] = dataset.Pick(group, dataset.Subset(len(group), limit))
 	}

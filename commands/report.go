@@ -27,10 +27,13 @@ func init() {
 			replaceSpec,
 		), Group: Experiments,
 		Usage: "FILE.html", MinArgs: 1, MaxArgs: 1, TakesPaths: true,
-		Help: "Comments become prose, and a comment that starts with ## a heading. The page holds its pictures, and ends with " +
-			"the version, seeds and data hashes. egsh FILE.egsh --report FILE.html does the same for a script.",
-		Examples: []string{"eval; report work.html", `base = eval; set m=2; eval; report work.html of=base title="Fewer neighbours"`},
-		Run:      report,
+		Help: "Comments become prose, and a comment that starts with ## a heading. The page holds its pictures, " +
+			"and ends with the version, seeds and data hashes. " +
+			" egsh FILE.egsh --report FILE.html does the same for a script.",
+		Examples: []string{
+			"eval; report work.html", `base = eval; set m=2; eval; report work.html of=base title="Fewer neighbours"`,
+		},
+		Run: report,
 	})
 }
 
@@ -77,7 +80,9 @@ func report(ctx context.Context, c *Call) (*result.Result, error) {
 		if d, rows := scoredRows(s, *shown); d != nil {
 			closing = append(closing, extremes(*shown, d, rows, n))
 		} else {
-			work.Note(ctx, "the data that %s scored is no longer loaded, so its best and worst annotations are left out", shown.Name)
+			work.Note(ctx, "the data that %s scored is no longer loaded, so "+
+				"its best and worst annotations are left out",
+				shown.Name)
 		}
 	}
 	closing = append(closing, provenance(s, c.Host.Version()))
@@ -141,7 +146,9 @@ func extremes(r session.Result, d *dataset.Dataset, rows []int, n int) Section {
 		Heading: "Best and worst annotations",
 		Prose: fmt.Sprintf("From `%s`, on %s, by each image's own F1. %s is right, %s is wrong, and ○ was missed.",
 			r.Name, split, result.Tick, result.Cross),
-		Result: &result.Result{Galleries: []result.Gallery{{Strips: []result.Strip{strip("Best", ranked[:best]), strip("Worst", worst)}}}},
+		Result: &result.Result{
+			Galleries: []result.Gallery{{Strips: []result.Strip{strip("Best", ranked[:best]), strip("Worst", worst)}}},
+		},
 	}
 }
 
@@ -170,7 +177,10 @@ func provenance(s *session.Session, version string) Section {
 	}
 	return Section{
 		Heading: "To repeat this",
-		Prose:   fmt.Sprintf("Run the commands above in egsh %s. This one was built with %s for %s/%s.", version, runtime.Version(), runtime.GOOS, runtime.GOARCH),
-		Result:  result.Of(slices.DeleteFunc([]*result.Table{hashes, seeds}, func(t *result.Table) bool { return len(t.Rows) == 0 })...),
+		Prose: fmt.Sprintf("Run the commands above in egsh %s. This one was built with %s for %s/%s.", version,
+			runtime.Version(), runtime.GOOS, runtime.GOARCH),
+		Result: result.Of(slices.DeleteFunc([]*result.Table{hashes, seeds}, func(t *result.Table) bool {
+			return len(t.Rows) == 0
+		})...),
 	}
 }

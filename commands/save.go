@@ -19,18 +19,21 @@ import (
 func init() {
 	Builtins.Add(Command{
 		Info: about("save", "keep every object, result and table in one file",
-			setting.Bool("computed", true, "keep the features and fits, so that the file needs neither the photos nor the cache"),
+			setting.Bool("computed", true,
+				"keep the features and fits, so that the file needs neither the photos nor the cache"),
 			replaceSpec),
 		Group: Shell,
 		Usage: "FILE", MinArgs: 1, MaxArgs: 1, TakesPaths: true,
-		Help:     "The current pipeline is computed first, if it has not been. The file is a zip of JSON and NPY, and every later release opens it.",
+		Help: "The current pipeline is computed first, if it has not been. The file is a zip of JSON and NPY, " +
+			"and every later release opens it.",
 		Examples: []string{"save work.egz", "save recipes.egz computed=false"},
 		Run:      save,
 	})
 	Builtins.Add(Command{
 		Info: about("open", "replace the session with a saved one",
 			setting.Bool("discard", false, "go ahead even if there is work that has not been saved"),
-			setting.Choice("go", []string{"ask", "run", "skip"}, "what to do with the file's Go, which can do anything that you can; ask skips it where nobody can answer")), Group: Shell,
+			setting.Choice("go", []string{"ask", "run", "skip"}, "what to do with the file's Go, "+
+				"which can do anything that you can; ask skips it where nobody can answer")), Group: Shell,
 		Usage: "FILE", MinArgs: 1, MaxArgs: 1, TakesPaths: true,
 		Examples: []string{"save work.egz; open work.egz"},
 		Run:      open,
@@ -63,7 +66,8 @@ func open(ctx context.Context, c *Call) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Session.Unsaved() && !c.Settings.Bool("discard") && !c.Host.Confirm("This session has work that is not saved. Discard it?") {
+	if c.Session.Unsaved() && !c.Settings.Bool("discard") &&
+		!c.Host.Confirm("This session has work that is not saved. Discard it?") {
 		return nil, errors.New("this session has work that is not saved; save it first, or add discard=true")
 	}
 	*c.Session = *file.Session
@@ -76,7 +80,8 @@ func open(ctx context.Context, c *Call) (*result.Result, error) {
 		c.Session.Code = code
 	} else if len(code) > 0 {
 		c.Session.Declined = code
-		work.Note(ctx, "the Go in %s was not run, so its methods are missing; if you trust it, open it with go=run", path)
+		work.Note(ctx, "the Go in %s was not run, so its methods are missing; if you trust it, open it with go=run",
+			path)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -98,7 +103,8 @@ func (c *Call) consentsTo(code []session.Source) bool {
 		shown.WriteString(strings.TrimSpace(source.Text) + "\n\n")
 	}
 	// Control characters could hide some of the code from the person who is asked to trust it.
-	return c.Host.Confirm(strings.Map(visible, shown.String()) + "The file holds this Go, which can do anything that you can. Run it?")
+	return c.Host.Confirm(strings.Map(visible, shown.String()) +
+		"The file holds this Go, which can do anything that you can. Run it?")
 }
 
 func visible(r rune) rune {

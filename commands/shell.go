@@ -13,15 +13,17 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("run", "run a script"), Group: Shell,
 		Usage: "FILE [NAME=VALUE…]", MinArgs: 1, MaxArgs: 1, TakesPaths: true, Compound: true,
-		Help:     "The values win over the script's own let commands. It stops at the first error, and keeps what came before. A FILE.go is run as by go.",
+		Help: "The values win over the script's own let commands. It stops at the first error, " +
+			"and keeps what came before. A FILE.go is run as by go.",
 		Examples: []string{"run scripts/egcap.egsh data=demo"},
 		More:     noSpecs,
 		Run:      runFile,
 	})
 	Builtins.Add(Command{
 		Info: about("let", "give variables their values"), Group: Shell,
-		Usage:    "NAME=VALUE…",
-		Help:     "$NAME or ${NAME} then stands for the value, except in single quotes. In a script, a NAME=VALUE on the command line wins.",
+		Usage: "NAME=VALUE…",
+		Help: "$NAME or ${NAME} then stands for the value, except in single quotes. In a script, " +
+			"a NAME=VALUE on the command line wins.",
 		Examples: []string{"let n=3; annotate 42 n=$n"},
 		More:     noSpecs,
 		Run: func(_ context.Context, c *Call) (*result.Result, error) {

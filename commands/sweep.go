@@ -17,18 +17,26 @@ import (
 
 // studySpecs leaves n and seed out, because a study can vary them.
 func studySpecs(split string) setting.Specs {
-	return slices.DeleteFunc(pipeline.ProtocolSpecs(split), func(s setting.Spec) bool { return s.Name == "n" || s.Name == "seed" })
+	return slices.DeleteFunc(pipeline.ProtocolSpecs(split), func(s setting.Spec) bool {
+		return s.Name == "n" || s.Name == "seed"
+	})
 }
 
 func init() {
 	Builtins.Add(Command{
-		Info:  about("sweep", "score every combination of some settings", slices.Concat(studySpecs("val"), viaSpecs)...),
+		Info: about("sweep", "score every combination of some settings",
+			slices.Concat(studySpecs("val"), viaSpecs)...),
 		Group: Experiments,
 		Usage: "SETTING=VALUES… [OBJECT]", MaxArgs: 1,
-		Help: "Values are 5,10,20 or FROM:TO:STEP, for any setting that set takes, for n, or for features, projection and tagger themselves, which take methods or objects. " +
-			"Several seeds vary the folds and every seed in the pipeline, and add the mean and standard deviation. Nothing is changed, and Ctrl-C keeps the rows so far.",
-		Examples: []string{"sweep m=2,4 w=4:12:4", "rwr; sweep gamma=0:1:0.5 k=5,10 split=test", "sweep tagger=vote,tagrel", "sweep features=lbp,lbp+hsv"},
-		Takes:    objectNames, More: axisSpecs, Run: sweep,
+		Help: "Values are 5,10,20 or FROM:TO:STEP, for any setting that set takes, for n, or for features, " +
+			"projection and tagger themselves, which take methods or objects. " +
+			"Several seeds vary the folds and every seed in the pipeline, and add the mean and standard deviation. " +
+			"Nothing is changed, and Ctrl-C keeps the rows so far.",
+		Examples: []string{
+			"sweep m=2,4 w=4:12:4", "rwr; sweep gamma=0:1:0.5 k=5,10 split=test", "sweep tagger=vote,tagrel",
+			"sweep features=lbp,lbp+hsv",
+		},
+		Takes: objectNames, More: axisSpecs, Run: sweep,
 	})
 	Builtins.Add(Command{
 		Info: about("tune", "find the best settings on validation folds, and apply them",
@@ -37,8 +45,10 @@ func init() {
 			}, viaSpecs)...),
 		Group: Experiments,
 		Usage: "[SETTING=VALUES…] [OBJECT]", MaxArgs: 1, Takes: objectNames,
-		Help: "This is section 5-2 of the EGCap paper. With values it tries every combination. With none it searches the pipeline's usual settings, " +
-			"one at a time, until a pass gains nothing. It never sees the test split. An input that other objects share is copied, not changed. Ctrl-C keeps the rows so far, and applies nothing.",
+		Help: "This is section 5-2 of the EGCap paper. With values it tries every combination. " +
+			"With none it searches the pipeline's usual settings, " +
+			"one at a time, until a pass gains nothing. It never sees the test split. An input that other objects " +
+			"share is copied, not changed. Ctrl-C keeps the rows so far, and applies nothing.",
 		Examples: []string{"tagger vote; tune k=3,5,10 objective=iF1", "rwr; tune"},
 		More:     axisSpecs, Run: tuneSettings,
 	})
@@ -137,7 +147,8 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 		return nil, err
 	}
 	if slices.ContainsFunc(st.Axes, func(a tune.Axis) bool { return a.Key == "n" || a.Key == "seed" }) {
-		return nil, errors.New("n and seed change what is scored, so tune takes one value of each; sweep compares several")
+		return nil, errors.New("n and seed change what is scored, so tune takes one value of each; " +
+			"sweep compares several")
 	}
 	objective, err := tune.ParseObjective(c.Settings.Text("objective"), c.Session.Methods.Metrics.Names())
 	if err != nil {
@@ -152,7 +163,8 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 	slices.SortStableFunc(rows, func(a, b tune.Row) int { return cmp.Compare(objective.Of(b), objective.Of(a)) })
 	rows = slices.Insert(rows, 0, winner)
 	t := tune.Table(st.Axes, rows)
-	t.Columns, t.Shown = append(t.Columns, result.Column{Name: "objective", Format: "%.2f", Role: result.Metric}), shownTrials
+	t.Columns = append(t.Columns, result.Column{Name: "objective", Format: "%.2f", Role: result.Metric})
+	t.Shown = shownTrials
 	for i, row := range rows {
 		t.Rows[i] = append(t.Rows[i], objective.Of(row))
 	}
@@ -179,7 +191,9 @@ func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
 }
 
 // searchFor scores the study's grid, or with no axes gives it the usual ones and climbs.
-func (c *Call) searchFor(ctx context.Context, st *tune.Study, objective tune.Objective) (rows []tune.Row, best int, err error) {
+func (c *Call) searchFor(
+	ctx context.Context, st *tune.Study, objective tune.Objective,
+) (rows []tune.Row, best int, err error) {
 	climbs := len(st.Axes) == 0
 	if climbs {
 		if st.Axes, err = tune.DefaultAxes(ctx, st.Session); err != nil {

@@ -34,7 +34,8 @@ func (c *Call) keptRuns(context.Context) (runs []tune.Run, err error) {
 	for _, r := range results {
 		// One that was scored twice is no repeat with another seed.
 		again := func(run tune.Run) bool {
-			return run.Protocol == r.Protocol && slices.Equal(run.Setup, r.Setup) && slices.Equal(run.Metrics, r.Metrics)
+			return run.Protocol == r.Protocol && slices.Equal(run.Setup, r.Setup) &&
+				slices.Equal(run.Metrics, r.Metrics)
 		}
 		if !slices.ContainsFunc(runs, again) {
 			runs = append(runs, tune.Run{Dataset: r.Field("data"), Result: r})

@@ -84,7 +84,8 @@ func viablePoints(ctx context.Context, studies []tune.Study, grid []tune.Point) 
 func (c *Call) studyOn(ctx context.Context, name string) (tune.Study, error) {
 	st, err := c.readStudy()
 	st.Excuse = func(point tune.Point, err error) {
-		work.Note(ctx, "%s has a gap at %s: %v", cmp.Or(name, "the table"), cmp.Or(tune.Label(st.Axes, point), "its tagger"), err)
+		work.Note(ctx, "%s has a gap at %s: %v", cmp.Or(name, "the table"),
+			cmp.Or(tune.Label(st.Axes, point), "its tagger"), err)
 	}
 	if st.Session = c.Session.Clone(); err != nil || name == "" {
 		return st, err

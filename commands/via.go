@@ -13,7 +13,8 @@ import (
 )
 
 var viaSpecs = setting.Specs{
-	setting.Choice("via", []string{"local", "slurm"}, "work on this machine, or in a Slurm job array that shares the cache folder"),
+	setting.Choice("via", []string{"local", "slurm"},
+		"work on this machine, or in a Slurm job array that shares the cache folder"),
 	setting.Int("tasks", 8, 1, slurm.MaxTasks, "the most tasks in the array"),
 	setting.Text("sbatch", "", `options for sbatch, such as "--time=30 --cpus-per-task=8"`),
 }

@@ -86,7 +86,8 @@ func holdsData(path string) bool {
 func (c *Call) readerOf(path string) string {
 	imports := func(f pipeline.Imported) bool { return f.Path != "" && loader.Reads(f.Path, f.Settings, path) }
 	for _, o := range c.Session.Objects {
-		loads := o.Stage == pipeline.Dataset && len(o.Step.Args) > 0 && loader.Reads(o.Step.Args[0], o.Step.Settings, path)
+		loads := o.Stage == pipeline.Dataset && len(o.Step.Args) > 0 &&
+			loader.Reads(o.Step.Args[0], o.Step.Settings, path)
 		if loads || slices.ContainsFunc(o.Step.Imported, imports) {
 			return o.Name
 		}

@@ -91,7 +91,8 @@ func argumentCandidates(command commands.Command, c *commands.Call, typed string
 	}
 	for _, spec := range specs {
 		// Qualified names would triple the list, so they wait for their dot.
-		if len(c.Args) >= command.MinArgs && !c.Given(spec.Name) && strings.Contains(spec.Name, ".") == strings.Contains(typed, ".") {
+		if len(c.Args) >= command.MinArgs && !c.Given(spec.Name) &&
+			strings.Contains(spec.Name, ".") == strings.Contains(typed, ".") {
 			candidates = append(candidates, spec.Name+"=")
 		}
 	}

@@ -125,7 +125,8 @@ func (sh *Shell) call(s syntax.Statement) (verb string, c *commands.Call, err er
 			return "", nil, err
 		}
 		if isSetting {
-			c.Options, c.Words = append(c.Options, commands.Option{Key: key, Value: text}), append(c.Words, key+"="+text)
+			c.Options, c.Words = append(c.Options, commands.Option{Key: key, Value: text}),
+				append(c.Words, key+"="+text)
 		} else {
 			c.Args, c.Words = append(c.Args, text), append(c.Words, text)
 		}

@@ -16,7 +16,8 @@ import (
 func (sh *Shell) RunGo(ctx context.Context, source session.Source) (*result.Result, error) {
 	err := sh.scripts.Run(ctx, source)
 	// A fault within another command, or in a script that is over, is only a part of this error's text.
-	if fault, ok := errors.AsType[*goeval.Fault](err); ok && errors.Unwrap(err) == fault.Err && fault.File != "" { //nolint:errorlint // Only the outermost error counts.
+	fault, ok := errors.AsType[*goeval.Fault](err)
+	if ok && errors.Unwrap(err) == fault.Err && fault.File != "" { //nolint:errorlint // Only the outermost counts.
 		err = &located{fault.File, fault.Line, fault.Err}
 	}
 	return sh.scripts.Tables(), err

@@ -19,7 +19,9 @@ import (
 func stepsOf(entries []journal.Entry) (steps []journal.Entry) {
 	for _, e := range entries {
 		if e.Saved != nil && e.Saved.Holds() {
-			steps = slices.DeleteFunc(steps, func(e journal.Entry) bool { return !strings.HasPrefix(e.Command, "let ") })
+			steps = slices.DeleteFunc(steps, func(e journal.Entry) bool {
+				return !strings.HasPrefix(e.Command, "let ")
+			})
 			e.Command, e.Redo, e.Saved = "open "+setting.Quote(e.Saved.Path), true, nil
 		}
 		if e.IsWork() || e.Settled != nil {

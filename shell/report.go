@@ -24,7 +24,9 @@ func (sh *Shell) WriteReport(ctx context.Context, w io.Writer, name, title strin
 	}
 	report.Cells = append(report.Cells, cell)
 	for _, section := range closing {
-		report.Cells = append(report.Cells, page.Cell{Prose: "# " + section.Heading + "\n" + section.Prose, Result: section.Result})
+		report.Cells = append(report.Cells, page.Cell{
+			Prose: "# " + section.Heading + "\n" + section.Prose, Result: section.Result,
+		})
 	}
 	return report.Write(ctx, w)
 }

@@ -102,7 +102,8 @@ func (sh *Shell) restore(ctx context.Context, orphan *journal.Orphan) error {
 // setAside shelves a journal that was not restored, and writes its commands as a script that can be mended.
 func (sh *Shell) setAside(orphan *journal.Orphan) {
 	orphan.Shelve()
-	script := fmt.Sprintf("# Run this in %q.\n%s\n", orphan.Folder, strings.Join(commandsIn(stepsOf(orphan.Entries)), "\n"))
+	script := fmt.Sprintf("# Run this in %q.\n%s\n", orphan.Folder, strings.Join(commandsIn(stepsOf(orphan.Entries)),
+		"\n"))
 	for n, name := 2, "unrestored.egsh"; ; n, name = n+1, fmt.Sprintf("unrestored-%d.egsh", n) {
 		path := filepath.Join(commands.StateDir(), name)
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -143,7 +144,8 @@ func (sh *Shell) Restore(ctx context.Context, n int) error {
 	orphans := journal.Shelved(journalDir(), here)
 	defer journal.Release(orphans)
 	if n > len(orphans) {
-		return fmt.Errorf("%s kept; restore list shows them", english.Plural(len(orphans), "session is", "sessions are"))
+		return fmt.Errorf("%s kept; restore list shows them", english.Plural(len(orphans), "session is",
+			"sessions are"))
 	}
 	if sh.journal != nil {
 		sh.endJournal()

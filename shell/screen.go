@@ -7,7 +7,8 @@ import (
 	"egsh/shell/render"
 )
 
-// lookAtScreen finds out how to show pictures. The terminal is asked at most once, and only if the environment leaves a doubt.
+// lookAtScreen finds out how to show pictures. The terminal is asked at most once,
+// and only if the environment leaves a doubt.
 func (c *Console) lookAtScreen() render.Screen {
 	if c.screen == nil {
 		screen, err := render.ScreenFrom(os.Getenv)

@@ -76,11 +76,12 @@ func New(frontend Frontend, store *cache.Store, version string) *Shell {
 
 // engineContext returns the context that commands run in, which adds its notes to notes.
 func (sh *Shell) engineContext(ctx context.Context, notes *noteList) context.Context {
-	return work.Observe(cache.With(ctx, sh.store), work.Observer{Progress: sh.frontend.Progress, Note: func(text string) {
-		if notes.add(text) {
-			sh.frontend.Note(text)
-		}
-	}})
+	return work.Observe(cache.With(ctx, sh.store), work.Observer{Progress: sh.frontend.Progress,
+		Note: func(text string) {
+			if notes.add(text) {
+				sh.frontend.Note(text)
+			}
+		}})
 }
 
 // Commands implements commands.Host.

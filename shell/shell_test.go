@@ -92,7 +92,9 @@ func TestSetRecomputesOnlyWhatDependsOnIt(t *testing.T) {
 func TestAFailedCommandChangesNothing(t *testing.T) {
 	sh := newTester(t, "")
 	before := sh.rows("load demo images=60; extract rgb; eval; ls")
-	for _, text := range []string{"set m=2 w=-1", "x = fit kcca weights=[1,2]", "load nothing", "rwr c=7", "rm kcca1 nothing", "set images=2"} {
+	for _, text := range []string{
+		"set m=2 w=-1", "x = fit kcca weights=[1,2]", "load nothing", "rwr c=7", "rm kcca1 nothing", "set images=2",
+	} {
 		if sh.shell.RunText(t.Context(), text, "") == nil {
 			t.Errorf("%s did not fail", text)
 		}
@@ -115,7 +117,8 @@ func TestAnInterruptedTuneKeepsItsRowsAndAppliesNothing(t *testing.T) {
 	if err := sh.shell.RunText(ctx, "tune k=1:9", ""); !errors.Is(err, errInterrupted) {
 		t.Fatalf("got %v", err)
 	}
-	if kept := sh.shell.Session.Table("tune"); kept == nil || len(kept.Table.Rows) != 3 || !reflect.DeepEqual(sh.rows("ls"), before) {
+	if kept := sh.shell.Session.Table("tune"); kept == nil || len(kept.Table.Rows) != 3 ||
+		!reflect.DeepEqual(sh.rows("ls"), before) {
 		t.Errorf("kept %v", kept)
 	}
 }
@@ -176,7 +179,8 @@ func TestScriptsAsWindowsSavesThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(text)
 	for _, data := range []string{text, utf16} {
 		sh, path := newTester(t, ""), filepath.Join(t.TempDir(), "a.egsh")
-		if err := errors.Join(os.WriteFile(path, []byte(data), 0o600), sh.shell.RunFile(t.Context(), path, nil)); err != nil || sh.last.Text != "é" {
+		if err := errors.Join(os.WriteFile(path, []byte(data), 0o600),
+			sh.shell.RunFile(t.Context(), path, nil)); err != nil || sh.last.Text != "é" {
 			t.Errorf("%q gives %v, %v", data, sh.last, err)
 		}
 	}

@@ -13,7 +13,9 @@ import (
 func rising(names ...string) *Figure {
 	panel := Panel{X: Axis{Label: "across"}, Y: Axis{Label: "up"}}
 	for hue, name := range names {
-		panel.Series = append(panel.Series, Series{Name: name, Hue: hue, X: []float64{0, 10}, Y: []float64{0, 100}, Line: true, Markers: true})
+		panel.Series = append(panel.Series, Series{
+			Name: name, Hue: hue, X: []float64{0, 10}, Y: []float64{0, 100}, Line: true, Markers: true,
+		})
 	}
 	return &Figure{Heading: "Rising", Panels: []Panel{panel}}
 }
@@ -86,7 +88,10 @@ func TestSketchPutsPointsByTheirTicks(t *testing.T) {
 		lines = append(lines, strings.TrimSpace(line))
 	}
 	for _, want := range [][2]string{{"100", "●"}, {"0 ", "●"}, {"", "猫"}, {"across", ""}} {
-		if !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, want[0]) && strings.Contains(line, want[1]) }) {
+		if !slices.ContainsFunc(lines, func(line string) bool {
+			return strings.HasPrefix(line, want[0]) &&
+				strings.Contains(line, want[1])
+		}) {
 			t.Errorf("no line has %q:\n%s", want, strings.Join(lines, "\n"))
 		}
 	}

@@ -80,7 +80,8 @@ func (g *Gallery) Write(w io.Writer, format string) error {
 		top := height - pen.margin
 		for _, row := range g.rows {
 			label := leftText(pen, 9, nil)
-			page.FillText(label, vg.Point{X: pen.margin, Y: top - pen.line/2}, clip(row.label, label, width-2*pen.margin))
+			page.FillText(label, vg.Point{X: pen.margin, Y: top - pen.line/2},
+				clip(row.label, label, width-2*pen.margin))
 			top -= row.labelHeight(pen) + row.photoHeight()
 			for i, tile := range row.tiles {
 				corner := vg.Point{X: pen.margin + vg.Length(i)*(tileWidth+tileGap), Y: top}
@@ -145,7 +146,9 @@ func drawTags(pen pen, page draw.Canvas, corner vg.Point, tile result.Tile) {
 	page.FillText(style, at, clip(tile.Caption, style, tileWidth))
 	tags := tile.Tags
 	if len(tags) > mostTags {
-		tags = append(slices.Clone(tags[:mostTags-1]), result.Tag{Word: fmt.Sprintf("and %d more", len(tags)-mostTags+1)})
+		tags = append(slices.Clone(tags[:mostTags-1]), result.Tag{
+			Word: fmt.Sprintf("and %d more", len(tags)-mostTags+1),
+		})
 	}
 	indent := vg.Length(0)
 	if slices.ContainsFunc(tags, func(tag result.Tag) bool { return tag.Mark != result.Plain }) {

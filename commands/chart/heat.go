@@ -19,7 +19,10 @@ type Heat struct {
 
 // viridis runs evenly from dark to light, so it can be read without its hues. These are five of its stops.
 func viridis(share float64) color.Color {
-	stops := []color.NRGBA{{0x44, 0x01, 0x54, 0xff}, {0x3b, 0x52, 0x8b, 0xff}, {0x21, 0x91, 0x8c, 0xff}, {0x5e, 0xc9, 0x62, 0xff}, {0xfd, 0xe7, 0x25, 0xff}}
+	stops := []color.NRGBA{
+		{0x44, 0x01, 0x54, 0xff}, {0x3b, 0x52, 0x8b, 0xff}, {0x21, 0x91, 0x8c, 0xff}, {0x5e, 0xc9, 0x62, 0xff},
+		{0xfd, 0xe7, 0x25, 0xff},
+	}
 	at := min(3, int(4*share))
 	from, _ := colorful.MakeColor(stops[at])
 	to, _ := colorful.MakeColor(stops[at+1])
@@ -49,7 +52,10 @@ func (h *Heat) addTo(pen pen, p *plot.Plot, c draw.Canvas) draw.Canvas {
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = -0.5, float64(len(h.Values[0]))-0.5, -0.5, float64(len(h.Values))-0.5
 	c.Max.X -= 10 * cellWidth
 	data := p.DataCanvas(c)
-	d.drawScale(c, vg.Rectangle{Min: vg.Point{X: c.Max.X + cellWidth, Y: data.Min.Y}, Max: vg.Point{X: c.Max.X + 3*cellWidth, Y: data.Max.Y - pen.line}})
+	d.drawScale(c, vg.Rectangle{
+		Min: vg.Point{X: c.Max.X + cellWidth, Y: data.Min.Y},
+		Max: vg.Point{X: c.Max.X + 3*cellWidth, Y: data.Max.Y - pen.line},
+	})
 	return c
 }
 
@@ -84,9 +90,14 @@ func (d drawnHeat) Plot(c draw.Canvas, p *plot.Plot) {
 				continue
 			}
 			i, j, share := float64(column), float64(row), (value-d.low)/(d.high-d.low)
-			cell := vg.Rectangle{Min: vg.Point{X: x(i - 0.5), Y: y(j - 0.5)}, Max: vg.Point{X: x(i + 0.5), Y: y(j + 0.5)}}
+			cell := vg.Rectangle{
+				Min: vg.Point{X: x(i - 0.5), Y: y(j - 0.5)}, Max: vg.Point{X: x(i + 0.5), Y: y(j + 0.5)},
+			}
 			fill(c, viridis(share), cell)
-			style := d.pen.text(7, map[bool]color.Color{true: color.Gray{Y: 1}, false: white}[share > 0.55])
+			style := d.pen.text(7, white)
+			if share > 0.55 {
+				style.Color = color.Gray{Y: 1}
+			}
 			if style.Width(fmt.Sprintf("%.1f", d.high))+2 < cell.Size().X && style.Height("0") <= cell.Size().Y {
 				c.FillText(style, vg.Point{X: x(i), Y: y(j)}, fmt.Sprintf("%.1f", value))
 			}

@@ -26,7 +26,9 @@ func (f *Figure) legend() (entries [][]*Series) {
 			all = panel.Network.Kinds
 		}
 		for i, s := range all {
-			at := slices.IndexFunc(entries, func(same []*Series) bool { return same[0].Name == s.Name && same[0].Hue == s.Hue })
+			at := slices.IndexFunc(entries, func(same []*Series) bool {
+				return same[0].Name == s.Name && same[0].Hue == s.Hue
+			})
 			if at >= 0 {
 				entries[at] = append(entries[at], &all[i])
 			} else if s.Name != "" {

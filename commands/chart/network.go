@@ -52,7 +52,8 @@ func (n *Network) height(pen pen) vg.Length {
 func (n *Network) draw(pen pen, c draw.Canvas) {
 	counts, style := n.counts(), pen.text(8, nil)
 	style.XAlign = draw.XLeft
-	labels, photos, boxes := make([]string, len(n.Nodes)), make([]image.Image, len(n.Nodes)), make([]vg.Rectangle, len(n.Nodes))
+	labels, photos := make([]string, len(n.Nodes)), make([]image.Image, len(n.Nodes))
+	boxes := make([]vg.Rectangle, len(n.Nodes))
 	widths := make([]vg.Length, len(counts))
 	for i, node := range n.Nodes {
 		labels[i] = clip(node.Label, style, 0.8*c.Size().X/vg.Length(len(counts)))
@@ -76,7 +77,11 @@ func (n *Network) draw(pen pen, c draw.Canvas) {
 			x += width + gap
 		}
 		if node.Column < len(widths)-1 || photos[i] != nil {
-			x += (widths[node.Column] - boxes[i].Max.X) / map[bool]vg.Length{true: 1, false: 2}[node.Column == 0]
+			indent := widths[node.Column] - boxes[i].Max.X
+			if node.Column > 0 {
+				indent /= 2 // The first column is set to the right, and the others are centred.
+			}
+			x += indent
 		}
 		y := c.Max.Y - c.Size().Y*(vg.Length(placed[node.Column])+0.5)/vg.Length(counts[node.Column])
 		corner := vg.Point{X: x, Y: y - boxes[i].Max.Y/2}
@@ -105,7 +110,8 @@ func (n *Network) drawLinks(c draw.Canvas, boxes []vg.Rectangle) {
 			left, right = right, left
 		}
 		a, b := boxes[left], boxes[right]
-		from, to := vg.Point{X: a.Max.X + 3, Y: (a.Min.Y + a.Max.Y) / 2}, vg.Point{X: b.Min.X - 3, Y: (b.Min.Y + b.Max.Y) / 2}
+		from := vg.Point{X: a.Max.X + 3, Y: (a.Min.Y + a.Max.Y) / 2}
+		to := vg.Point{X: b.Min.X - 3, Y: (b.Min.Y + b.Max.Y) / 2}
 		pull := (from.X + to.X) / 2
 		if n.Nodes[left].Column == n.Nodes[right].Column {
 			from.X = a.Min.X - 3
@@ -116,7 +122,9 @@ func (n *Network) drawLinks(c draw.Canvas, boxes []vg.Rectangle) {
 		for i := range steps + 1 { // a cubic Bézier curve that leaves both ends level
 			t := vg.Length(i) / steps
 			u := 1 - t
-			curve = append(curve, vg.Point{X: u*u*u*from.X + 3*u*t*pull + t*t*t*to.X, Y: from.Y + t*t*(3-2*t)*(to.Y-from.Y)})
+			curve = append(curve, vg.Point{
+				X: u*u*u*from.X + 3*u*t*pull + t*t*t*to.X, Y: from.Y + t*t*(3-2*t)*(to.Y-from.Y),
+			})
 		}
 		style := n.Kinds[link.Kind].lineStyle()
 		style.Width = vg.Length(0.2 + 0.7*link.Weight/heaviest[link.Kind])

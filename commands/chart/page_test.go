@@ -17,7 +17,8 @@ func TestPicturesAreUprightInPDF(t *testing.T) {
 	darkAbove := image.NewGray(image.Rect(0, 0, 1, 2))
 	darkAbove.Pix[1] = 0xff
 	var pdf bytes.Buffer
-	if err := writePage(&pdf, "pdf", 20, 40, func(page draw.Canvas) { page.DrawImage(page.Rectangle, darkAbove) }); err != nil {
+	if err := writePage(&pdf, "pdf", 20, 40,
+		func(page draw.Canvas) { page.DrawImage(page.Rectangle, darkAbove) }); err != nil {
 		t.Fatal(err)
 	}
 	render := exec.Command("pdftoppm", "-png", "-r", "72", "-")

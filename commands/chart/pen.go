@@ -35,7 +35,10 @@ func paperPen(viewerHasFonts bool) pen {
 
 // text returns a centred style. A nil ink is black.
 func (p pen) text(size vg.Length, ink color.Color) draw.TextStyle {
-	return draw.TextStyle{Color: cmp.Or(ink, black), Font: font.From(sans, size), XAlign: draw.XCenter, YAlign: draw.YCenter, Handler: p.handler}
+	return draw.TextStyle{
+		Color: cmp.Or(ink, black), Font: font.From(sans, size), XAlign: draw.XCenter, YAlign: draw.YCenter,
+		Handler: p.handler,
+	}
 }
 
 func (p pen) plot(title string, x, y Axis) *plot.Plot {

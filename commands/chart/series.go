@@ -57,8 +57,11 @@ func (s Series) mark(pen pen, c draw.Canvas, at vg.Point) {
 	case pen.sketch && s.Faint:
 		c.StrokeLine2(s.lineStyle(), at.X, at.Y, at.X, at.Y)
 		return
+	case pen.sketch && s.Dash == 0:
+		c.FillText(pen.text(8, look.ink), at, look.solid)
+		return
 	case pen.sketch:
-		c.FillText(pen.text(8, look.ink), at, map[bool]string{true: look.solid, false: look.hollow}[s.Dash == 0])
+		c.FillText(pen.text(8, look.ink), at, look.hollow)
 		return
 	case s.Faint:
 		look.ink.A, radius = 0x50, 1.4
@@ -111,7 +114,8 @@ func (s drawnSeries) Plot(c draw.Canvas, p *plot.Plot) {
 	for i := range points {
 		points[i] = vg.Point{X: x(s.X[i]), Y: y(s.Y[i])}
 		if d := s.spread(i); d > 0 {
-			c.StrokeLine2(draw.LineStyle{Color: s.lineStyle().Color, Width: 0.6}, points[i].X, y(s.Y[i]-d), points[i].X, y(s.Y[i]+d))
+			c.StrokeLine2(draw.LineStyle{Color: s.lineStyle().Color, Width: 0.6}, points[i].X, y(s.Y[i]-d),
+				points[i].X, y(s.Y[i]+d))
 		}
 	}
 	if s.Line {

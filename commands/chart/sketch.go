@@ -48,7 +48,8 @@ func (f *Figure) Sketch(columns int) [][]result.Cell {
 	return rows
 }
 
-// A sketch is a vg.Canvas of characters. What characters cannot do, such as turn, goes to the embedded canvas and is dropped.
+// A sketch is a vg.Canvas of characters. What characters cannot do, such as turn,
+// goes to the embedded canvas and is dropped.
 type sketch struct {
 	vg.Canvas
 	cells  [][]sketchCell
@@ -78,7 +79,8 @@ func (s *sketch) SetLineDash(dashes []vg.Length, _ vg.Length) { s.dashed = len(d
 
 // dotAt returns the dot that holds a point, counted from the top left, or the nearest one.
 func (s *sketch) dotAt(p vg.Point) (x, y int) {
-	return max(0, min(int(p.X/dotSize), 2*len(s.cells[0])-1)), max(0, min(int((s.height-p.Y)/dotSize), 4*len(s.cells)-1))
+	return max(0, min(int(p.X/dotSize), 2*len(s.cells[0])-1)),
+		max(0, min(int((s.height-p.Y)/dotSize), 4*len(s.cells)-1))
 }
 
 func (s *sketch) Stroke(path vg.Path) {
@@ -127,7 +129,10 @@ func (sketchText) Box(s string, _ font.Font) (width, height, depth vg.Length) {
 func (t sketchText) Draw(_ vg.Canvas, s string, style text.Style, at vg.Point) {
 	s = strings.Join(strings.Fields(s), " ")
 	width := uniseg.StringWidth(s)
-	x, y := t.dotAt(at.Add(vg.Point{X: vg.Length(style.XAlign)*vg.Length(width)*cellWidth + cellWidth/2, Y: vg.Length(style.YAlign+0.5) * cellHeight}))
+	x, y := t.dotAt(at.Add(vg.Point{
+		X: vg.Length(style.XAlign)*vg.Length(width)*cellWidth + cellWidth/2,
+		Y: vg.Length(style.YAlign+0.5) * cellHeight,
+	}))
 	row := t.cells[y/4]
 	column := max(0, min(x/2, len(row)-width))
 	for letters := uniseg.NewGraphemes(s); letters.Next() && column+letters.Width() <= len(row); {

@@ -60,7 +60,8 @@ func Sweep(t *result.Table, o SweepOptions) (*Figure, error) {
 		}
 	}
 	if len(f.Panels) > mostPanels {
-		return nil, fmt.Errorf("that is %d panels, and a figure has room for %d; give fewer metrics in y=", len(f.Panels), mostPanels)
+		return nil, fmt.Errorf("that is %d panels, and a figure has room for %d; give fewer metrics in y=",
+			len(f.Panels), mostPanels)
 	}
 	if as == "heat" && len(s.factors) > 2 {
 		f.Remark += "; the best over " + namesOf(s.factors[2:])
@@ -75,14 +76,18 @@ func Sweep(t *result.Table, o SweepOptions) (*Figure, error) {
 
 // MetricLabel names a metric on an axis.
 func MetricLabel(name string) string {
-	known := map[string]string{"P": "precision per word (%)", "R": "recall per word (%)", "iP": "precision per image (%)", "iR": "recall per image (%)", "N+": "N+ (words)"}
+	known := map[string]string{
+		"P": "precision per word (%)", "R": "recall per word (%)", "iP": "precision per image (%)",
+		"iR": "recall per image (%)", "N+": "N+ (words)",
+	}
 	if slices.Contains([]string{"F1", "iF1", "macroF1", "mAP", "iAP", "OP", "OR", "OF1"}, name) {
 		return name + " (%)"
 	}
 	return cmp.Or(known[name], name)
 }
 
-// suited picks the form: lines while they are few, a heat map for a larger grid, and the best for a search that skipped about.
+// suited picks the form: lines while they are few, a heat map for a larger grid,
+// and the best for a search that skipped about.
 func (s sweep) suited() string {
 	grid := 1
 	for _, f := range s.factors {
@@ -144,10 +149,15 @@ func (s sweep) lines(metric string, x factor, others []factor) Panel {
 		if trials == nil {
 			continue
 		}
-		series := Series{Name: s.label(others, trials), Hue: key % Hues, Dash: key / Hues, Line: x.ordered(), Markers: len(places) <= 30 || !x.ordered()}
+		series := Series{
+			Name: s.label(others, trials), Hue: key % Hues, Dash: key / Hues, Line: x.ordered(),
+			Markers: len(places) <= 30 || !x.ordered(),
+		}
 		for level, place := range places {
-			if mean, spread := s.best(metric, trials, func(t trial) bool { return x.level(t) == level }); !math.IsNaN(mean) {
-				series.X, series.Y, series.Spread = append(series.X, place), append(series.Y, mean), append(series.Spread, spread)
+			mean, spread := s.best(metric, trials, func(t trial) bool { return x.level(t) == level })
+			if !math.IsNaN(mean) {
+				series.X, series.Y = append(series.X, place), append(series.Y, mean)
+				series.Spread = append(series.Spread, spread)
 			}
 		}
 		panel.Series = append(panel.Series, series)

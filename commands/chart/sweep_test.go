@@ -66,7 +66,8 @@ func TestSeedsAreAveragedBeforeTheBestIsTaken(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	panel := mustSweep(t, table, SweepOptions{As: "heat", X: "a"}).Panels[0]
-	if v := panel.Heat.Values; v[0][0] != 5 || v[0][1] != 3 || v[1][0] != 6 || !math.IsNaN(v[1][1]) || !slices.Equal(panel.X.Names, []string{"1", "all"}) {
+	if v := panel.Heat.Values; v[0][0] != 5 || v[0][1] != 3 || v[1][0] != 6 || !math.IsNaN(v[1][1]) ||
+		!slices.Equal(panel.X.Names, []string{"1", "all"}) {
 		t.Errorf("got %v over %v", v, panel.X.Names)
 	}
 }
@@ -85,7 +86,9 @@ func TestPointsWithNoLinesDifferByMoreThanDashes(t *testing.T) {
 
 func TestSweepRefusals(t *testing.T) {
 	table := sweepTable("k", "split", "F1").Add(1, "val", 1.0).Add(2, "val", 2.0)
-	for want, o := range map[string]SweepOptions{"two settings": {As: "heat"}, "varies (k)": {X: "m"}, "metric": {Y: []string{"split"}}} {
+	for want, o := range map[string]SweepOptions{
+		"two settings": {As: "heat"}, "varies (k)": {X: "m"}, "metric": {Y: []string{"split"}},
+	} {
 		if _, err := Sweep(table, o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gave %v", o, err)
 		}
@@ -97,7 +100,8 @@ func TestAnySweepIsDrawn(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		table := sweepTable("projection", "k", "seed", "split", "F1").Add(1, 1, 1, "val", 0.0).Add(1, 2, 1, "val", 0.0)
 		for range rapid.IntRange(0, 12).Draw(t, "rows") {
-			table.Add(value.Draw(t, "a"), value.Draw(t, "b"), rapid.IntRange(1, 2).Draw(t, "seed"), "val", rapid.Float64Range(0, 100).Draw(t, "F1"))
+			table.Add(value.Draw(t, "a"), value.Draw(t, "b"), rapid.IntRange(1, 2).Draw(t, "seed"), "val",
+				rapid.Float64Range(0, 100).Draw(t, "F1"))
 		}
 		f, err := Sweep(table, SweepOptions{As: rapid.SampledFrom([]string{"auto", "best", "heat"}).Draw(t, "as")})
 		if err != nil && strings.Contains(err.Error(), "two settings") {

@@ -85,7 +85,9 @@ func (f factor) axis() (Axis, []float64) {
 	if n := len(f.numbers); n == len(f.levels) {
 		low, middle, high := f.numbers[0], (f.numbers[(n-1)/2]+f.numbers[n/2])/2, f.numbers[n-1]
 		whole := !slices.ContainsFunc(f.numbers, func(x float64) bool { return x != math.Trunc(x) })
-		axis := Axis{Label: f.name, Whole: whole, Log: low > 0 && high >= 8*low && middle < low+(high-low)/3, Ticks: f.numbers}
+		axis := Axis{
+			Label: f.name, Whole: whole, Log: low > 0 && high >= 8*low && middle < low+(high-low)/3, Ticks: f.numbers,
+		}
 		along := func(x float64) float64 { return x }
 		if axis.Log {
 			along = math.Log

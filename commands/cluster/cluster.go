@@ -48,7 +48,8 @@ const (
 // New returns a cluster that runs arrays of at most so many tasks, with some options for sbatch.
 func New(ctx context.Context, store *cache.Store, tasks int, options []string) (*Cluster, error) {
 	if ctx.Value(replaying{}) != nil {
-		return nil, errors.New("each task runs again the Go that registered a method, and this Go would submit another job; register in one script, and use via=slurm outside it")
+		return nil, errors.New("each task runs again the Go that registered a method, and this Go would submit " +
+			"another job; register in one script, and use via=slurm outside it")
 	}
 	c := &Cluster{tasks: tasks, options: options}
 	var err error
@@ -86,7 +87,8 @@ func hashFile(path string) (string, error) {
 func (c *Cluster) prune() {
 	entries, _ := os.ReadDir(filepath.Join(c.cache, jobsFolder)) // A missing folder has nothing old.
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), ownPrefix) && time.Since(info.ModTime()) > keptFor {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), ownPrefix) &&
+			time.Since(info.ModTime()) > keptFor {
 			_ = os.RemoveAll(filepath.Join(c.cache, jobsFolder, entry.Name())) // The next run tries again.
 		}
 	}
@@ -108,8 +110,11 @@ func (c *Cluster) newJob(ctx context.Context, name string, s *session.Session, a
 	}
 	j, recipes := &job{Cluster: c, dir: dir, versions: versionsInUse(s, axes)}, s.Clone()
 	recipes.Results, recipes.Tables = nil, nil
-	recipes.Code = slices.DeleteFunc(recipes.Code, func(code session.Source) bool { return slices.Contains(s.Declined, code) })
-	if err := archive.Save(work.Observe(ctx, work.Observer{}), filepath.Join(dir, sessionFile), recipes, archive.Options{RecipesOnly: true}); err != nil {
+	recipes.Code = slices.DeleteFunc(recipes.Code, func(code session.Source) bool {
+		return slices.Contains(s.Declined, code)
+	})
+	if err := archive.Save(work.Observe(ctx, work.Observer{}), filepath.Join(dir, sessionFile), recipes,
+		archive.Options{RecipesOnly: true}); err != nil {
 		j.close()
 		return nil, err
 	}

@@ -60,19 +60,23 @@ func (c *Cluster) Scorer(st tune.Study) tune.Scorer {
 			assignments := make([]assignment, min(c.tasks, len(missing)))
 			for t := range assignments {
 				mine := missing[t*len(missing)/len(assignments) : (t+1)*len(missing)/len(assignments)]
-				assignments[t].Points = &somePoints{st.Protocol, st.Axes, dataset.Pick(points, mine), dataset.Pick(files, mine)}
+				assignments[t].Points = &somePoints{
+					st.Protocol, st.Axes, dataset.Pick(points, mine), dataset.Pick(files, mine),
+				}
 			}
 			err = j.run(ctx, assignments)
 		}
 		rows := collect(ctx, dir, files)
 		if err == nil && len(rows) < len(points) {
-			err = fmt.Errorf("the tasks succeeded, but only %d of their %d rows are in %s; run the command again", len(rows), len(points), dir)
+			err = fmt.Errorf("the tasks succeeded, but only %d of their %d rows are in %s; run the command again",
+				len(rows), len(points), dir)
 		}
 		return rows, err
 	}
 }
 
-// rowFiles names each point's file by all that its row depends on: the program, the recipes, data and Go, and the protocol.
+// rowFiles names each point's file by all that its row depends on: the program, the recipes, data and Go,
+// and the protocol.
 func (j *job) rowFiles(st tune.Study, points []tune.Point) (dir string, files []string, err error) {
 	recipes, err := hashFile(filepath.Join(j.dir, sessionFile))
 	if err != nil {

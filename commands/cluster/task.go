@@ -30,14 +30,18 @@ type replaying struct{}
 
 // RunTask does the share of a job that Slurm has given this process. It makes s
 // the job's session, and has replay run that session's Go, which is the user's own.
-func RunTask(ctx context.Context, dir string, s *session.Session, replay func(context.Context, []session.Source) error) error {
+func RunTask(
+	ctx context.Context, dir string, s *session.Session, replay func(context.Context, []session.Source) error,
+) error {
 	p, err := readGob[plan](filepath.Join(dir, planFile))
 	task, _ := strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_ID"))
 	if err != nil || task < 1 || task > len(p.Assignments) {
-		return errors.Join(fmt.Errorf("%s has no work for this process; egsh task is only for via=slurm to start", dir), err)
+		return errors.Join(fmt.Errorf("%s has no work for this process; egsh task is only for via=slurm to start",
+			dir), err)
 	}
 	if path, checksum, err := thisProgram(); err != nil || checksum != p.Checksum {
-		return errors.Join(fmt.Errorf("%s is not the build of egsh that submitted the job; start egsh again, from a folder that every node shares", path), err)
+		return errors.Join(fmt.Errorf("%s is not the build of egsh that submitted the job; start egsh again, "+
+			"from a folder that every node shares", path), err)
 	}
 	file, err := archive.Read(ctx, filepath.Join(dir, sessionFile))
 	if err != nil {

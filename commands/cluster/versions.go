@@ -16,7 +16,8 @@ import (
 func versions(s *session.Session) map[string]string {
 	all, m := map[string]string{}, s.Methods
 	for kind, infos := range map[string][]method.Info{
-		"feature": m.Features.Infos(), "kernel": m.Kernels.Infos(), "weight": m.LinkWeights.Infos(), "tagger": m.Taggers.Infos(),
+		"feature": m.Features.Infos(), "kernel": m.Kernels.Infos(), "weight": m.LinkWeights.Infos(),
+		"tagger": m.Taggers.Infos(),
 	} {
 		for _, info := range infos {
 			all[kind+" "+info.Name] = info.Version
@@ -29,7 +30,8 @@ func versions(s *session.Session) map[string]string {
 func versionsInUse(s *session.Session, axes []tune.Axis) map[string]string {
 	var texts []string
 	for _, o := range s.Objects {
-		texts = slices.AppendSeq(slices.Concat(texts, o.Step.Args, []string{o.Step.Method}), maps.Values(o.Step.Settings))
+		texts = slices.AppendSeq(slices.Concat(texts, o.Step.Args, []string{o.Step.Method}),
+			maps.Values(o.Step.Settings))
 	}
 	for _, axis := range axes {
 		texts = append(texts, axis.Values...)

@@ -25,7 +25,9 @@ func byImage(d *dataset.Dataset, values *linalg.Matrix) []format.Variable {
 	for row, role := range d.Roles() {
 		ids[row], split[row] = d.Images[row].ID, role.String()
 	}
-	return []format.Variable{format.MatrixVariable("values", values), format.TextVariable("ids", ids), format.TextVariable("split", split)}
+	return []format.Variable{
+		format.MatrixVariable("values", values), format.TextVariable("ids", ids), format.TextVariable("split", split),
+	}
 }
 
 // Features returns a pipeline's features side by side, with the name and width of each.
@@ -53,7 +55,8 @@ func Features(ctx context.Context, p pipeline.Pipeline) ([]format.Variable, erro
 			}
 		}
 	}
-	return append(byImage(p.Data, values), format.TextVariable("views", set.Names()), format.MatrixVariable("widths", linalg.Vector(widths))), nil
+	return append(byImage(p.Data, values), format.TextVariable("views", set.Names()),
+		format.MatrixVariable("widths", linalg.Vector(widths))), nil
 }
 
 // Projection returns the places of the images and words, as neighbours are sought among them.
@@ -71,7 +74,8 @@ func Projection(ctx context.Context, p pipeline.Pipeline) ([]format.Variable, er
 	if err != nil {
 		return nil, err
 	}
-	return append(byImage(d, values), format.TextVariable("words", d.Words), format.MatrixVariable("word_values", words),
+	return append(byImage(d, values), format.TextVariable("words", d.Words),
+		format.MatrixVariable("word_values", words),
 		format.MatrixVariable("correlations", linalg.Vector(fitted.Correlations[:fitted.Dims]))), nil
 }
 

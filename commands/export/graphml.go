@@ -38,7 +38,8 @@ func GraphML(to io.Writer, g *graph.Graph, d *dataset.Dataset) error {
 			if int(target) < node {
 				continue
 			}
-			if _, err := fmt.Fprintf(w, `<edge source="n%d" target="n%d"><data key="weight">%v</data></edge>`+"\n", node, target, weights[i]); err != nil {
+			if _, err := fmt.Fprintf(w, `<edge source="n%d" target="n%d"><data key="weight">%v</data></edge>`+"\n",
+				node, target, weights[i]); err != nil {
 				return err
 			}
 		}

@@ -11,7 +11,8 @@ import (
 func awkward() *result.Table {
 	t := result.NewTable("word", "N+:%.1f", "true", "-list")
 	t.Title, t.Caption = "a*b", "two\nlines"
-	return t.Add("=1+1", -1.25, true, []string{"@x", "y"}).Add("a|b", 2, false, []float64{-1, 0.5}).Add("[50%_off]\n\\", nil)
+	return t.Add("=1+1", -1.25, true, []string{"@x", "y"}).Add("a|b", 2, false,
+		[]float64{-1, 0.5}).Add("[50%_off]\n\\", nil)
 }
 
 func TestTextStaysText(t *testing.T) {

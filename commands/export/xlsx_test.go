@@ -12,7 +12,8 @@ import (
 )
 
 func withBest() *result.Table {
-	t := result.NewTable("method", "x:%.1f", "-x sd", "-x best").Add("007", 12.345, 0.5, true).Add("=1+1", 9.0, nil, false)
+	t := result.NewTable("method", "x:%.1f", "-x sd", "-x best").Add("007", 12.345, 0.5, true).Add("=1+1", 9.0, nil,
+		false)
 	t.Columns[1].Role, t.Columns[2].Role, t.Columns[3].Role = result.Metric, result.Spread, result.Best
 	return t
 }

@@ -29,7 +29,8 @@ func (s *Session) Branch(ctx context.Context, before *Session) error {
 		*s.ByID(o.ID) = *was
 		input = s.add(Object{Stage: o.Stage, Step: o.Step, Input: o.Input})
 		s.Chosen[o.Stage] = input
-		work.Note(ctx, "%s is as it was, since others are built on it; the changed one is %s", was.Name, s.ByID(input).Name)
+		work.Note(ctx, "%s is as it was, since others are built on it; the changed one is %s", was.Name,
+			s.ByID(input).Name)
 	}
 	return nil
 }
@@ -39,5 +40,7 @@ func (s *Session) supportsOthers(id int, given []Object) bool {
 	has := func(objects []Object, id int) bool {
 		return slices.ContainsFunc(objects, func(o Object) bool { return o.ID == id })
 	}
-	return slices.ContainsFunc(s.Objects, func(o Object) bool { return !has(given, o.ID) && has(s.Lineage(o.Input), id) })
+	return slices.ContainsFunc(s.Objects, func(o Object) bool {
+		return !has(given, o.ID) && has(s.Lineage(o.Input), id)
+	})
 }

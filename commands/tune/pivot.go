@@ -88,7 +88,9 @@ func summarise(repeats []session.Result, metric string) summary {
 
 // varied reports whether the seed made any difference.
 func varied(repeats []session.Result) bool {
-	return slices.ContainsFunc(repeats, func(r session.Result) bool { return !slices.Equal(r.Metrics, repeats[0].Metrics) })
+	return slices.ContainsFunc(repeats, func(r session.Result) bool {
+		return !slices.Equal(r.Metrics, repeats[0].Metrics)
+	})
 }
 
 // meansOf leaves out a method that lacks a dataset, whose mean could not be compared with the others.

@@ -86,13 +86,15 @@ func set(ctx context.Context, s *session.Session, key, value string) error {
 		return err
 	}
 	if strings.HasPrefix(value, "[") && !place.Spec.IsList {
-		return fmt.Errorf("brackets make one value, and %s takes no list; write %[1]s=%s", key, strings.Trim(value, "[]"))
+		return fmt.Errorf("brackets make one value, and %s takes no list; write %[1]s=%s", key,
+			strings.Trim(value, "[]"))
 	}
 	if err := s.Set(ctx, place, value); err != nil {
 		return err
 	}
 	if !s.InUse(place.Object.ID) {
-		return fmt.Errorf("%s is not in the current pipeline, so %s would change nothing; use it first", place.Object.Name, key)
+		return fmt.Errorf("%s is not in the current pipeline, so %s would change nothing; use it first",
+			place.Object.Name, key)
 	}
 	return nil
 }

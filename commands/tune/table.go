@@ -24,7 +24,8 @@ func Table(axes []Axis, rows []Row) *result.Table {
 			return name == field && r.Field(field) != rows[0].Field(field) || name == "norm" && r.ScalesByTest()
 		})
 		if shown && t.Index(name) < 0 && t.Index(field) < 0 {
-			t.Columns, fields = append(t.Columns, result.Column{Name: name, Role: result.Context}), append(fields, field)
+			t.Columns, fields = append(t.Columns, result.Column{Name: name, Role: result.Context}),
+				append(fields, field)
 		}
 	}
 	var metrics []result.Column
@@ -51,7 +52,8 @@ func Table(axes []Axis, rows []Row) *result.Table {
 }
 
 // NothingVaried is said of seeds that made no difference, since a standard deviation of 0 would look like a finding.
-const NothingVaried = "Nothing varied: every seed gave the same scores. split=val or a split draws other images for each seed."
+const NothingVaried = "Nothing varied: every seed gave the same scores. split=val or a split draws other images for " +
+	"each seed."
 
 // OverSeeds returns the mean and standard deviation of each group of rows that
 // differ only in their seed, or nil if no axis is a seed.

@@ -104,7 +104,8 @@ func TestOverSeedsSaysWhenNothingVaried(t *testing.T) {
 
 func TestPivot(t *testing.T) {
 	table := Pivot([]Run{
-		{"a", "x", 0, scoring(10)}, {"a", "x", 0, scoring(14)}, {"b", "x", 0, scoring(12.04)}, {"b", "x", 0, scoring(12.04)},
+		{"a", "x", 0, scoring(10)}, {"a", "x", 0, scoring(14)}, {"b", "x", 0, scoring(12.04)},
+		{"b", "x", 0, scoring(12.04)},
 		{"c", "x", 0, scoring(3)}, {"a", "y", 0, scoring(20)}, {"b", "y", 0, scoring(30)},
 	}, []string{"F1"}).Visible()
 	var got []string

@@ -23,7 +23,8 @@ func TestIntervalsHoldTheirValueAndKeepToTheRange(t *testing.T) {
 			o.Scores = linalg.NewMatrix(images, words)
 			for i := range images {
 				o.Scores.Set(i, int(o.Truth[i][0]), 1)
-				o.Scores.Set(i, rapid.IntRange(0, words-1).Draw(rt, "rival"), rapid.Float32Range(0.1, 1.3).Draw(rt, "score"))
+				o.Scores.Set(i, rapid.IntRange(0, words-1).Draw(rt, "rival"), rapid.Float32Range(0.1, 1.3).Draw(rt,
+					"score"))
 			}
 			return []*Tally{o.Count()}
 		}

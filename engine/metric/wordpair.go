@@ -35,7 +35,8 @@ func PairWords(a, b []*Tally) []WordPair {
 				other, isTrue := inB[word], slices.Contains(first.Truth[i], word)
 				if other >= 0 && !first.Unknown(i, word) && !second.Unknown(i, other) &&
 					isTrue == slices.Contains(second.Truth[i], other) {
-					pairs[word].add(isTrue, slices.Contains(first.Chosen[i], word), slices.Contains(second.Chosen[i], other))
+					pairs[word].add(isTrue, slices.Contains(first.Chosen[i], word),
+						slices.Contains(second.Chosen[i], other))
 				}
 			}
 		}

@@ -32,6 +32,8 @@ func kernel(sh *shell.Shell, o options) error {
 
 // task is one task of a via=slurm array. Its notes go to its log.
 func task(sh *shell.Shell, o options) error {
-	ctx := work.Observe(cache.With(context.Background(), sh.Store()), work.Observer{Note: func(text string) { log.Print(text) }})
+	ctx := work.Observe(cache.With(context.Background(), sh.Store()), work.Observer{Note: func(text string) {
+		log.Print(text)
+	}})
 	return cluster.RunTask(ctx, o.service[1], sh.Session, sh.Replay)
 }

@@ -12,7 +12,8 @@ import (
 
 // stageOf has the stage whose objects hold the settings of each kind of method.
 var stageOf = map[string]pipeline.Stage{
-	"feature": pipeline.Features, "kernel": pipeline.Projection, "link weight": pipeline.Graph, "tagger": pipeline.Tagger,
+	"feature": pipeline.Features, "kernel": pipeline.Projection, "link weight": pipeline.Graph,
+	"tagger": pipeline.Tagger,
 }
 
 // followEdit keeps objects usable when a method is registered again. They lose

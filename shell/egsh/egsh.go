@@ -106,7 +106,8 @@ func (r *Runner) Replay(ctx context.Context, code []session.Source) error {
 	})
 	for _, title := range slices.Sorted(maps.Keys(saved)) {
 		if r.session.Versions[title] != saved[title] {
-			work.Note(ctx, "the %s is not as it was saved, since a variable that it uses now has another value; its results may differ", title)
+			work.Note(ctx, "the %s is not as it was saved, since a variable that it uses now has another value; "+
+				"its results may differ", title)
 		}
 	}
 	return err

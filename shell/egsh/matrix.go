@@ -36,7 +36,8 @@ func toGonum(m *linalg.Matrix) (*mat.Dense, error) {
 	if m.Rows == 0 || m.Cols == 0 {
 		return nil, errors.New("the matrix would be empty")
 	}
-	if err := work.Reserve(12*float64(m.Rows)*float64(m.Cols), "a copy of the matrix", "ask for fewer images"); err != nil {
+	if err := work.Reserve(12*float64(m.Rows)*float64(m.Cols), "a copy of the matrix",
+		"ask for fewer images"); err != nil {
 		return nil, err
 	}
 	return mat.NewDense(m.Rows, m.Cols, linalg.Convert[float64](m).Data), nil

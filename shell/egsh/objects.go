@@ -45,7 +45,9 @@ func (f Functions) through(name string, stage pipeline.Stage, do func(ctx contex
 	})
 }
 
-func (f Functions) matrix(name string, stage pipeline.Stage, get func(ctx context.Context, chain session.Chain) (*linalg.Matrix, error)) (copied *mat.Dense) {
+func (f Functions) matrix(
+	name string, stage pipeline.Stage, get func(ctx context.Context, chain session.Chain) (*linalg.Matrix, error),
+) (copied *mat.Dense) {
 	f.through(name, stage, func(ctx context.Context, chain session.Chain) error {
 		m, err := get(ctx, chain)
 		if err == nil {
@@ -60,7 +62,10 @@ func (f Functions) matrix(name string, stage pipeline.Stage, get func(ctx contex
 func (f Functions) Data(name string) (data Dataset) {
 	f.through(name, pipeline.Dataset, func(_ context.Context, chain session.Chain) error {
 		d := chain.Data
-		data = Dataset{Name: d.Name, Words: slices.Clone(d.Words), Tags: intLists(d.Tags), Train: slices.Clone(d.Train), Test: slices.Clone(d.Test)}
+		data = Dataset{
+			Name: d.Name, Words: slices.Clone(d.Words), Tags: intLists(d.Tags), Train: slices.Clone(d.Train),
+			Test: slices.Clone(d.Test),
+		}
 		for _, image := range d.Images {
 			data.IDs = append(data.IDs, image.ID)
 		}
@@ -112,11 +117,13 @@ func (f Functions) WordPoints(name string) *mat.Dense {
 	})
 }
 
-// Distances returns the Euclidean distance, in a projection's space, from each test image to each training or added image.
+// Distances returns the Euclidean distance, in a projection's space,
+// from each test image to each training or added image.
 func (f Functions) Distances(name string) *mat.Dense {
 	return f.matrix(name, pipeline.Projection, func(ctx context.Context, chain session.Chain) (*linalg.Matrix, error) {
 		rows, cols := len(chain.Data.Test), len(chain.Data.Train)
-		if err := work.Reserve(12*float64(rows)*float64(cols), "the matrix of distances", "write a tagger, which sees a row at a time"); err != nil {
+		if err := work.Reserve(12*float64(rows)*float64(cols), "the matrix of distances",
+			"write a tagger, which sees a row at a time"); err != nil {
 			return nil, err
 		}
 		space, err := chain.Space(ctx)
@@ -148,7 +155,8 @@ func (f Functions) Graph(name string) (edges Edges) {
 		for node := range g.Nodes() {
 			targets, weights := g.Links(node)
 			edges.From = append(edges.From, slices.Repeat([]int{node}, len(targets))...)
-			edges.To, edges.Weight = append(edges.To, converted[int](targets)...), append(edges.Weight, converted[float64](weights)...)
+			edges.To, edges.Weight = append(edges.To, converted[int](targets)...),
+				append(edges.Weight, converted[float64](weights)...)
 		}
 		return nil
 	})
@@ -179,15 +187,21 @@ func (f Functions) Scores(name string) (scores *mat.Dense) {
 
 // PutFeatures makes a matrix, with a row for each of the dataset's images, the current features, as import does.
 func (f Functions) PutFeatures(name string, m mat.Matrix) {
-	f.put(name, pipeline.Features, m, func(d *dataset.Dataset) (int, int, string) { return len(d.Images), 0, pipeline.ImagesKey(d) })
+	f.put(name, pipeline.Features, m, func(d *dataset.Dataset) (int, int, string) {
+		return len(d.Images), 0, pipeline.ImagesKey(d)
+	})
 }
 
 // PutScores makes a matrix, with a row for each test image and a column for each word, the current tagger.
 func (f Functions) PutScores(name string, m mat.Matrix) {
-	f.put(name, pipeline.Tagger, m, func(d *dataset.Dataset) (int, int, string) { return len(d.Test), len(d.Words), pipeline.ScoresKey(d) })
+	f.put(name, pipeline.Tagger, m, func(d *dataset.Dataset) (int, int, string) {
+		return len(d.Test), len(d.Words), pipeline.ScoresKey(d)
+	})
 }
 
-func (f Functions) put(name string, stage pipeline.Stage, m mat.Matrix, shape func(*dataset.Dataset) (rows, cols int, images string)) {
+func (f Functions) put(
+	name string, stage pipeline.Stage, m mat.Matrix, shape func(*dataset.Dataset) (rows, cols int, images string),
+) {
 	var rows, cols int
 	imported := pipeline.Imported{Feature: dataset.Feature{Name: name}}
 	f.through("", pipeline.Dataset, func(_ context.Context, chain session.Chain) error {

@@ -60,7 +60,8 @@ func (r *Runner) Tables() *result.Result {
 	return result.Of(tables...)
 }
 
-// divert starts afresh. The function that it returns adds what came since to a result, and brings back what came before.
+// divert starts afresh. The function that it returns adds what came since to a result,
+// and brings back what came before.
 func (o *output) divert() func(*result.Result) *result.Result {
 	outerText, outerTables := o.swap(nil, nil)
 	return func(r *result.Result) *result.Result {
@@ -140,7 +141,9 @@ func (r *Runner) showRows(rows []Row) {
 		maps.Copy(all, row)
 	}
 	columns := slices.Sorted(maps.Keys(all))
-	slices.SortStableFunc(columns, func(a, b string) int { return slices.Index(r.columns, a) - slices.Index(r.columns, b) })
+	slices.SortStableFunc(columns, func(a, b string) int {
+		return slices.Index(r.columns, a) - slices.Index(r.columns, b)
+	})
 	cells := make([][]any, len(rows))
 	for i, row := range rows {
 		for _, name := range columns {
@@ -184,7 +187,9 @@ func describe(v reflect.Value, depth int) string {
 			}
 			return cmp.Compare(describe(a, depth+1), describe(b, depth+1))
 		})
-		return abridge("map[", len(keys), func(i int) string { return describe(keys[i], depth+1) + ":" + describe(v.MapIndex(keys[i]), depth+1) })
+		return abridge("map[", len(keys), func(i int) string {
+			return describe(keys[i], depth+1) + ":" + describe(v.MapIndex(keys[i]), depth+1)
+		})
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			if field.IsExported() {

@@ -83,7 +83,9 @@ func validName(name string) bool { return token.IsIdentifier(name) || token.IsKe
 // register adds a method, in place of any of the same kind and name that a script added.
 func (f Functions) register(fam family, name, summary string, settings []Setting, add func(method.Info)) {
 	r := f.r
-	reg := &registration{kind: fam.kind, info: method.Info{Name: name, Summary: summary}, callback: r.in.Claim(), add: add}
+	reg := &registration{
+		kind: fam.kind, info: method.Info{Name: name, Summary: summary}, callback: r.in.Claim(), add: add,
+	}
 	f.outside(func(ctx context.Context, _ *session.Session) error {
 		if !validName(name) {
 			return fmt.Errorf("%q cannot name a %s: use a letter, then letters, digits and _", name, fam.kind)
@@ -120,8 +122,10 @@ func (fam family) admit(spec setting.Spec, earlier setting.Specs, others []*regi
 		return spec, fmt.Errorf("the default of %w", err)
 	}
 	for _, other := range others {
-		if theirs, ok := other.info.Settings.Find(spec.Name); ok && fam.shares && other.kind == fam.kind && !reflect.DeepEqual(theirs, spec) {
-			return spec, fmt.Errorf("the %s %s declares %s otherwise; declare it alike, or pick another name", fam.kind, other.info.Name, spec.Name)
+		if theirs, ok := other.info.Settings.Find(spec.Name); ok && fam.shares && other.kind == fam.kind &&
+			!reflect.DeepEqual(theirs, spec) {
+			return spec, fmt.Errorf("the %s %s declares %s otherwise; declare it alike, or pick another name",
+				fam.kind, other.info.Name, spec.Name)
 		}
 	}
 	return spec, nil
@@ -143,7 +147,8 @@ func (r *Runner) install(ctx context.Context) {
 		if versions[title] = info.Version; unknown != "" {
 			delete(versions, title)
 		}
-		if unknown != "" && unknown != reg.unknown && unknown != goeval.Busy && reg.kind != "metric" { // No metric's value is kept.
+		// No metric's value is kept.
+		if unknown != "" && unknown != reg.unknown && unknown != goeval.Busy && reg.kind != "metric" {
 			work.Note(ctx, "the %s is computed afresh for each command, since %s", title, unknown)
 		}
 		reg.unknown, scripts = unknown, append(scripts, reg.callback.Script())
@@ -153,7 +158,9 @@ func (r *Runner) install(ctx context.Context) {
 	if needed, ok := r.in.Needed(scripts); ok {
 		// Code that came with a saved session, and has not been run, stays with it.
 		// Go that the user declined stays with the session that it came in, unless they have since run it.
-		r.session.Declined = slices.DeleteFunc(slices.Clone(r.session.Declined), func(s session.Source) bool { return slices.Contains(needed, s) })
+		r.session.Declined = slices.DeleteFunc(slices.Clone(r.session.Declined), func(s session.Source) bool {
+			return slices.Contains(needed, s)
+		})
 		r.session.Code = slices.Concat(r.session.Declined, needed)
 	}
 }
@@ -162,7 +169,8 @@ func (r *Runner) install(ctx context.Context) {
 func (f Functions) Expect(method, version string) {
 	f.outside(func(ctx context.Context, s *session.Session) error {
 		if f.r.install(ctx); s.Versions[method] != version {
-			return fmt.Errorf("the %s is not as it was exported: its Go was edited, or read other objects or values here; "+
+			return fmt.Errorf("the %s is not as it was exported: its Go was edited, or read other objects or values "+
+				"here; "+
 				"make those objects before that Go, or delete this line to go on with the method as it is", method)
 		}
 		return nil

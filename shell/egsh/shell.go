@@ -47,7 +47,8 @@ func (f Functions) shell(do func(ctx context.Context, s *session.Session) error)
 
 func (f Functions) outside(do func(ctx context.Context, s *session.Session) error) {
 	if f.r.in.Context().Value(inMethod{}) != nil {
-		f.r.in.Halt(errors.New("a method cannot use the shell while it runs; get what it needs beforehand, into a variable"))
+		f.r.in.Halt(errors.New("a method cannot use the shell while it runs; get what it needs beforehand, " +
+			"into a variable"))
 	}
 	f.r.in.Outside(func(ctx context.Context) error { return do(ctx, f.r.session) })
 }

@@ -63,17 +63,18 @@ func (q Query) Nearest(k int) (nearest []Neighbour) {
 // also gets the settings norm and quantile, which scale each word's scores.
 func (f Functions) Tagger(name, summary string, score func(q Query, s Settings) []float64, settings ...Setting) {
 	r, norm := f.r, tagger.NormSpecs("none")
-	f.register(family{"tagger", append(tagger.Builtins.Names(), pipeline.ScoresMethod), norm, false}, name, summary, settings, func(info method.Info) {
-		own := info.Settings.Names()
-		info.Settings = slices.Concat(info.Settings, norm)
-		fit := func(_ context.Context, in tagger.Input, s setting.Values) (tagger.Model, error) {
-			given := Settings{s.Only(own...)}
-			return scriptedModel{r, name, in, func(q Query) []float64 { return score(q, given) }}, nil
-		}
-		r.session.Methods.Taggers.Add(tagger.Method{
-			Info: info, Needs: tagger.NeedsNeighbours, Can: tagger.Explain | tagger.LeaveOut, Fit: fit,
+	f.register(family{"tagger", append(tagger.Builtins.Names(), pipeline.ScoresMethod), norm, false}, name, summary,
+		settings, func(info method.Info) {
+			own := info.Settings.Names()
+			info.Settings = slices.Concat(info.Settings, norm)
+			fit := func(_ context.Context, in tagger.Input, s setting.Values) (tagger.Model, error) {
+				given := Settings{s.Only(own...)}
+				return scriptedModel{r, name, in, func(q Query) []float64 { return score(q, given) }}, nil
+			}
+			r.session.Methods.Taggers.Add(tagger.Method{
+				Info: info, Needs: tagger.NeedsNeighbours, Can: tagger.Explain | tagger.LeaveOut, Fit: fit,
+			})
 		})
-	})
 }
 
 type scriptedModel struct {
@@ -132,7 +133,9 @@ func (m scriptedModel) Explain(ctx context.Context, q tagger.Query, word int) ([
 		if err := m.scoreInto(with, q); err != nil {
 			return err
 		}
-		holders := slices.DeleteFunc(q.Nearest(len(q.Tags)), func(n Neighbour) bool { return !slices.Contains(n.Tags, word) })
+		holders := slices.DeleteFunc(q.Nearest(len(q.Tags)), func(n Neighbour) bool {
+			return !slices.Contains(n.Tags, word)
+		})
 		for _, n := range holders[:min(len(holders), explained)] {
 			q.Tags[n.Index] = slices.DeleteFunc(slices.Clone(n.Tags), func(tag int) bool { return tag == word })
 			if err := m.scoreInto(without, q); err != nil {
@@ -140,7 +143,9 @@ func (m scriptedModel) Explain(ctx context.Context, q tagger.Query, word int) ([
 			}
 			if q.Tags[n.Index] = n.Tags; without[word] < with[word] {
 				voter := neighbour.Neighbour{Index: int32(n.Index), Distance: q.distances[n.Index]}
-				reasons = append(reasons, tagger.Reason{Neighbour: voter, Amount: float64(with[word] - without[word]), Word: word, Image: -1})
+				reasons = append(reasons, tagger.Reason{
+					Neighbour: voter, Amount: float64(with[word] - without[word]), Word: word, Image: -1,
+				})
 			}
 		}
 		return nil

@@ -50,7 +50,8 @@ func TestDefaultsBeatTheCommonestWordsOnNUSWIDE(t *testing.T) {
 		w.do("fit " + projection + "; eval time=false")
 		for name, factor := range map[string]float64{"F1": 2, "mAP": 2, "iF1": 1.1} {
 			base, _ := guess.Metric(name)
-			if t.Logf("%s: %s is %.1f, and guessing gives %.1f", projection, name, lastMetric(w, name), base); lastMetric(w, name) < factor*base {
+			if t.Logf("%s: %s is %.1f, and guessing gives %.1f", projection, name, lastMetric(w, name),
+				base); lastMetric(w, name) < factor*base {
 				t.Errorf("%s: %s is not %g times that of guessing", projection, name, factor)
 			}
 		}
@@ -98,12 +99,14 @@ func TestDefaultsSuitEmbeddings(t *testing.T) {
 	guess, _ := guessCommonest(w, 5).Metric("mAP")
 	mAP := func(file, projection string) float64 {
 		value := lastMetric(w.do("import "+file+"; fit "+projection+"; eval time=false"), "mAP")
-		t.Logf("%s, fit %s: mAP %.1f and F1 %.1f; guessing gives mAP %.1f", file, projection, value, lastMetric(w, "F1"), guess)
+		t.Logf("%s, fit %s: mAP %.1f and F1 %.1f; guessing gives mAP %.1f", file, projection, value,
+			lastMetric(w, "F1"), guess)
 		return value
 	}
 	raw := mAP("shifted.npy", "none")
 	for _, projection := range []string{"cca", "kcca"} {
-		if centred, shifted := mAP("centred.npy", projection), mAP("shifted.npy", projection); shifted < centred-3 || shifted < raw || shifted < 4*guess {
+		if centred, shifted := mAP("centred.npy", projection), mAP("shifted.npy", projection); shifted < centred-3 ||
+			shifted < raw || shifted < 4*guess {
 			t.Errorf("fit %s suffers from a common mean, or does no better than no fit", projection)
 		}
 	}
@@ -113,7 +116,8 @@ func TestEmbeddingsPageRuns(t *testing.T) {
 	page := string(readOrFail(t, filepath.Join(root, "docs", "embeddings.md")))
 	t.Chdir(t.TempDir())
 	drawPhotos(t, "photos", 60, 1)
-	newWorkbench(t).do("load photos tags=tags.csv; extract hsv; export projection dino.npz; export scores zeroshot.npz; fit cca; export projection clip.npz")
+	newWorkbench(t).do("load photos tags=tags.csv; extract hsv; export projection dino.npz; " +
+		"export scores zeroshot.npz; fit cca; export projection clip.npz")
 	var commands []string
 	for line := range strings.Lines(regexp.MustCompile("(?s)```.*?```").ReplaceAllString(page, "")) {
 		if strings.HasPrefix(line, "    ") {

@@ -24,7 +24,8 @@ func TestSpareTagsDoNotFlatterVoting(t *testing.T) {
 	}
 	nearest := strings.Split(w.do("neighbours 3 k=1").texts("tags")[0], ", ")
 	for _, tagger := range []string{"vote k=1", "tagrel k=1", "tagprop k=1"} {
-		if got := slices.Sorted(slices.Values(w.do("tagger " + tagger + "; annotate 3 n=20").texts("word"))); !slices.Equal(got, nearest) {
+		if got := slices.Sorted(slices.Values(w.do("tagger " + tagger +
+			"; annotate 3 n=20").texts("word"))); !slices.Equal(got, nearest) {
 			t.Errorf("%s offers %v, and its one voter has %v", tagger, got, nearest)
 		}
 	}
@@ -38,7 +39,8 @@ func TestAnnotateEvalAndExportChooseTheSameTags(t *testing.T) {
 		predicted += n
 	}
 	given := w.do("annotate test min=auto").texts("word")
-	if exported := strings.Count(string(readOrFail(t, w.do("export tags test t.csv").texts("file")[0])), "\n") - 1; exported < len(given) ||
+	if exported := strings.Count(string(readOrFail(t, w.do("export tags test t.csv").texts("file")[0])),
+		"\n") - 1; exported < len(given) ||
 		exported > len(given)+5 || int(predicted) != len(given) || len(given) == 5*40 {
 		t.Errorf("annotate gives %d tags, eval %v, and export %d rows", len(given), predicted, exported)
 	}
@@ -53,14 +55,17 @@ func TestAnnotateEvalAndExportChooseTheSameTags(t *testing.T) {
 		t.Errorf("annotate marks %d tags, and min=auto gives %d", len(marked), len(given))
 	}
 	words := len(w.do("eval by=word").texts("word"))
-	if bands := w.do("eval by=frequency").numbers("words"); len(bands) != 3 || int(bands[0]+bands[1]+bands[2]) != words {
+	if bands := w.do("eval by=frequency").numbers("words"); len(bands) != 3 ||
+		int(bands[0]+bands[1]+bands[2]) != words {
 		t.Errorf("the bands have %v of %d words", bands, words)
 	}
 }
 
 func TestSelections(t *testing.T) {
 	w := newWorkbench(t).do("load demo images=50; extract rgb; fit none")
-	for selection, want := range map[string]int{"test": 10, "train": 40, "0:4": 4, "train:38:": 2, "8:99": 2, "train:1 2 train:0": 3} {
+	for selection, want := range map[string]int{
+		"test": 10, "train": 40, "0:4": 4, "train:38:": 2, "8:99": 2, "train:1 2 train:0": 3,
+	} {
 		if got := w.do("annotate n=1 " + selection).texts("image"); len(got) != want {
 			t.Errorf("%s selects %v, want %d images", selection, got, want)
 		}
@@ -82,7 +87,8 @@ func TestOneBadPhotoDoesNotStopAFolder(t *testing.T) {
 	w := newWorkbench(t).do("load photos tags=photos/tags.csv; extract rgb")
 	w.refuses("export tags new out.csv n=1", "2 of 4 photos could not be read")
 	out := string(readOrFail(t, "out.csv"))
-	if !w.noted("new1.jpg") || !w.noted("new2.jpg") || strings.Count(out, "\n") != 3 || !strings.Contains(out, "new3.jpg") {
+	if !w.noted("new1.jpg") || !w.noted("new2.jpg") || strings.Count(out, "\n") != 3 ||
+		!strings.Contains(out, "new3.jpg") {
 		t.Errorf("it noted %q, and wrote %q", w.notes, out)
 	}
 	w.do("export tags new out.csv n=1 skip_bad=true")

@@ -54,10 +54,12 @@ func TestExportedScriptGivesIdenticalScores(t *testing.T) {
 func TestImportReadsWhatExportWrote(t *testing.T) {
 	t.Chdir(t.TempDir())
 	drawPhotos(t, "photos", 40, 1, awkwardTags...)
-	w := newWorkbench(t).do("load photos tags=tags.csv; own = extract hsv; space = fit cca; near = tagger vote; first = eval")
+	w := newWorkbench(t).do("load photos tags=tags.csv; own = extract hsv; space = fit cca; near = tagger vote; " +
+		"first = eval")
 	want := w.testScores("near")
 	for _, extension := range []string{".npy", ".npz", ".mat", ".NPZ"} {
-		w.do("export own f" + extension + "; export space p" + extension + "; export scores near s" + extension + "; export first r" + extension)
+		w.do("export own f" + extension + "; export space p" + extension + "; export scores near s" + extension +
+			"; export first r" + extension)
 		if !slices.Equal(w.do("import f"+extension+"; fit cca; tagger vote").testScores(""), want) {
 			t.Errorf("features from %s give other scores", extension)
 		}
@@ -72,7 +74,8 @@ func TestImportReadsWhatExportWrote(t *testing.T) {
 	}
 	// Exported tags are a tag file, with no trace of the guard against formulas.
 	w.do("export tags photos near tags.csv n=50; load photos tags=tags.csv image_column=image tag_column=word")
-	if d, _ := w.Session.Data(); slices.ContainsFunc(awkwardTags, func(tag string) bool { return !slices.Contains(d.Words, tag) }) {
+	if d, _ := w.Session.Data(); slices.ContainsFunc(awkwardTags,
+		func(tag string) bool { return !slices.Contains(d.Words, tag) }) {
 		t.Errorf("the words read back are %q", d.Words)
 	}
 }
@@ -80,7 +83,8 @@ func TestImportReadsWhatExportWrote(t *testing.T) {
 func TestExportSparesTheData(t *testing.T) {
 	t.Chdir(t.TempDir())
 	drawPhotos(t, "photos", 40, 1)
-	w := newWorkbench(t).do("load photos tags=tags.csv; extract hsv; export features f.npz; export features f.npz; import f.npz")
+	w := newWorkbench(t).do("load photos tags=tags.csv; extract hsv; export features f.npz; export features f.npz; " +
+		"import f.npz")
 	w.do("ls").refuses("export ls photos/tags.csv", "photos was read from photos/tags.csv")
 	w.refuses("export scores ./f.npz", "was read from ./f.npz")
 }
@@ -110,7 +114,8 @@ func TestLaTeXCompiles(t *testing.T) {
 	}
 	t.Chdir(t.TempDir())
 	drawPhotos(t, "photos", 40, 1, append([]string{`#\{~^$`, "[x]", "*"}, awkwardTags...)...)
-	w := newWorkbench(t).do("load photos tags=tags.csv; extract hsv; a_b = eval; fit cca; c = eval; compare a_b c; annotate 0 n=50")
+	w := newWorkbench(t).do("load photos tags=tags.csv; extract hsv; a_b = eval; fit cca; c = eval; compare a_b c; " +
+		"annotate 0 n=50")
 	document := `\documentclass{article}\usepackage{booktabs}\begin{document}`
 	for _, table := range []string{"results", "fit", "compare", "annotate"} {
 		w.do("export " + table + " " + table + ".tex")
@@ -136,7 +141,8 @@ func TestExportedTagsListEveryPhoto(t *testing.T) {
 				Tags      []string
 				Scores, P []float64
 			}
-			if err := json.Unmarshal([]byte(line), &photo); err != nil || len(photo.Tags) != len(photo.Scores) || len(photo.Tags) != len(photo.P) {
+			if err := json.Unmarshal([]byte(line), &photo); err != nil || len(photo.Tags) != len(photo.Scores) ||
+				len(photo.Tags) != len(photo.P) {
 				t.Errorf("%s: %v", line, err)
 			}
 			images, scores = images+1, append(scores, photo.Scores...)
@@ -153,10 +159,14 @@ func TestRefusedExportsWriteNothing(t *testing.T) {
 	w.refuses("export script s.egsh", "no dataset")
 	w.do("load demo images=30; extract hsv; fit none")
 	for script, message := range map[string]string{
-		"export results t.tex": "no results yet", "export sweep t.csv": "run it first", "export reslts t.csv": "did you mean results",
-		"export features f.csv": ".npz", "export scores s.csv": ".npz", "export results t.xlsx": ".tex", "export results t.npz": ".tex",
-		"export features g.graphml": ".graphml", "export projection p.npz": "no coordinates", "export tags t.csv": "what to tag",
-		"export tags absent t.csv": "absent", "export features f.npz n=3": "only export tags", "export features x f.npz": `"x"`,
+		"export results t.tex": "no results yet", "export sweep t.csv": "run it first",
+		"export reslts t.csv":   "did you mean results",
+		"export features f.csv": ".npz", "export scores s.csv": ".npz", "export results t.xlsx": ".tex",
+		"export results t.npz":      ".tex",
+		"export features g.graphml": ".graphml", "export projection p.npz": "no coordinates",
+		"export tags t.csv":        "what to tag",
+		"export tags absent t.csv": "absent", "export features f.npz n=3": "only export tags",
+		"export features x f.npz":      `"x"`,
 		"export features absent/f.npz": "no folder absent", "export scores nobody s.npz": "nobody",
 	} {
 		w.refuses(script, message)
@@ -178,7 +188,8 @@ func main() {
 	})
 	egsh.Run("load demo images=20")
 } // The end.`))
-	w := newWorkbench(t).do("run corner.go; load demo images=30; extract corner hsv; export script again.egsh; save a.egz")
+	w := newWorkbench(t).do("run corner.go; load demo images=30; extract corner hsv; export script again.egsh; " +
+		"save a.egz")
 	want := w.testScores("")
 	newWorkbench(t).do("open a.egz; save b.egz; extract hsv; export script declined.egsh")
 	for _, script := range []string{"run again.egsh", "open a.egz go=run", "open b.egz go=run"} {

@@ -27,7 +27,8 @@ type mortalShell struct {
 func startMortal(t *testing.T, home, folder string) *mortalShell {
 	m := &mortalShell{t: t, process: exec.Command("egsh")}
 	m.process.Dir = folder
-	m.process.Env = append(os.Environ(), "XDG_DATA_HOME="+home, "EGSH_CACHE="+filepath.Join(home, "cache"), "TERM=xterm", "NO_COLOR=1")
+	m.process.Env = append(os.Environ(), "XDG_DATA_HOME="+home, "EGSH_CACHE="+filepath.Join(home, "cache"),
+		"TERM=xterm", "NO_COLOR=1")
 	var err error
 	if m.terminal, err = pty.StartWithSize(m.process, &pty.Winsize{Rows: 50, Cols: 300}); err != nil {
 		t.Skipf("needs a pseudo-terminal: %v", err)
@@ -105,7 +106,8 @@ func TestKilledSessionIsRestored(t *testing.T) {
 	first := startMortal(t, home, project)
 	first.await(freshPrompt)
 	// Only a question makes kcca1, which a later command names.
-	first.do("let n=2; load photos tags=tags.csv; extract hsv; annotate 1; set kcca1.kappa=3; base = eval time=false; run steps.egsh; eval time=false")
+	first.do("let n=2; load photos tags=tags.csv; extract hsv; annotate 1; set kcca1.kappa=3; " +
+		"base = eval time=false; run steps.egsh; eval time=false")
 	first.send("fit nonsense").await("error")
 	first.do("export results before.csv; export script before.egsh")
 
@@ -121,15 +123,18 @@ func TestKilledSessionIsRestored(t *testing.T) {
 	if len(files) != 1 {
 		t.Fatalf("the journals are %v", files)
 	}
-	for start := time.Now(); !bytes.Contains(readOrFail(t, files[0]), []byte("sweep")) && time.Since(start) < time.Minute; {
+	for start := time.Now(); !bytes.Contains(readOrFail(t, files[0]), []byte("sweep")) &&
+		time.Since(start) < time.Minute; {
 		time.Sleep(time.Millisecond)
 	}
 	first.kill()
 	if info, _ := os.Stat(files[0]); info.Mode().Perm() != 0o600 {
 		t.Errorf("the journal's mode is %v", info.Mode())
 	}
-	results, script := readOrFail(t, filepath.Join(project, "before.csv")), readOrFail(t, filepath.Join(project, "before.egsh"))
-	removeOrFail(t, filepath.Join(project, "inner.csv"), filepath.Join(project, "before.csv"), filepath.Join(project, "steps.egsh"))
+	results, script := readOrFail(t, filepath.Join(project, "before.csv")),
+		readOrFail(t, filepath.Join(project, "before.egsh"))
+	removeOrFail(t, filepath.Join(project, "inner.csv"), filepath.Join(project, "before.csv"),
+		filepath.Join(project, "steps.egsh"))
 
 	// It is restored from another folder, and again after a second kill.
 	for _, running := range []string{"skipped: sweep w=", "abruptly"} {
@@ -138,7 +143,8 @@ func TestKilledSessionIsRestored(t *testing.T) {
 		next.await(restoreQuestion)
 		next.send("y").await(`restored;[^?]*egsh> `)
 		next.do("export results after.csv; export script after.egsh; assert F1 > $n")
-		if !bytes.Equal(readOrFail(t, filepath.Join(project, "after.csv")), results) || !bytes.Equal(readOrFail(t, filepath.Join(project, "after.egsh")), script) {
+		if !bytes.Equal(readOrFail(t, filepath.Join(project, "after.csv")), results) ||
+			!bytes.Equal(readOrFail(t, filepath.Join(project, "after.egsh")), script) {
 			t.Error("the restored results or objects differ")
 		}
 		removeOrFail(t, filepath.Join(project, "after.csv"))
@@ -152,7 +158,8 @@ func TestKilledSessionIsRestored(t *testing.T) {
 	declining.await(restoreQuestion)
 	declining.send("n").await(`kept in[^?]*egsh> `)
 	declining.quit()
-	if kept := readOrFail(t, filepath.Join(home, "egsh", ".state", "unrestored.egsh")); !bytes.Contains(kept, []byte("\nset m=2\n")) {
+	if kept := readOrFail(t, filepath.Join(home, "egsh", ".state", "unrestored.egsh")); !bytes.Contains(kept,
+		[]byte("\nset m=2\n")) {
 		t.Errorf("the commands kept are:\n%s", kept)
 	}
 	if files, _ = filepath.Glob(journals); files != nil {
@@ -174,7 +181,8 @@ func TestUnsavedWorkOutlivesQuit(t *testing.T) {
 		next.await(freshPrompt)
 		next.do("restore; export results b.csv; save work.egz")
 		next.quit()
-		if !bytes.Equal(readOrFail(t, filepath.Join(project, "a.csv")), readOrFail(t, filepath.Join(project, "b.csv"))) {
+		if !bytes.Equal(readOrFail(t, filepath.Join(project, "a.csv")),
+			readOrFail(t, filepath.Join(project, "b.csv"))) {
 			t.Error("the restored results differ")
 		}
 		if files, _ := filepath.Glob(filepath.Join(home, "egsh", ".state", "journal", "*")); files != nil {
@@ -220,7 +228,8 @@ func TestRestoreKeepsValuesThoughTheTagsWereEdited(t *testing.T) {
 	next.send("y").await(`(?s)data has changed.*restored;[^?]*egsh> `)
 	next.do("export results results2.csv; export sweep sweep2.csv")
 	for _, name := range []string{"results", "sweep"} {
-		was, is := readOrFail(t, filepath.Join(project, name+"1.csv")), readOrFail(t, filepath.Join(project, name+"2.csv"))
+		was, is := readOrFail(t, filepath.Join(project, name+"1.csv")),
+			readOrFail(t, filepath.Join(project, name+"2.csv"))
 		if !bytes.Equal(was, is) {
 			t.Errorf("%s was\n%s\nand is\n%s", name, was, is)
 		}

@@ -66,7 +66,8 @@ func TestPicturesSuitTheTerminal(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			shown := onTerminal(t, c.env, map[string]string{render.Question: c.answer}, "-c", "load demo images=40; "+c.commands)
+			shown := onTerminal(t, c.env, map[string]string{render.Question: c.answer}, "-c",
+				"load demo images=40; "+c.commands)
 			for _, sign := range []string{sixel, blocks, kitty} {
 				if strings.Contains(shown, sign) != (sign == c.want) {
 					t.Errorf("%q is wrongly there or missing in %.900q", sign, shown)
@@ -80,7 +81,9 @@ func TestPicturesSuitTheTerminal(t *testing.T) {
 }
 
 func TestKeysTypedDuringTheQuestionAreKept(t *testing.T) {
-	shown := onTerminal(t, "", map[string]string{"egsh>": "load demo images=40; show 0\r", render.Question: "show train:3; \x1b[?62cquit\r"})
+	shown := onTerminal(t, "", map[string]string{
+		"egsh>": "load demo images=40; show 0\r", render.Question: "show train:3; \x1b[?62cquit\r",
+	})
 	if strings.Count(shown, "▀") == 0 || !strings.Contains(shown[strings.LastIndex(shown, "quit"):], "train:3") {
 		t.Errorf("got %q", shown)
 	}

@@ -87,7 +87,8 @@ func TestSavedSessionNeedsNoPhotosAndNoCache(t *testing.T) {
 		use photos; given = import given.npz; onGiven = fit cca; votes = tagger vote; use walk
 		tried = sweep c=0.3,0.6 split=test; shape = info lin; save a.egz`)
 	saved := first.Session.Clone()
-	taggers, annotators := []string{"", "prop", "near", "regions", "rival", "votes"}, []string{"", "prop", "near", "regions"}
+	taggers, annotators := []string{"", "prop", "near", "regions", "rival", "votes"},
+		[]string{"", "prop", "near", "regions"}
 	scores, tags := map[string][]float32{}, map[string][]float64{}
 	for _, name := range taggers {
 		scores[name] = first.testScores(name)
@@ -98,7 +99,9 @@ func TestSavedSessionNeedsNoPhotosAndNoCache(t *testing.T) {
 	removeOrFail(t, "photos", "more", "given.npz", "rival.npz")
 
 	newWorkbench(t).do("open a.egz; save again.egz")
-	writeOrFail(t, "rekeyed.egz", rewriteIndex(t, readOrFail(t, "a.egz"), func(index map[string]any) { delete(index, "cache") }))
+	writeOrFail(t, "rekeyed.egz", rewriteIndex(t, readOrFail(t, "a.egz"), func(index map[string]any) {
+		delete(index, "cache")
+	}))
 	for _, file := range []string{"a.egz", "again.egz", "rekeyed.egz"} {
 		w := newWorkbench(t).do("open " + file)
 		for _, name := range []string{"tried", "shape"} {
@@ -108,8 +111,10 @@ func TestSavedSessionNeedsNoPhotosAndNoCache(t *testing.T) {
 		}
 		for i, want := range saved.Results {
 			got := w.Session.Results[i]
-			if !reflect.DeepEqual(session.ResultsTable([]session.Result{got}), session.ResultsTable([]session.Result{want})) ||
-				!slices.Equal(got.Tallies[0].Scores.Data, want.Tallies[0].Scores.Data) || !slices.Equal(got.Tallies[0].Hits, want.Tallies[0].Hits) {
+			if !reflect.DeepEqual(session.ResultsTable([]session.Result{got}),
+				session.ResultsTable([]session.Result{want})) ||
+				!slices.Equal(got.Tallies[0].Scores.Data, want.Tallies[0].Scores.Data) ||
+				!slices.Equal(got.Tallies[0].Hits, want.Tallies[0].Hits) {
 				t.Errorf("%s: result %s differs", file, want.Name)
 			}
 		}
@@ -122,7 +127,8 @@ func TestSavedSessionNeedsNoPhotosAndNoCache(t *testing.T) {
 			}
 		}
 		for _, name := range annotators {
-			if got := slices.Concat(w.do("annotate new train:2 "+name).numbers("score"), w.numbers("p")); !slices.Equal(got, tags[name]) {
+			if got := slices.Concat(w.do("annotate new train:2 "+name).numbers("score"),
+				w.numbers("p")); !slices.Equal(got, tags[name]) {
 				t.Errorf("%s: %q gives new photos %v, want %v", file, name, got, tags[name])
 			}
 		}
@@ -144,11 +150,13 @@ func TestOpenedPipelineIsNotFittedAgain(t *testing.T) {
 
 func TestSaveComputesOnlyTheCurrentPipeline(t *testing.T) {
 	t.Chdir(t.TempDir())
-	w := newWorkbench(t).do("load demo images=40; old = extract lbp; idle = fit kcca; extract hsv; fit cca; annotate 1; set old.radius=3 idle.kappa=2")
+	w := newWorkbench(t).do("load demo images=40; old = extract lbp; idle = fit kcca; extract hsv; fit cca; " +
+		"annotate 1; set old.radius=3 idle.kappa=2")
 	if w.do("save a.egz"); slices.Contains(w.tasks, "kernel") || !w.noted("lbp has not been extracted") {
 		t.Errorf("tasks %v, notes %v", w.tasks, w.notes)
 	}
-	if w = newWorkbench(t).do("load demo images=40; save b.egz computed=false"); !slices.Equal(w.tasks, []string{"saving"}) {
+	if w = newWorkbench(t).do("load demo images=40; save b.egz computed=false"); !slices.Equal(w.tasks,
+		[]string{"saving"}) {
 		t.Errorf("tasks %v", w.tasks)
 	}
 	if !slices.Equal(newWorkbench(t).do("open b.egz").testScores(""), w.testScores("")) {
@@ -188,11 +196,19 @@ func TestBadFilesChangeNothing(t *testing.T) {
 		refused(flipped, "damaged")
 	}
 	for message, change := range map[string]func(index map[string]any){
-		"install a newer egsh":   func(index map[string]any) { index["version"], index["objects"] = 99, "of another shape" },
-		"lacks its input":        func(index map[string]any) { savedField(index, "objects", 1)["input"] = 2 },
-		"splits of demo":         func(index map[string]any) { savedField(index, "objects", 0, "data")["test"] = []int{30} },
-		"truth of r1":            func(index map[string]any) { savedField(index, "results", 0, "parts", 0)["ids"] = nil },
-		`lacks "gone.npy"`:       func(index map[string]any) { savedField(index, "results", 0, "parts", 0)["scores"] = "gone.npy" },
+		"install a newer egsh": func(index map[string]any) {
+			index["version"], index["objects"] = 99, "of another shape"
+		},
+		"lacks its input": func(index map[string]any) { savedField(index, "objects", 1)["input"] = 2 },
+		"splits of demo": func(index map[string]any) {
+			savedField(index, "objects", 0, "data")["test"] = []int{30}
+		},
+		"truth of r1": func(index map[string]any) {
+			savedField(index, "results", 0, "parts", 0)["ids"] = nil
+		},
+		`lacks "gone.npy"`: func(index map[string]any) {
+			savedField(index, "results", 0, "parts", 0)["scores"] = "gone.npy"
+		},
 		"lacks its current data": func(index map[string]any) { savedField(index, "chosen")["dataset"] = 2 },
 	} {
 		refused(rewriteIndex(t, good, change), message)
@@ -200,7 +216,9 @@ func TestBadFilesChangeNothing(t *testing.T) {
 	for name, message := range map[string]string{"session.json": "past the limit", "arrays/99.npy": "of memory"} {
 		var huge bytes.Buffer
 		to := zip.NewWriter(&huge)
-		member, _ := to.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, UncompressedSize64: 1 << 50, CompressedSize64: 1})
+		member, _ := to.CreateRaw(&zip.FileHeader{
+			Name: name, Method: zip.Deflate, UncompressedSize64: 1 << 50, CompressedSize64: 1,
+		})
 		_, _ = io.WriteString(member, "x")
 		_ = to.Copy(archive.File[0])
 		_ = to.Close()
@@ -235,7 +253,8 @@ func TestFileFromAReleaseWithOtherMethods(t *testing.T) {
 		t.Errorf("beside its photos, the scores differ or nothing was extracted: %v", w.tasks)
 	}
 	removeOrFail(t, "photos")
-	if w = newWorkbench(t).do("open old.egz"); !w.noted("may be tagged less well") || !slices.Equal(w.testScores(""), want) {
+	if w = newWorkbench(t).do("open old.egz"); !w.noted("may be tagged less well") ||
+		!slices.Equal(w.testScores(""), want) {
 		t.Errorf("without its photos, the scores differ or there is no warning: %v", w.notes)
 	}
 	if w.do("save again.egz"); !newWorkbench(t).do("open again.egz").noted("may be tagged less well") {
@@ -246,9 +265,10 @@ func TestFileFromAReleaseWithOtherMethods(t *testing.T) {
 func TestGoThatWasNotRunIsNotLost(t *testing.T) {
 	t.Chdir(t.TempDir())
 	drawPhotos(t, "photos", 30, 1)
-	corner := feature.Method{Info: method.Info{Name: "corner"}, Extract: func(p *photo.Photo, _ setting.Values) []float32 {
-		return []float32{float32(p.Planes[0][0]), float32(p.Planes[1][0]), float32(p.Planes[2][0])}
-	}}
+	corner := feature.Method{Info: method.Info{Name: "corner"},
+		Extract: func(p *photo.Photo, _ setting.Values) []float32 {
+			return []float32{float32(p.Planes[0][0]), float32(p.Planes[1][0]), float32(p.Planes[2][0])}
+		}}
 	w := newWorkbench(t)
 	w.Session.Methods.Features.Add(corner)
 	w.Session.Code = []session.Source{{Line: 1, Text: `panic("nobody agreed to this")`}}

@@ -87,7 +87,9 @@ func (w *workbench) testScores(object string) []float32 {
 
 // agree reports whether two lists are the same but for a share of the largest value.
 func agree(got, want []float64, share float64) bool {
-	return len(want) > 0 && slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) <= share*slices.Max(want) })
+	return len(want) > 0 && slices.EqualFunc(got, want, func(a, b float64) bool {
+		return math.Abs(a-b) <= share*slices.Max(want)
+	})
 }
 
 func writeOrFail(t *testing.T, path string, data []byte) {
@@ -106,7 +108,8 @@ func readOrFail(t *testing.T, path string) []byte {
 	return data
 }
 
-// drawPhotos writes demo scenes into a folder as FOLDER0.jpg and so on, with a tags.csv that also gives them the extra tags in turn.
+// drawPhotos writes demo scenes into a folder as FOLDER0.jpg and so on,
+// with a tags.csv that also gives them the extra tags in turn.
 func drawPhotos(t *testing.T, folder string, count, seed int, extra ...string) {
 	t.Helper()
 	if err := os.MkdirAll(folder, 0o777); err != nil {

@@ -113,7 +113,8 @@ func (t *translator) temporaries(values []ast.Expr) (text string, names []string
 		}
 		// After v, ok := finds nothing, yaegi leaves v as it was the last time.
 		if _, isCall := ast.Unparen(value).(*ast.CallExpr); several && !isCall {
-			text, assign = text+fmt.Sprintf("var %s %s; var %s bool;", own[0], t.typeName(tuple.At(0).Type()), own[1]), " = "
+			text += fmt.Sprintf("var %s %s; var %s bool;", own[0], t.typeName(tuple.At(0).Type()), own[1])
+			assign = " = "
 		}
 		text, names = text+strings.Join(own, ", ")+assign+t.write(value)+";", append(names, own...)
 	}

@@ -86,6 +86,7 @@ func (t *translator) flows(value ast.Expr, to types.Type) {
 	}
 	hasMethods := types.NewMethodSet(named).Len()+named.NumMethods() > 0
 	if box, ok := to.Underlying().(*types.Interface); ok && box.Empty() && hasMethods {
-		t.fail(value, "in scripts, an any cannot hold a %s, which has methods; use that type, or an interface with a method", named.Obj().Name())
+		t.fail(value, "in scripts, an any cannot hold a %s, which has methods; use that type, "+
+			"or an interface with a method", named.Obj().Name())
 	}
 }

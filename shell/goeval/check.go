@@ -30,8 +30,10 @@ func (in *Interpreter) check(s *segment, script *Script) (err error) {
 	s.file.Name.Name = "main"
 	s.script, s.pkg, s.prefix = script, types.NewPackage("main", "main"), fmt.Sprintf("Script%d_", len(in.segments))
 	s.info = types.Info{
-		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-		Implicits: map[ast.Node]types.Object{}, Scopes: map[ast.Node]*types.Scope{}, Instances: map[*ast.Ident]types.Instance{},
+		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{},
+		Uses:      map[*ast.Ident]types.Object{},
+		Implicits: map[ast.Node]types.Object{}, Scopes: map[ast.Node]*types.Scope{},
+		Instances: map[*ast.Ident]types.Instance{},
 	}
 	in.segments[s.pkg] = s
 	if s.kind != wholeFile {
@@ -192,7 +194,8 @@ func (in *Interpreter) declare(s *segment) {
 			}
 			g, old := &global{name: s.prefix + name}, in.names[name]
 			switch {
-			case s.kind != wholeFile && holdsValue(object) && holdsValue(old) && types.Identical(object.Type(), old.Type()):
+			case s.kind != wholeFile && holdsValue(object) && holdsValue(old) &&
+				types.Identical(object.Type(), old.Type()):
 				g = in.globals[old]
 			case holdsValue(object):
 				s.fresh = append(s.fresh, object)

@@ -43,7 +43,8 @@ func (in *Interpreter) compile(s *segment) (run func(), err error) {
 		declared, body = t.declarations()
 	}
 	for _, object := range s.fresh {
-		declared += fmt.Sprintf("\nvar %[1]s %[2]s\nfunc Address%[1]s() interface{} { return &%[1]s }", in.globals[object].name, t.typeName(object.Type()))
+		declared += fmt.Sprintf("\nvar %[1]s %[2]s\nfunc Address%[1]s() interface{} { return &%[1]s }",
+			in.globals[object].name, t.typeName(object.Type()))
 	}
 	if t.err != nil {
 		return nil, t.err
@@ -56,7 +57,8 @@ func (in *Interpreter) compile(s *segment) (run func(), err error) {
 			err = s.beyondYaegi(err)
 		}
 	}()
-	if _, err := in.yaegi.Eval(fmt.Sprintf("package main\n%s\nfunc Run%s() {%s%s}", declared, s.prefix, t.prologue(), body)); err != nil {
+	if _, err := in.yaegi.Eval(fmt.Sprintf("package main\n%s\nfunc Run%s() {%s%s}", declared, s.prefix, t.prologue(),
+		body)); err != nil {
 		return nil, err
 	}
 	for _, object := range s.fresh {
@@ -78,7 +80,8 @@ func (s *segment) beyondYaegi(err error) error {
 		line, _ = strconv.Atoi(match[1])
 		message = message[len(match[0]):]
 	}
-	return s.placeOf(line).fault(errors.New("this is valid Go, but the interpreter cannot run it; try simpler steps (" + yaegiPrefix.ReplaceAllString(message, "") + ")"))
+	return s.placeOf(line).fault(errors.New("this is valid Go, but the interpreter cannot run it; " +
+		"try simpler steps (" + yaegiPrefix.ReplaceAllString(message, "") + ")"))
 }
 
 // declarations returns the types and methods, and the statements that set up the functions and variables.

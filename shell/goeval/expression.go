@@ -27,7 +27,8 @@ func (t *translator) write(n ast.Node) string {
 			return t.instance(n, instance.TypeArgs)
 		}
 		if t.copiesReceiver(n) {
-			return fmt.Sprintf("func() %s { _copy := %s; return _copy.%s }()", t.typeName(t.info.TypeOf(n)), t.write(n.X), n.Sel.Name)
+			return fmt.Sprintf("func() %s { _copy := %s; return _copy.%s }()", t.typeName(t.info.TypeOf(n)),
+				t.write(n.X), n.Sel.Name)
 		}
 	case *ast.IndexExpr:
 		if _, instantiates := t.info.TypeOf(n.X).(*types.Signature); instantiates {
@@ -219,7 +220,8 @@ func (t *translator) call(n *ast.CallExpr, args []string) string {
 		return t.rt + ".Clear(" + args[0] + ")"
 	case "append":
 		// Yaegi would spread a slice that is meant as one element.
-		if slice := t.info.TypeOf(n); !n.Ellipsis.IsValid() && types.IsInterface(slice.Underlying().(*types.Slice).Elem()) {
+		if slice := t.info.TypeOf(n); !n.Ellipsis.IsValid() &&
+			types.IsInterface(slice.Underlying().(*types.Slice).Elem()) {
 			return fmt.Sprintf("append(%s, %s{%s}...)", args[0], t.typeName(slice), strings.Join(args[1:], ", "))
 		}
 	case "make":
@@ -247,7 +249,8 @@ func (t *translator) extreme(name string, result types.Type, args []string) stri
 	helper := "_" + name + "_" + t.typeName(basic)
 	if !t.helpers[helper] {
 		beats := map[string]string{"min": "<", "max": ">"}[name]
-		declare(t.yaegi, fmt.Sprintf("func %s(a, b %s) %[2]s { if a %s b || a != a { return a }; return b }", helper, t.typeName(basic), beats))
+		declare(t.yaegi, fmt.Sprintf("func %s(a, b %s) %[2]s { if a %s b || a != a { return a }; return b }", helper,
+			t.typeName(basic), beats))
 		t.helpers[helper] = true
 	}
 	text := t.convert(basic, args[0])

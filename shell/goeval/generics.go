@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-const ordered = "type Ordered interface{ ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64 | ~string }\n"
+const ordered = "type Ordered interface{ ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | " +
+	"~uint32 | ~uint64 | ~float32 | ~float64 | ~string }\n"
 
 // genericPackages declare the generic functions that scripts can call. Reflection cannot
 // reach a generic function, so each is compiled for a few types by addInstances.
@@ -44,21 +45,27 @@ var genericPackages = map[string]string{
 
 // mapFunctions are written out for each key and value type, of which there are too many pairs to compile.
 var mapFunctions = map[string]string{
-	"Clone":  "func(m map[$K]$V) map[$K]$V { if m == nil { return m }; c := map[$K]$V{}; for k, v := range m { c[k] = v }; return c }",
-	"Copy":   "func(dst, src map[$K]$V) { for k, v := range src { dst[k] = v } }",
-	"Equal":  "func(a, b map[$K]$V) bool { for k, v := range a { w, ok := b[k]; if !ok || v != w { return false } }; return len(a) == len(b) }",
-	"Keys":   "func(m map[$K]$V) func(func($K) bool) { return func(yield func($K) bool) { for k := range m { if !yield(k) { return } } } }",
-	"Values": "func(m map[$K]$V) func(func($V) bool) { return func(yield func($V) bool) { for _, v := range m { if !yield(v) { return } } } }",
+	"Clone": `func(m map[$K]$V) map[$K]$V {
+		if m == nil { return m }; c := map[$K]$V{}; for k, v := range m { c[k] = v }; return c }`,
+	"Copy": "func(dst, src map[$K]$V) { for k, v := range src { dst[k] = v } }",
+	"Equal": `func(a, b map[$K]$V) bool {
+		for k, v := range a { w, ok := b[k]; if !ok || v != w { return false } }; return len(a) == len(b) }`,
+	"Keys": `func(m map[$K]$V) func(func($K) bool) {
+		return func(yield func($K) bool) { for k := range m { if !yield(k) { return } } } }`,
+	"Values": `func(m map[$K]$V) func(func($V) bool) {
+		return func(yield func($V) bool) { for _, v := range m { if !yield(v) { return } } } }`,
 }
 
 // instance writes a generic function for the types that it is used with.
 func (t *translator) instance(n *ast.SelectorExpr, with *types.TypeList) string {
 	if t.info.Uses[n.Sel].Pkg().Path() == "maps" {
-		return "(" + strings.NewReplacer("$K", t.typeName(with.At(0)), "$V", t.typeName(with.At(1))).Replace(mapFunctions[n.Sel.Name]) + ")"
+		fill := strings.NewReplacer("$K", t.typeName(with.At(0)), "$V", t.typeName(with.At(1)))
+		return "(" + fill.Replace(mapFunctions[n.Sel.Name]) + ")"
 	}
 	name := instanceName(n.Sel.Name, with.At(0))
 	if !t.packages.offered[runtimePath][name].IsValid() {
-		return t.fail(n, "in scripts, %s takes only int, int32, float32, float64 and string; use sort.Slice or a loop", t.source(n))
+		return t.fail(n, "in scripts, %s takes only int, int32, float32, float64 and string; use sort.Slice or a loop",
+			t.source(n))
 	}
 	return t.rt + "." + name
 }

@@ -106,7 +106,9 @@ func (im *importer) Import(path string) (*types.Package, error) {
 	return pkg, nil
 }
 
-var untyped = map[constant.Kind]types.BasicKind{constant.Int: types.UntypedInt, constant.Float: types.UntypedFloat, constant.String: types.UntypedString}
+var untyped = map[constant.Kind]types.BasicKind{
+	constant.Int: types.UntypedInt, constant.Float: types.UntypedFloat, constant.String: types.UntypedString,
+}
 
 func (im *importer) object(pkg *types.Package, name string, v reflect.Value) types.Object {
 	if value, ok := v.Interface().(constant.Value); ok {
@@ -146,7 +148,8 @@ func (im *importer) typeOf(t reflect.Type) types.Type {
 		if _, byValue := t.MethodByName(method.Name); !byValue {
 			receiver = types.NewPointer(named)
 		}
-		named.AddMethod(types.NewFunc(0, pkg, method.Name, im.signature(types.NewParam(0, pkg, "", receiver), method.Type, 1)))
+		named.AddMethod(types.NewFunc(0, pkg, method.Name, im.signature(types.NewParam(0, pkg, "", receiver),
+			method.Type, 1)))
 	}
 	return named
 }
@@ -173,7 +176,8 @@ func (im *importer) underlying(t reflect.Type) types.Type {
 			if field.IsExported() {
 				fields = append(fields, types.NewField(0, nil, field.Name, im.typeOf(field.Type), field.Anonymous))
 			} else {
-				fields = append(fields, types.NewField(0, im.find(field.PkgPath), field.Name, types.Typ[types.Int], false))
+				fields = append(fields, types.NewField(0, im.find(field.PkgPath), field.Name, types.Typ[types.Int],
+					false))
 			}
 		}
 		return types.NewStruct(fields, nil)
@@ -197,5 +201,6 @@ func (im *importer) signature(receiver *types.Var, t reflect.Type, skip int) *ty
 		}
 		return types.NewTuple(vars...)
 	}
-	return types.NewSignatureType(receiver, nil, nil, tuple(slices.Collect(t.Ins())[skip:]), tuple(slices.Collect(t.Outs())), t.IsVariadic())
+	return types.NewSignatureType(receiver, nil, nil, tuple(slices.Collect(t.Ins())[skip:]),
+		tuple(slices.Collect(t.Outs())), t.IsVariadic())
 }

@@ -116,7 +116,8 @@ func (in *Interpreter) run(script *Script) error {
 		}
 		runs = append(runs, run)
 		for _, name := range s.outdated {
-			work.Note(in.Context(), "%s is a new one, so earlier functions keep the old; define them again to use it", name)
+			work.Note(in.Context(), "%s is a new one, so earlier functions keep the old; define them again to use it",
+				name)
 		}
 	}
 	for _, run := range runs {

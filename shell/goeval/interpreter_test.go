@@ -29,7 +29,9 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	b := &bench{t: t, release: make(chan struct{})}
-	b.Interpreter = New(&b.out, os.Stderr, func(values ...any) { fmt.Fprintln(&b.out, values...) }, map[string]Symbols{HostPath: {
+	b.Interpreter = New(&b.out, os.Stderr, func(values ...any) {
+		fmt.Fprintln(&b.out, values...)
+	}, map[string]Symbols{HostPath: {
 		"Keep":   reflect.ValueOf(func(f func(int) int) { b.callback, b.function = b.Claim(), f }),
 		"Cancel": reflect.ValueOf(func() { b.cancel() }),
 		"Block":  reflect.ValueOf(func() { b.cancel(); <-b.release }),
@@ -73,9 +75,15 @@ func TestCommandsBuildOnEachOther(t *testing.T) {
 		{"20", "func f() int { return 1 }", "func g() int { return 10 * f() }", "func f() int { return 2 }", "g()"},
 		{"10", "k := 1", "f := func() int { return 2 * k }", "k = 5", "f()"},
 		{"6", "x := 2\nfunc triple() int { return 3 * x }\ntriple()"},
-		{"5", "type P struct{ X, Y float64 }\nfunc (p P) Norm() float64 { return math.Hypot(p.X, p.Y) }", "p := P{3, 4}", "type P int", "p.Norm()"},
+		{
+			"5", "type P struct{ X, Y float64 }\nfunc (p P) Norm() float64 { return math.Hypot(p.X, p.Y) }",
+			"p := P{3, 4}", "type P int", "p.Norm()",
+		},
 		{"2", "type A struct{ N int }", "type B struct{ A }", "b := B{A{2}}", "b.A.N"},
-		{"1.5 b", "type pair struct{ score float64; word string }", "all := []*pair{{3, `a`}, {1, `b`}}", "fmt.Println(all[0].score/2, pair{0, all[1].word}.word)"},
+		{
+			"1.5 b", "type pair struct{ score float64; word string }", "all := []*pair{{3, `a`}, {1, `b`}}",
+			"fmt.Println(all[0].score/2, pair{0, all[1].word}.word)",
+		},
 		{"2", "type in struct{ n int }; type out struct{ in; N int }; out{in{2}, 3}.n"},
 		{"[1]", "type V []int; func (V) M() {}", "V{1}"},
 		{"1.5", "const half = 0.5", "half * 3"},
@@ -89,7 +97,10 @@ func TestCommandsBuildOnEachOther(t *testing.T) {
 		{"once", "package main\nfunc main() { println(`once`) }"},
 		{"4", "package main\nfunc main() { println(`once`) }\nfunc square(x int) int { return x * x }", "square(2)"},
 		{"1", "package main\nvar k = 1\nfunc first() int { return k }", "package main\nvar k = 2", "first()"},
-		{"[0 1]", "var all []func() int", "for i := range 2 { all = append(all, func() int { return i }) }", "[]int{all[0](), all[1]()}"},
+		{
+			"[0 1]", "var all []func() int", "for i := range 2 { all = append(all, func() int { return i }) }",
+			"[]int{all[0](), all[1]()}",
+		},
 	} {
 		if got := newBench(t).must(c[1:]...); got != c[0] {
 			t.Errorf("%q printed %q, want %q", c[1:], got, c[0])
@@ -160,7 +171,8 @@ func TestFaultsNameTheirLine(t *testing.T) {
 
 func TestCancelStopsLoopsAndSparesCallbacks(t *testing.T) {
 	b := newBench(t)
-	b.must("k := 2", "egsh.Keep(func(n int) int { return k * n })", "func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }")
+	b.must("k := 2", "egsh.Keep(func(n int) int { return k * n })",
+		"func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }")
 	for _, endless := range []string{
 		"for {}", "for range 1 << 60 {}", "again: goto again", "fib(90)", "time.Sleep(time.Hour)",
 		"for { func() { defer func() { recover() }(); for {} }() }",
@@ -210,9 +222,12 @@ func TestCallbacksTakeTurns(t *testing.T) {
 }
 
 var methodSetUp = []string{
-	"const c = 1", "type T struct{ N int }; func (t T) Get() int { return t.N }", "t := &T{1}", "table := map[string][]int{`a`: {1}, `b`: nil}",
-	"alias := table[`a`]", "func inner() int { return 1 }", "outer := func() int { return inner() + c }", "var local *int",
-	"func install() { n := 1; local = &n; egsh.Keep(func(int) int { return n + 10*outer() + 100*t.Get() + 1000*table[`a`][0] }) }", "install()",
+	"const c = 1", "type T struct{ N int }; func (t T) Get() int { return t.N }", "t := &T{1}",
+	"table := map[string][]int{`a`: {1}, `b`: nil}",
+	"alias := table[`a`]", "func inner() int { return 1 }", "outer := func() int { return inner() + c }",
+	"var local *int",
+	"func install() { n := 1; local = &n; egsh.Keep(func(int) int { return n + 10*outer() + 100*t.Get() + " +
+		"1000*table[`a`][0] }) }", "install()",
 }
 
 // Equal versions must mean equal answers, whatever is edited, and in whichever process.
@@ -223,8 +238,10 @@ func TestVersionFollowsBehaviour(t *testing.T) {
 		b.must(methodSetUp...)
 		for range 3 {
 			edit := rapid.SampledFrom([]string{
-				"t.N = %d", "t := &T{%d}", "alias[0] = %d", "*local = %d", "func inner() int { return %d }", "const c = %d; outer := func() int { return inner() + c }",
-				"outer = func() int { return %d }", "func inner() int { return %d }; panic(0)", "k := %d; inner := func() int { return k }",
+				"t.N = %d", "t := &T{%d}", "alias[0] = %d", "*local = %d", "func inner() int { return %d }",
+				"const c = %d; outer := func() int { return inner() + c }",
+				"outer = func() int { return %d }", "func inner() int { return %d }; panic(0)",
+				"k := %d; inner := func() int { return k }",
 			}).Draw(r, "edit")
 			_, _ = b.try(fmt.Sprintf(edit, rapid.IntRange(1, 3).Draw(r, "value"))) // One edit fails on purpose.
 			version, _ := b.Version(b.callback)
@@ -273,7 +290,8 @@ func TestVersionIsNewWhereUnknown(t *testing.T) {
 
 func TestNeededKeepsOnlyWhatACallbackRestsOn(t *testing.T) {
 	b := newBench(t)
-	b.must("k := 1", "other := 2", "func set(n int) { k = n }", "func f(int) int { return k }", "egsh.Keep(f)", "other++", "set(3)")
+	b.must("k := 1", "other := 2", "func set(n int) { k = n }", "func f(int) int { return k }", "egsh.Keep(f)",
+		"other++", "set(3)")
 	if _, err := b.try("k = 4; panic(0)"); err == nil {
 		t.Fatal("no panic")
 	}

@@ -25,7 +25,8 @@ func compareWithCompiler(t *testing.T, path string) {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	if err := New(&out, os.Stderr, nil, nil).Run(t.Context(), session.Source{File: path, Line: 1, Text: string(text)}); err != nil {
+	if err := New(&out, os.Stderr, nil, nil).Run(t.Context(),
+		session.Source{File: path, Line: 1, Text: string(text)}); err != nil {
 		t.Error(err)
 	}
 	got, want := strings.Split(out.String(), "\n"), strings.Split(string(compiled), "\n")

@@ -67,7 +67,9 @@ func (in *Interpreter) library(out, stderr io.Writer) map[string]Symbols {
 		"Fatalln": func(a ...any) { fatal(fmt.Sprintln(a...)) },
 	})
 	all["fmt"]["Print"] = reflect.ValueOf(func(a ...any) (int, error) { return fmt.Fprint(out, a...) })
-	all["fmt"]["Printf"] = reflect.ValueOf(func(format string, a ...any) (int, error) { return io.WriteString(out, sprintf(format, a...)) })
+	all["fmt"]["Printf"] = reflect.ValueOf(func(format string, a ...any) (int, error) {
+		return io.WriteString(out, sprintf(format, a...))
+	})
 	all["fmt"]["Fprintf"] = reflect.ValueOf(func(w io.Writer, format string, a ...any) (int, error) {
 		return io.WriteString(w, sprintf(format, a...))
 	})
@@ -77,7 +79,9 @@ func (in *Interpreter) library(out, stderr io.Writer) map[string]Symbols {
 	if _, isFile := stderr.(*os.File); !isFile {
 		all["os"]["Stderr"] = reflect.ValueOf(&console{stderr}).Elem()
 	}
-	all["os"]["Exit"] = reflect.ValueOf(func(status int) { in.Halt(fmt.Errorf("the script called os.Exit(%d)", status)) })
+	all["os"]["Exit"] = reflect.ValueOf(func(status int) {
+		in.Halt(fmt.Errorf("the script called os.Exit(%d)", status))
+	})
 	all["time"]["Sleep"] = reflect.ValueOf(func(d time.Duration) {
 		select {
 		case <-time.After(d):

@@ -11,22 +11,34 @@ import (
 )
 
 func TestTheStandardLibraryWorks(t *testing.T) {
-	for text, want := range map[string]string{
-		`fmt.Printf("%.4x", sha256.Sum256([]byte("abc")))`:                                                                                                   "ba7816bf",
-		`base64.StdEncoding.EncodeToString([]byte("sky"))`:                                                                                                   "c2t5",
-		`u, _ := url.Parse("s://h/p?q=a+b"); u.Query().Get("q")`:                                                                                             "a b",
-		`reflect.DeepEqual([][]int{{1}}, [][]int{{1}})`:                                                                                                      "true",
-		`slices.Sorted(maps.Keys(map[string][]int{"b": nil, "a": {1}}))`:                                                                                     "[a b]",
-		`slices.Collect(maps.Values(map[bool]int{true: 3}))`:                                                                                                 "[3]",
-		`type M map[int]bool; a := M{1: true}; b := maps.Clone(a); b[2] = true; println(len(a), len(b))`:                                                     "1 2",
-		`a, b := map[int]int{1: 1}, map[int]int{1: 2}; x := maps.Equal(a, b); maps.Copy(a, b); println(x, maps.Equal(a, b))`:                                 "false true",
-		`template.Must(template.New("").Parse("{{.N}}!")).Execute(os.Stdout, struct{ N int }{4})`:                                                            "4!",
-		"type VOC struct{ Names []string `xml:\"object>name\"` }\nvar v VOC\nxml.Unmarshal([]byte(`<a><object><name>cat</name></object></a>`), &v); v.Names": "[cat]",
-		`var b bytes.Buffer; z := zip.NewWriter(&b); w, _ := z.Create("f"); io.WriteString(w, "hi"); z.Close()
-		r, _ := zip.NewReader(bytes.NewReader(b.Bytes()), int64(b.Len())); text, _ := fs.ReadFile(r, "f"); string(text)`: "hi",
+	for _, c := range []struct{ text, want string }{
+		{`fmt.Printf("%.4x", sha256.Sum256([]byte("abc")))`, "ba7816bf"},
+		{`base64.StdEncoding.EncodeToString([]byte("sky"))`, "c2t5"},
+		{`u, _ := url.Parse("s://h/p?q=a+b"); u.Query().Get("q")`, "a b"},
+		{`reflect.DeepEqual([][]int{{1}}, [][]int{{1}})`, "true"},
+		{`slices.Sorted(maps.Keys(map[string][]int{"b": nil, "a": {1}}))`, "[a b]"},
+		{`slices.Collect(maps.Values(map[bool]int{true: 3}))`, "[3]"},
+		{`type M map[int]bool; a := M{1: true}; b := maps.Clone(a); b[2] = true; println(len(a), len(b))`, "1 2"},
+		{
+			`a, b := map[int]int{1: 1}, map[int]int{1: 2}; x := maps.Equal(a, b); maps.Copy(a, b)
+		println(x, maps.Equal(a, b))`,
+			"false true",
+		},
+		{`template.Must(template.New("").Parse("{{.N}}!")).Execute(os.Stdout, struct{ N int }{4})`, "4!"},
+		{
+			"type VOC struct{ Names []string `xml:\"object>name\"` }\nvar v VOC\n" +
+				"xml.Unmarshal([]byte(`<a><object><name>cat</name></object></a>`), &v); v.Names",
+			"[cat]",
+		},
+		{
+			`var b bytes.Buffer; z := zip.NewWriter(&b); w, _ := z.Create("f"); io.WriteString(w, "hi"); z.Close()
+		r, _ := zip.NewReader(bytes.NewReader(b.Bytes()), int64(b.Len()))
+		text, _ := fs.ReadFile(r, "f"); string(text)`,
+			"hi",
+		},
 	} {
-		if got, err := newBench(t).try(text); got != want || err != nil {
-			t.Errorf("%s: got %q, %v, want %q", text, got, err, want)
+		if got, err := newBench(t).try(c.text); got != c.want || err != nil {
+			t.Errorf("%s: got %q, %v, want %q", c.text, got, err, c.want)
 		}
 	}
 }

@@ -35,7 +35,8 @@ func (t *translator) forLoop(s *ast.ForStmt, label string) string {
 		pointers += fmt.Sprintf("_last_%s := &%[1]s;", name)
 		copies += fmt.Sprintf("%s := *_last_%[1]s; _last_%[1]s = &%[1]s;", name)
 	}
-	step := fmt.Sprintf("if _first { _first = false } else { %s }; if !(%s) { break };", post, cmp.Or(condition, "true"))
+	step := fmt.Sprintf("if _first { _first = false } else { %s }; if !(%s) { break };", post,
+		cmp.Or(condition, "true"))
 	return fmt.Sprintf("{ %s; %s _first := true; %s for { %s %s } }",
 		start, pointers, label, t.mark(s)+t.tick()+copies+step, t.write(s.Body))
 }

@@ -78,9 +78,13 @@ type turn struct {
 
 // newMachine declares in yaegi the variables that translated code shares with it. They are far quicker than calls.
 func newMachine(yaegi *interp.Interpreter) machine {
-	m := machine{lock: make(chan struct{}, 1), stop: make(chan struct{}, 1), places: []place{{}}, span: new(atomic.Pointer[span])}
+	m := machine{
+		lock: make(chan struct{}, 1), stop: make(chan struct{}, 1), places: []place{{}},
+		span: new(atomic.Pointer[span]),
+	}
 	m.span.Store(newSpan())
-	declare(yaegi, "var _at int; var _stop chan struct{}; func _share(stop chan struct{}) *int { _stop = stop; return &_at }")
+	declare(yaegi, "var _at int; var _stop chan struct{}; func _share(stop chan struct{}) *int { _stop = stop; "+
+		"return &_at }")
 	m.at = declare(yaegi, "_share").Interface().(func(chan struct{}) *int)(m.stop)
 	return m
 }

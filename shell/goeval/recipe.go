@@ -47,7 +47,8 @@ func (t *translator) recipeOf(nodes ...ast.Node) *recipe {
 			switch outside := object.Pos() < root.Pos() || object.Pos() >= root.End(); {
 			case t.globals[object] != nil:
 				use(t.globals[object])
-			case variable != nil && !variable.IsField() && variable.Pkg() == t.pkg && outside && !slices.Contains(r.captured, variable):
+			case variable != nil && !variable.IsField() && variable.Pkg() == t.pkg && outside &&
+				!slices.Contains(r.captured, variable):
 				r.captured = append(r.captured, variable)
 			case readsWorld(object):
 				r.unknown = "it uses " + object.Pkg().Name() + "." + object.Name()
@@ -69,7 +70,10 @@ func (t *translator) passCallback(call *ast.CallExpr) (text string, ok bool) {
 	if function == nil || function.Pkg() == nil || function.Pkg().Path() != HostPath {
 		return "", false
 	}
-	i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { _, ok := t.info.TypeOf(arg).(*types.Signature); return ok })
+	i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool {
+		_, ok := t.info.TypeOf(arg).(*types.Signature)
+		return ok
+	})
 	if i < 0 {
 		return "", false
 	}

@@ -31,7 +31,8 @@ func (m *machine) skip() bool {
 	return m.turn.lean != nil
 }
 
-// NeedExperiments comes before a script reads the shell. It halts a replay that has passed over some, to start it again.
+// NeedExperiments comes before a script reads the shell. It halts a replay that has passed over some,
+// to start it again.
 func (m *machine) NeedExperiments() {
 	if lean := m.turn.lean; lean != nil && lean.skipped {
 		m.Halt(errors.New("the script reads what its commands made"))
@@ -52,7 +53,8 @@ func (t *translator) isExperiment(s ast.Stmt) (runs bool) {
 	}
 	for n := range ast.Preorder(s) {
 		call, ok := n.(*ast.CallExpr)
-		if !ok || t.info.Types[call.Fun].IsType() || slices.Contains([]string{"len", "print", "println"}, t.builtin(call)) {
+		if !ok || t.info.Types[call.Fun].IsType() ||
+			slices.Contains([]string{"len", "print", "println"}, t.builtin(call)) {
 			continue
 		}
 		function, ok := t.callee(call).(*types.Func)

@@ -63,12 +63,15 @@ func lex(text string) (all []lexeme) {
 // kindAt tells what starts at the first of some outermost lexemes.
 func kindAt(rest []lexeme) segmentKind {
 	starts := func(kinds ...token.Token) bool {
-		return slices.EqualFunc(rest[:min(len(rest), len(kinds))], kinds, func(l lexeme, kind token.Token) bool { return l.kind == kind })
+		return slices.EqualFunc(rest[:min(len(rest), len(kinds))], kinds, func(l lexeme, kind token.Token) bool {
+			return l.kind == kind
+		})
 	}
 	switch {
 	case starts(token.PACKAGE):
 		return wholeFile
-	case starts(token.IMPORT), starts(token.TYPE), starts(token.CONST), starts(token.VAR), starts(token.FUNC, token.IDENT),
+	case starts(token.IMPORT), starts(token.TYPE), starts(token.CONST), starts(token.VAR),
+		starts(token.FUNC, token.IDENT),
 		starts(token.FUNC, token.LPAREN, token.RPAREN, token.IDENT, token.LPAREN):
 		return declarations
 	}
@@ -82,14 +85,18 @@ func split(source session.Source) (segments []*segment) {
 	}
 	from, kind := 0, kindAt(outermost)
 	cut := func(to int) {
-		s := &segment{kind: kind, start: place{source.File, source.Line + strings.Count(source.Text[:from], "\n")}, last: to == len(source.Text)}
+		s := &segment{
+			kind: kind, start: place{source.File, source.Line + strings.Count(source.Text[:from], "\n")},
+			last: to == len(source.Text),
+		}
 		if s.text = "package main;" + source.Text[from:to]; kind == statements {
 			s.text = "package main; func _() {" + source.Text[from:to] + "\n}"
 		}
 		segments, from = append(segments, s), to
 	}
 	for i := 1; i < len(outermost); i++ {
-		if next := kindAt(outermost[i:]); outermost[i-1].kind == token.SEMICOLON && outermost[i].kind != token.SEMICOLON && next != kind {
+		if next := kindAt(outermost[i:]); outermost[i-1].kind == token.SEMICOLON &&
+			outermost[i].kind != token.SEMICOLON && next != kind {
 			cut(outermost[i].offset)
 			kind = next
 		}

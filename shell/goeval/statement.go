@@ -24,7 +24,8 @@ func (t *translator) statements(list []ast.Stmt) string {
 	var text strings.Builder
 	for _, s := range list {
 		text.WriteString(t.mark(s))
-		if _, nested := s.(*ast.BlockStmt); !nested && contains(s, func(n ast.Node) bool { return t.builtin(n) == "recover" }) {
+		if _, nested := s.(*ast.BlockStmt); !nested &&
+			contains(s, func(n ast.Node) bool { return t.builtin(n) == "recover" }) {
 			text.WriteString(t.rt + ".Forgive();")
 		}
 		if t.isExperiment(s) {
@@ -124,5 +125,6 @@ func (t *translator) expressionStatement(s *ast.ExprStmt) string {
 	}
 	_, isCall := s.X.(*ast.CallExpr)
 	text, values := t.temporaries([]ast.Expr{s.X})
-	return fmt.Sprintf("%s%s.Show(%t, %s)", text, t.rt, isCall && last == types.Universe.Lookup("error").Type(), strings.Join(values, ", "))
+	return fmt.Sprintf("%s%s.Show(%t, %s)", text, t.rt, isCall && last == types.Universe.Lookup("error").Type(),
+		strings.Join(values, ", "))
 }

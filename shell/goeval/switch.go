@@ -29,7 +29,8 @@ func (t *translator) valueSwitch(s *ast.SwitchStmt, label string) string {
 		}
 		cases += fmt.Sprintf("case %d: {}; %s", i, t.statements(clause.Body))
 	}
-	return fmt.Sprintf("{ %s %s := 0; %s { %[2]s = %[4]d }; %s switch %[2]s { %[6]s } }", start, chosen, choice, otherwise, label, cases)
+	return fmt.Sprintf("{ %s %s := 0; %s { %[2]s = %[4]d }; %s switch %[2]s { %[6]s } }", start, chosen, choice,
+		otherwise, label, cases)
 }
 
 // typeSwitch keeps the cases in order by putting the default last.

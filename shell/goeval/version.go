@@ -102,7 +102,8 @@ func (h *hasher) value(v reflect.Value, depth int) {
 		fmt.Fprint(h, "nil;")
 		return
 	}
-	if home := v.Type().PkgPath(); home == "os" || home == "reflect" || strings.Contains(home, "yaegi") || depth > maxDepth {
+	if home := v.Type().PkgPath(); home == "os" || home == "reflect" || strings.Contains(home, "yaegi") ||
+		depth > maxDepth {
 		h.unknown = "it uses a variable that holds a file, an interface or a long chain"
 		return
 	}

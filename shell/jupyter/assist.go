@@ -28,7 +28,10 @@ func complete(sh *shell.Shell, c content) object {
 	for _, ending := range endings {
 		matches = append(matches, word+strings.TrimSuffix(ending, " "))
 	}
-	return object{"matches": matches, "cursor_start": cursor - utf8.RuneCountInString(word), "cursor_end": cursor, "metadata": object{}}
+	return object{
+		"matches": matches, "cursor_start": cursor - utf8.RuneCountInString(word), "cursor_end": cursor,
+		"metadata": object{},
+	}
 }
 
 var restOfWord = regexp.MustCompile(`^[^\s;{}]*`)

@@ -57,10 +57,14 @@ func connect(t *testing.T) *client {
 	file := connectionFile{"tcp", "127.0.0.1", "a key", "hmac-sha256", ports[0], ports[1], ports[2], ports[3], ports[4]}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
-	options := []zmq4.Option{zmq4.WithID(zmq4.SocketIdentity("client")), zmq4.WithDialerRetry(20 * time.Millisecond), zmq4.WithDialerMaxRetries(500)}
+	options := []zmq4.Option{
+		zmq4.WithID(zmq4.SocketIdentity("client")), zmq4.WithDialerRetry(20 * time.Millisecond),
+		zmq4.WithDialerMaxRetries(500),
+	}
 	c := &client{
 		T: t, codec: codec{key: []byte(file.Key)}, served: make(chan error, 1),
-		shell: zmq4.NewDealer(ctx, options...), control: zmq4.NewDealer(ctx, options...), stdin: zmq4.NewDealer(ctx, options...),
+		shell: zmq4.NewDealer(ctx, options...), control: zmq4.NewDealer(ctx, options...),
+		stdin: zmq4.NewDealer(ctx, options...),
 		iopub: zmq4.NewSub(ctx, options...), heartbeat: zmq4.NewReq(ctx, options...),
 	}
 	c.check(os.WriteFile(path, must(json.Marshal(file)), 0o600))

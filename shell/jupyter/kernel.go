@@ -43,7 +43,10 @@ func Serve(ctx context.Context, path string, store *cache.Store, version string)
 	}
 	defer c.close()
 	defer hangUp()
-	k := &kernel{connection: c, output: &output{connection: c}, requests: c.messages(open, c.shell), answers: c.messages(open, c.stdin)}
+	k := &kernel{
+		connection: c, output: &output{connection: c}, requests: c.messages(open, c.shell),
+		answers: c.messages(open, c.stdin),
+	}
 	k.sh = shell.New(k.output, store, version)
 	ctx, k.stop = context.WithCancel(ctx)
 	defer k.stop()

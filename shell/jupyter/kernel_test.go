@@ -18,14 +18,16 @@ import (
 )
 
 func init() {
-	commands.Builtins.Add(commands.Command{Info: method.Info{Name: "wait"}, Run: func(ctx context.Context, _ *commands.Call) (*result.Result, error) {
-		work.Note(ctx, "waiting")
-		<-ctx.Done()
-		return nil, nil
-	}})
-	commands.Builtins.Add(commands.Command{Info: method.Info{Name: "ask"}, Run: func(_ context.Context, c *commands.Call) (*result.Result, error) {
-		return &result.Result{Text: fmt.Sprint("agreed: ", c.Host.Confirm("Really?"))}, nil
-	}})
+	commands.Builtins.Add(commands.Command{Info: method.Info{Name: "wait"},
+		Run: func(ctx context.Context, _ *commands.Call) (*result.Result, error) {
+			work.Note(ctx, "waiting")
+			<-ctx.Done()
+			return nil, nil
+		}})
+	commands.Builtins.Add(commands.Command{Info: method.Info{Name: "ask"},
+		Run: func(_ context.Context, c *commands.Call) (*result.Result, error) {
+			return &result.Result{Text: fmt.Sprint("agreed: ", c.Host.Confirm("Really?"))}, nil
+		}})
 }
 
 func (c *client) expect(got any, parts ...string) {
@@ -52,7 +54,8 @@ func TestCells(t *testing.T) {
 	_, outputs = c.run("echo still here")
 	c.expect(outputs, "still here")
 
-	if published := c.until(c.send(c.shell, "execute_request", object{"code": "echo hush", "silent": true}), isIdle); len(published) != 2 {
+	if published := c.until(c.send(c.shell, "execute_request", object{"code": "echo hush", "silent": true}),
+		isIdle); len(published) != 2 {
 		t.Errorf("a silent cell published %v", published)
 	}
 	c.expect(c.next(c.shell), "execution_count:4")
@@ -61,10 +64,13 @@ func TestCells(t *testing.T) {
 func TestAssistance(t *testing.T) {
 	c := connect(t)
 	c.expect(c.ask(c.shell, "kernel_info_request", object{}), "protocol_version:5.3", "implementation_version:1.2.3")
-	c.expect(c.ask(c.shell, "complete_request", object{"code": "echo 🙂\nanno 42", "cursor_pos": 11}), "matches:[annotate]", "cursor_start:7", "cursor_end:11")
+	c.expect(c.ask(c.shell, "complete_request", object{"code": "echo 🙂\nanno 42", "cursor_pos": 11}),
+		"matches:[annotate]", "cursor_start:7", "cursor_end:11")
 	c.expect(c.ask(c.shell, "complete_request", object{"code": "fit kc", "cursor_pos": 99}), "matches:[kcca]")
-	c.expect(c.ask(c.shell, "inspect_request", object{"code": "fit kcca rank=5", "cursor_pos": 5}), "found:true", "kappa")
-	c.expect(c.ask(c.shell, "inspect_request", object{"code": "eval; annotate 42", "cursor_pos": 17}), "found:true", "Tag images")
+	c.expect(c.ask(c.shell, "inspect_request", object{"code": "fit kcca rank=5", "cursor_pos": 5}), "found:true",
+		"kappa")
+	c.expect(c.ask(c.shell, "inspect_request", object{"code": "eval; annotate 42", "cursor_pos": 17}), "found:true",
+		"Tag images")
 	c.expect(c.ask(c.shell, "inspect_request", object{"code": "nonsense", "cursor_pos": -1}), "found:false")
 	for code, status := range map[string]string{"eval": "complete", "for k in 1 {": "incomplete", "}": "invalid"} {
 		c.expect(c.ask(c.shell, "is_complete_request", object{"code": code}), "status:"+status)
@@ -124,8 +130,10 @@ func TestBadConnectionFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		`load demo`:                           "not a Jupyter connection file",
 		`{"transport": "tcp", ` + ports + `}`: "must give an ip",
-		`{"transport": "udp", "ip": "127.0.0.1", ` + ports + `}`:                                             "use tcp or ipc",
-		`{"transport": "tcp", "ip": "127.0.0.1", "key": "k", "signature_scheme": "hmac-md5", ` + ports + `}`: "use hmac-sha256",
+		`{"transport": "udp", "ip": "127.0.0.1", ` + ports +
+			`}`: "use tcp or ipc",
+		`{"transport": "tcp", "ip": "127.0.0.1", "key": "k", "signature_scheme": "hmac-md5", ` + ports +
+			`}`: "use hmac-sha256",
 	} {
 		path := filepath.Join(t.TempDir(), "connection.json")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

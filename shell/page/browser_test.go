@@ -43,7 +43,8 @@ func TestInChromium(t *testing.T) {
 	const tag = `</title></pre>"><script>document.title="ran"</script><img src=/fetched>&amp;.jpg`
 	report := everywhere(tag, dataset.Image{Scene: 1, Hash: "drawn"})
 	// r9 and r2 look equal when rounded, and as text 100 would come before 20.
-	scores := result.NewTable("name", "F1:%.0f").Add("r10", 100.0).Add("r1", nil).Add("r9", 20.2).Add("r2", 20.1).Add("r3", -3.0)
+	scores := result.NewTable("name", "F1:%.0f").Add("r10", 100.0).Add("r1", nil).Add("r9", 20.2).Add("r2",
+		20.1).Add("r3", -3.0)
 	report.Cells = append(report.Cells, Cell{Result: result.Of(scores)})
 	pages := map[string]string{"/": probe, "/report": written(t, report)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -54,7 +55,8 @@ func TestInChromium(t *testing.T) {
 	}))
 	defer server.Close()
 
-	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+	args := []string{"--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+		"--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--user-data-dir=" + t.TempDir(), "--dump-dom", server.URL}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium does not start as root without it.

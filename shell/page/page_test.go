@@ -30,7 +30,10 @@ func (f blankFigure) Write(w io.Writer, _ string) error {
 // everywhere puts a text in each place of a report that a user's text can reach.
 func everywhere(text string, photo dataset.Image) Report {
 	table := &result.Table{Title: text, Caption: text, Columns: []result.Column{{Name: text}}}
-	tiles := []result.Tile{{Image: photo, Caption: text, Tags: []result.Tag{{Word: text, Mark: result.Hit}}}, {Image: dataset.Image{Path: text, Hash: "lost"}}}
+	tiles := []result.Tile{
+		{Image: photo, Caption: text, Tags: []result.Tag{{Word: text, Mark: result.Hit}}},
+		{Image: dataset.Image{Path: text, Hash: "lost"}},
+	}
 	return Report{Title: text, Failure: text, Cells: []Cell{{
 		Prose: "# " + text + "\nSee `" + text + "`\n  " + text, Source: text, Notes: []string{text},
 		Result: &result.Result{
@@ -64,7 +67,8 @@ func TestTextAddsNoMarkup(t *testing.T) {
 func TestProse(t *testing.T) {
 	got := blocksOf("# Title\nOne `two`\nthree\n\nodd ` quote\n  a  `b`\n  c\n-----\nend\n")
 	want := []blockView{
-		{"heading", []string{"Title"}}, {"paragraph", []string{"One ", "two", "\nthree"}}, {"paragraph", []string{"odd ` quote"}},
+		{"heading", []string{"Title"}}, {"paragraph", []string{"One ", "two", "\nthree"}},
+		{"paragraph", []string{"odd ` quote"}},
 		{"verbatim", []string{"  a  `b`\n  c"}}, {"paragraph", []string{"end"}},
 	}
 	if !reflect.DeepEqual(got, want) {

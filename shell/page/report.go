@@ -67,7 +67,8 @@ func (r Report) Write(ctx context.Context, w io.Writer) (err error) {
 	return templates().ExecuteTemplate(w, "report", map[string]any{
 		"Title": cmp.Or(r.Title, r.Name), "Failure": r.Failure, "Cells": cells,
 		"Style": template.CSS(resultStyle + reportStyle), "Script": template.JS(sortScript),
-		"Policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'",
+		"Policy": "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" +
+			base64.StdEncoding.EncodeToString(hash[:]) + "'",
 	})
 }
 

@@ -81,7 +81,9 @@ func Fragment(ctx context.Context, r *result.Result) (string, error) {
 		return "", err
 	}
 	var out strings.Builder
-	err = templates().ExecuteTemplate(&out, "fragment", map[string]any{"Style": template.CSS(resultStyle), "Result": view})
+	err = templates().ExecuteTemplate(&out, "fragment", map[string]any{
+		"Style": template.CSS(resultStyle), "Result": view,
+	})
 	return out.String(), err
 }
 
@@ -99,7 +101,9 @@ func viewOf(ctx context.Context, r *result.Result) (*resultView, error) {
 		if err := figure.Write(&png, "png"); err != nil {
 			return nil, fmt.Errorf("cannot draw %s: %w", figure.Title(), err)
 		}
-		view.Figures = append(view.Figures, pictureView{URL: dataURL("image/png", png.Bytes()), Caption: figure.Title()})
+		view.Figures = append(view.Figures, pictureView{
+			URL: dataURL("image/png", png.Bytes()), Caption: figure.Title(),
+		})
 	}
 	return view, ctx.Err()
 }
@@ -111,7 +115,8 @@ func dataURL(kind string, data []byte) template.URL {
 func tableOf(table *result.Table, folded bool) tableView {
 	view := tableView{Title: table.Title, Caption: table.Caption, Folded: folded}
 	if len(table.Rows) > maxRows {
-		view.Caption = fmt.Sprintf("The first %d of %d rows; export writes them all. %s", maxRows, len(table.Rows), table.Caption)
+		view.Caption = fmt.Sprintf("The first %d of %d rows; export writes them all. %s", maxRows, len(table.Rows),
+			table.Caption)
 	} else if len(table.Rows) > unscrolledRows && !folded {
 		view.Caption = fmt.Sprintf("%d rows. %s", len(table.Rows), table.Caption)
 	}
@@ -161,7 +166,9 @@ func galleryOf(ctx context.Context, gallery result.Gallery) galleryView {
 			picture := pictureView{Caption: tile.Caption}
 			picture.URL, picture.Problem = thumbnail(tile.Image, &pixels)
 			for _, tag := range tile.Tags {
-				picture.Tags = append(picture.Tags, cellView{Text: marks[tag.Mark].Text + tag.Word, Class: marks[tag.Mark].Class})
+				picture.Tags = append(picture.Tags, cellView{
+					Text: marks[tag.Mark].Text + tag.Word, Class: marks[tag.Mark].Class,
+				})
 			}
 			row.Tiles = append(row.Tiles, picture)
 		}

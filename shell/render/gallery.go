@@ -167,7 +167,8 @@ func shorten(text string, columns int) string {
 	text = strings.Join(strings.Fields(Printable(text)), " ")
 	if width := ansi.StringWidth(text); width > columns {
 		head := ansi.Truncate(text, columns/3, "")
-		text = ansi.Truncate(head+"…"+ansi.TruncateLeft(text, width-(columns-1-ansi.StringWidth(head)), ""), columns, "")
+		text = ansi.Truncate(head+"…"+ansi.TruncateLeft(text, width-(columns-1-ansi.StringWidth(head)), ""), columns,
+			"")
 	}
 	return text
 }

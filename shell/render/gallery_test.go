@@ -45,7 +45,9 @@ func flag(t *testing.T) dataset.Image {
 func rendered(t *testing.T, screen Screen, width int, strip result.Strip) string {
 	t.Helper()
 	var out strings.Builder
-	terminal := Terminal{Out: &out, Colour: true, Width: func() int { return width }, Screen: func() Screen { return screen }}
+	terminal := Terminal{Out: &out, Colour: true, Width: func() int { return width }, Screen: func() Screen {
+		return screen
+	}}
 	if err := terminal.Render(&result.Result{Galleries: []result.Gallery{{Strips: []result.Strip{strip}}}}); err != nil {
 		t.Fatal(err)
 	}
@@ -89,10 +91,12 @@ func TestProtocolsCarryThePhoto(t *testing.T) {
 func TestHalfBlocksCarryThePhoto(t *testing.T) {
 	strip := result.Strip{Tiles: []result.Tile{{Image: flag(t)}}}
 	lines := strings.Split(rendered(t, Screen{Protocol: Blocks, TrueColour: true}, 80, strip), "\n")
-	if ansi.Strip(lines[11]) != strings.Repeat("▀", 36) || !strings.Contains(lines[0], "38;2;255;") || !strings.Contains(lines[11], "48;2;0;") {
+	if ansi.Strip(lines[11]) != strings.Repeat("▀", 36) || !strings.Contains(lines[0], "38;2;255;") ||
+		!strings.Contains(lines[11], "48;2;0;") {
 		t.Errorf("got %q … %q", lines[0], lines[11])
 	}
-	if out := rendered(t, Screen{Protocol: Blocks}, 80, strip); strings.Contains(out, "38;2;") || !strings.Contains(out, "38;5;196") {
+	if out := rendered(t, Screen{Protocol: Blocks}, 80, strip); strings.Contains(out, "38;2;") ||
+		!strings.Contains(out, "38;5;196") {
 		t.Errorf("256 colours gave %.60q", out)
 	}
 }
@@ -104,7 +108,9 @@ func TestGalleriesFitAndKeepTextAsText(t *testing.T) {
 	}}
 	for _, width := range []int{1, 20, 79, 80, 200} {
 		for _, label := range []string{"", "x"} {
-			out := rendered(t, Screen{Protocol: Blocks}, width, result.Strip{Label: label, Tiles: []result.Tile{tile, tile, tile, tile, tile, tile, tile}})
+			out := rendered(t, Screen{Protocol: Blocks}, width, result.Strip{
+				Label: label, Tiles: []result.Tile{tile, tile, tile, tile, tile, tile, tile},
+			})
 			for line := range strings.Lines(out) {
 				if ansi.StringWidth(line) > max(width, 3) {
 					t.Fatalf("at %d columns: %q", width, ansi.Strip(line))
@@ -112,7 +118,8 @@ func TestGalleriesFitAndKeepTextAsText(t *testing.T) {
 			}
 			for _, want := range []string{"✓sky", "✗sea", "○sun", "7.jpg"} {
 				if width >= 20 && strings.Count(out, want) != 7 || strings.Contains(out, "\x1b]") {
-					t.Errorf("at %d columns, %s is lost or a tag drives the terminal:\n%s", width, want, ansi.Strip(out))
+					t.Errorf("at %d columns, %s is lost or a tag drives the terminal:\n%s", width, want,
+						ansi.Strip(out))
 				}
 			}
 		}
@@ -122,7 +129,8 @@ func TestGalleriesFitAndKeepTextAsText(t *testing.T) {
 func TestPhotosThatAreGoneShowNothing(t *testing.T) {
 	photo := flag(t)
 	os.Remove(photo.Path)
-	if out := rendered(t, Screen{Protocol: Kitty}, 80, result.Strip{Label: "x", Tiles: []result.Tile{{Image: photo, Caption: "flag"}}}); out != "" {
+	if out := rendered(t, Screen{Protocol: Kitty}, 80,
+		result.Strip{Label: "x", Tiles: []result.Tile{{Image: photo, Caption: "flag"}}}); out != "" {
 		t.Errorf("got %q", out)
 	}
 }
@@ -130,7 +138,8 @@ func TestPhotosThatAreGoneShowNothing(t *testing.T) {
 func TestScreenFrom(t *testing.T) {
 	for env, want := range map[string]Protocol{
 		"TERM=xterm-kitty": Kitty, "TERM_PROGRAM=WezTerm": ITerm2, "LC_TERMINAL=iTerm2": ITerm2, "TERM=xterm": "",
-		"TMUX=1 TERM_PROGRAM=iTerm.app": Blocks, "TMUX=1 EGSH_PICTURES=Sixel": Sixel, "TERM=xterm-kitty EGSH_PICTURES=off": Off,
+		"TMUX=1 TERM_PROGRAM=iTerm.app": Blocks, "TMUX=1 EGSH_PICTURES=Sixel": Sixel,
+		"TERM=xterm-kitty EGSH_PICTURES=off":  Off,
 		"TERM=xterm-kitty EGSH_PICTURES=typo": Kitty,
 	} {
 		screen, err := ScreenFrom(func(name string) string {

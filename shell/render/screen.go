@@ -32,12 +32,16 @@ type Screen struct {
 // ScreenFrom reads the environment. It leaves the protocol empty if only the terminal can say.
 func ScreenFrom(getenv func(string) string) (Screen, error) {
 	// tmux and xterm take any colour without saying so, and show the nearest that they have.
-	s := Screen{TrueColour: getenv("COLORTERM") == "truecolor" || getenv("COLORTERM") == "24bit" || getenv("TMUX")+getenv("XTERM_VERSION") != ""}
+	s := Screen{
+		TrueColour: getenv("COLORTERM") == "truecolor" || getenv("COLORTERM") == "24bit" ||
+			getenv("TMUX")+getenv("XTERM_VERSION") != "",
+	}
 	chosen, name := Protocol(strings.ToLower(getenv("EGSH_PICTURES"))), getenv("TERM")
 	switch {
 	case slices.Contains([]Protocol{Kitty, ITerm2, Sixel, Blocks, Off}, chosen):
 		s.Protocol = chosen
-	case getenv("TMUX")+getenv("STY")+getenv("ZELLIJ") != "" || strings.HasPrefix(name, "tmux") || strings.HasPrefix(name, "screen"):
+	case getenv("TMUX")+getenv("STY")+getenv("ZELLIJ") != "" || strings.HasPrefix(name, "tmux") ||
+		strings.HasPrefix(name, "screen"):
 		// A multiplexer inherits one terminal's variables, and claims sixel whatever it is attached to.
 		s.Protocol = Blocks
 	case name == "xterm-kitty" || name == "xterm-ghostty":
@@ -66,7 +70,8 @@ func (s *Screen) Hear(input []byte) (typed []byte, complete bool) {
 			continue
 		}
 		// The first attribute is the model. Sixels cannot be laid out without the size of a cell.
-		if complete = true; s.Protocol == "" && s.Cell.X*s.Cell.Y > 0 && slices.Contains(strings.Split(answer[3], ";")[1:], "4") {
+		if complete = true; s.Protocol == "" && s.Cell.X*s.Cell.Y > 0 &&
+			slices.Contains(strings.Split(answer[3], ";")[1:], "4") {
 			s.Protocol = Sixel
 		}
 	}

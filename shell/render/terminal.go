@@ -107,7 +107,8 @@ func (t Terminal) table(table *result.Table, width int) (string, error) {
 		keepRows(table, screenRows, fmt.Sprintf("The first %d of %d rows; export writes them all.", screenRows, n))
 	}
 	if table.Title != "" {
-		fmt.Fprintln(&out, t.styled(ansi.Style{}.Faint(), ansi.Wrap(Printable(strings.TrimSpace(table.Title)), width, "+")))
+		fmt.Fprintln(&out, t.styled(ansi.Style{}.Faint(), ansi.Wrap(Printable(strings.TrimSpace(table.Title)), width,
+			"+")))
 	}
 	for i, panel := range fit(t.columns(table), width) {
 		if i > 0 {
@@ -129,7 +130,8 @@ func best(table *result.Table) *result.Table {
 	keepRows(table, table.Shown, fmt.Sprintf("The best %d of %d rows.", table.Shown, len(table.Rows)))
 	for j, format := range table.Columns {
 		value := format.Text(table.Rows[0][j])
-		if !isFigure(format) && !slices.ContainsFunc(table.Rows, func(row []any) bool { return format.Text(row[j]) != value }) {
+		if !isFigure(format) &&
+			!slices.ContainsFunc(table.Rows, func(row []any) bool { return format.Text(row[j]) != value }) {
 			table.Columns[j].Hidden, table.Title = true, table.Title+" "+format.Name+"="+value
 		}
 	}
@@ -144,7 +146,10 @@ func (t Terminal) columns(table *result.Table) (columns []column) {
 		return nil
 	}
 	for j, format := range table.Columns {
-		c := column{cells: []string{t.styled(ansi.Style{}.Bold(), Printable(format.Name))}, numeric: table.Numeric(j), figure: isFigure(format)}
+		c := column{
+			cells: []string{t.styled(ansi.Style{}.Bold(), Printable(format.Name))}, numeric: table.Numeric(j),
+			figure: isFigure(format),
+		}
 		for _, row := range table.Rows {
 			text := strings.ReplaceAll(Printable(format.Text(row[j])), "\t", " ")
 			switch {
@@ -188,7 +193,8 @@ func span(columns []column) int {
 }
 
 // fit wraps long text, and then, if need be, cuts the table into panels that
-// each repeat its first column, or number the rows if that does not name them. The figures stay together where they can.
+// each repeat its first column, or number the rows if that does not name them.
+// The figures stay together where they can.
 func fit(columns []column, width int) (panels [][]column) {
 	squeeze(columns, width, narrowest)
 	if span(columns) > width && len(columns) > 2 && !columns[0].distinct() {
@@ -208,7 +214,8 @@ func fit(columns []column, width int) (panels [][]column) {
 		if from <= 1 {
 			return append([][]column{columns}, panels...)
 		}
-		if at := slices.IndexFunc(columns, func(c column) bool { return c.figure }); at > from && span(columns[:at]) <= width {
+		if at := slices.IndexFunc(columns, func(c column) bool { return c.figure }); at > from &&
+			span(columns[:at]) <= width {
 			from = at
 		}
 		panels = append([][]column{append([]column{columns[0]}, columns[from:]...)}, panels...)
@@ -250,7 +257,9 @@ func writePanel(out *strings.Builder, columns []column) error {
 	var text strings.Builder
 	// The heading goes in as a row, since tablewriter would reformat names such as N+.
 	table := tablewriter.NewTable(&text,
-		tablewriter.WithRendition(tw.Rendition{Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone}}),
+		tablewriter.WithRendition(tw.Rendition{
+			Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		}),
 		tablewriter.WithPadding(tw.Padding{Right: strings.Repeat(" ", gap), Overwrite: true}),
 		tablewriter.WithRowAlignmentConfig(tw.CellAlignment{PerColumn: alignment}),
 		tablewriter.WithRowAutoWrap(tw.WrapNone))

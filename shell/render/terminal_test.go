@@ -24,7 +24,8 @@ func TestOnlyAScreenIsSparedAFlood(t *testing.T) {
 	for i := range 2000 {
 		table.Add(i)
 	}
-	if text := printed(t, func() int { return 80 }, table); strings.Count(text, "\n") != screenRows+2 || !strings.Contains(text, "of 2000 rows") {
+	if text := printed(t, func() int { return 80 }, table); strings.Count(text, "\n") != screenRows+2 ||
+		!strings.Contains(text, "of 2000 rows") {
 		t.Errorf("the screen got:\n%s", text)
 	}
 	if lines := strings.Count(printed(t, nil, table), "\n"); lines != 2001 {
@@ -42,7 +43,8 @@ func TestPanelsNumberTheirRowsAndKeepFiguresTogether(t *testing.T) {
 }
 
 func TestLabelsWrapToShareOnePanel(t *testing.T) {
-	table := result.NewTable("name", "features", "links", "P:%.1f", "R:%.1f").Add("r1", "fisher+lbp+hsv", "word:boats word:water 0.8", 1.0, 2.0)
+	table := result.NewTable("name", "features", "links", "P:%.1f", "R:%.1f").Add("r1", "fisher+lbp+hsv",
+		"word:boats word:water 0.8", 1.0, 2.0)
 	text := printed(t, func() int { return 42 }, table)
 	if strings.Count(text, "name") != 2 || !strings.Contains(text, "name    P    R\n") {
 		t.Errorf("want one panel of labels and one of figures, not\n%s", text)
@@ -52,10 +54,12 @@ func TestLabelsWrapToShareOnePanel(t *testing.T) {
 func TestNamesCannotReorderALineOrBeConfused(t *testing.T) {
 	names := result.NewTable("image").Add("a\u202egnp.exe").Add("caf\xe9.jpg").Add("caf\xe8.jpg").Add("\u200fשמש")
 	var screen, line strings.Builder
-	if err := errors.Join(Terminal{Out: &screen}.Render(result.Of(names)), JSON(&line, "ls", 0, result.Of(names))); err != nil {
+	if err := errors.Join(Terminal{Out: &screen}.Render(result.Of(names)),
+		JSON(&line, "ls", 0, result.Of(names))); err != nil {
 		t.Fatal(err)
 	}
-	if both := screen.String() + line.String(); strings.ContainsRune(both, '\u202e') || strings.Count(both, "\u200f") != 2 {
+	if both := screen.String() + line.String(); strings.ContainsRune(both, '\u202e') ||
+		strings.Count(both, "\u200f") != 2 {
 		t.Errorf("printed %q", both)
 	}
 	var read struct{ Rows []struct{ Image string } }

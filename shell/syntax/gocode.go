@@ -16,13 +16,15 @@ func (p *parser) goCode() (string, error) {
 	var s scanner.Scanner
 	unterminated := false
 	s.Init(file, []byte(rest), func(_ token.Position, message string) {
-		unterminated = unterminated || message == "raw string literal not terminated" || message == "comment not terminated"
+		unterminated = unterminated || message == "raw string literal not terminated" ||
+			message == "comment not terminated"
 	}, scanner.ScanComments)
 	depth, consumed := 0, 0
 	for {
 		position, kind, literal := s.Scan()
 		offset := min(file.Offset(position), len(rest))
-		if lineEnd := strings.IndexByte(rest[consumed:], '\n'); depth <= 0 && !isBlock && lineEnd >= 0 && consumed+lineEnd <= offset {
+		if lineEnd := strings.IndexByte(rest[consumed:], '\n'); depth <= 0 && !isBlock && lineEnd >= 0 &&
+			consumed+lineEnd <= offset {
 			return p.take(consumed + lineEnd), nil
 		}
 		switch kind {

@@ -172,7 +172,8 @@ func (p *parser) word() (word Word, err error) {
 			p.take(len(quoted) + 2)
 			word, start = append(word, segment{quoted, byte(r)}), p.at
 			continue
-		case r == '$' && strings.HasPrefix(variablePattern.FindString(p.restOfLine()), "${") && strings.HasPrefix(p.text[p.at:], "${"):
+		case r == '$' && strings.HasPrefix(variablePattern.FindString(p.restOfLine()), "${") &&
+			strings.HasPrefix(p.text[p.at:], "${"):
 			p.take(strings.IndexByte(p.restOfLine(), '}'))
 		case r == '[':
 			brackets++
@@ -189,14 +190,16 @@ func joinEquals(words []Word) (joined []Word) {
 	for i := 0; i < len(words); i++ {
 		word := words[i]
 		if i+1 < len(words) && keyPattern.FindString(word.Bare()+"=") == word.Bare()+"=" {
-			if next := words[i+1]; next[0].quote == 0 && strings.HasPrefix(next[0].text, "=") && !strings.HasPrefix(next[0].text, "==") {
+			if next := words[i+1]; next[0].quote == 0 && strings.HasPrefix(next[0].text, "=") &&
+				!strings.HasPrefix(next[0].text, "==") {
 				word, i = append(Word{{text: word.Bare() + next[0].text}}, next[1:]...), i+1
 				if next.Bare() == "=" && i+1 < len(words) && len(joined) > 0 {
 					word, i = append(word, words[i+1]...), i+1
 				}
 			}
 		}
-		for _, _, isSetting := word.Cut(); isSetting && i+1 < len(words) && word[len(word)-1].quote == 0 && strings.HasSuffix(word[len(word)-1].text, ","); i++ {
+		for _, _, isSetting := word.Cut(); isSetting && i+1 < len(words) && word[len(word)-1].quote == 0 &&
+			strings.HasSuffix(word[len(word)-1].text, ","); i++ {
 			word = append(word, words[i+1]...)
 		}
 		joined = append(joined, word)

@@ -49,11 +49,13 @@ func TestParse(t *testing.T) {
 
 func TestErrorsHaveTheirLine(t *testing.T) {
 	for text, unfinished := range map[string]bool{
-		"ls\nload 'a": false, "ls\n}": false, "ls\nset r=[1,\n2]": false, "ls\nx =": false, "ls\nfor k in 1": false, "ls\neval {": false,
+		"ls\nload 'a": false, "ls\n}": false, "ls\nset r=[1,\n2]": false, "ls\nx =": false, "ls\nfor k in 1": false,
+		"ls\neval {":           false,
 		"ls\nfor k in 1 {\nls": true, "ls\ngo {\n": true,
 	} {
 		_, err := Parse(text, 1)
-		if fault, ok := errors.AsType[*Error](err); !ok || fault.Line != 2 || errors.Is(err, ErrUnfinished) != unfinished {
+		if fault, ok := errors.AsType[*Error](err); !ok || fault.Line != 2 ||
+			errors.Is(err, ErrUnfinished) != unfinished {
 			t.Errorf("%q gives %#v", text, err)
 		}
 	}

@@ -46,7 +46,8 @@ var variablePattern = regexp.MustCompile(`\$(?:[\pL_][\pL\pN_]*|\{[\pL\pN_]+\})`
 // Expand returns the word's text, with variables replaced outside single quotes and a leading ~/ made the home folder.
 func (w Word) Expand(variables map[string]string) (text string, err error) {
 	for i, part := range w {
-		if home, homeless := os.UserHomeDir(); i == 0 && part.quote == 0 && homeless == nil && strings.HasPrefix(part.text, "~/") {
+		if home, homeless := os.UserHomeDir(); i == 0 && part.quote == 0 && homeless == nil &&
+			strings.HasPrefix(part.text, "~/") {
 			text, part.text = filepath.ToSlash(home), part.text[1:]
 		}
 		if part.quote == '\'' {
@@ -57,7 +58,8 @@ func (w Word) Expand(variables map[string]string) (text string, err error) {
 			name := strings.Trim(reference, "${}")
 			value, ok := variables[name]
 			if !ok {
-				err = fmt.Errorf("$%s has no value; give it one with let %[1]s=…, or use single quotes for a plain $", name)
+				err = fmt.Errorf("$%s has no value; give it one with let %[1]s=…, or use single quotes for a plain $",
+					name)
 			}
 			return value
 		})

@@ -37,7 +37,8 @@ var reserved = regexp.MustCompile(`^(--(array|output|error|wait|wrap)(=|$)|-[aoe
 // Check finds what would stop an array with some options from being submitted or followed.
 func Check(options []string) error {
 	if i := slices.IndexFunc(options, reserved.MatchString); i >= 0 {
-		return fmt.Errorf("leave %s out of the sbatch options: egsh makes the array, names its logs and waits for it; tasks= gives its size", options[i])
+		return fmt.Errorf("leave %s out of the sbatch options: egsh makes the array, names its logs and waits for "+
+			"it; tasks= gives its size", options[i])
 	}
 	for _, program := range []string{"sbatch", "squeue", "scancel"} {
 		if _, err := exec.LookPath(program); err != nil {
@@ -122,7 +123,9 @@ func (j job) cancel(ctx context.Context) {
 // call runs one of Slurm's programs, without the variables by which a user filters what they show or cancel.
 func call(ctx context.Context, program string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, program, args...)
-	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SCANCEL_") })
+	command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SCANCEL_")
+	})
 	var complaint bytes.Buffer
 	command.Stderr, command.WaitDelay = &complaint, time.Second/2
 	out, err := command.Output()

@@ -27,7 +27,8 @@ var (
 	// diskLag is how long a shared disk may be behind the queue.
 	diskLag   = 2 * time.Minute
 	endStates = []string{
-		"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT",
+		"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED",
+		"TIMEOUT",
 	}
 	// A task stays in these states until somebody acts.
 	heldStates   = []string{"REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"}

@@ -206,7 +206,8 @@ func builtins() {
 	table, row := map[string]int{"a": 1}, []int{1, 2}
 	clear(table)
 	clear(row)
-	fmt.Println(min(x, 1), max(n, 2, len), min("b", "a"), max(x, math.NaN()), max(1, 2.5), max(time.Duration(n), time.Second), table, row)
+	fmt.Println(min(x, 1), max(n, 2, len), min("b", "a"), max(x, math.NaN()), max(1, 2.5),
+		max(time.Duration(n), time.Second), table, row)
 }
 
 func constants() {
@@ -215,7 +216,8 @@ func constants() {
 	var shift uint = 3
 	n := 7
 	var x float64 = 7 / 2
-	fmt.Println(small, big>>38, 1<<shift, x, 7/2.0, n/2, float64(n)/2, -n%3, 'a', 1e3, math.MaxInt64, math.Pi*x, n - -1, uint8(n)<<6, 2*time.Millisecond)
+	fmt.Println(small, big>>38, 1<<shift, x, 7/2.0, n/2, float64(n)/2, -n%3, 'a', 1e3, math.MaxInt64, math.Pi*x,
+		n - -1, uint8(n)<<6, 2*time.Millisecond)
 }
 
 func assignments() {
@@ -354,7 +356,8 @@ func check(code int) error {
 }
 
 func interfaces() {
-	fmt.Println(green, check(0) == nil, check(2), errors.Is(fmt.Errorf("%w", errors.ErrUnsupported), errors.ErrUnsupported))
+	fmt.Println(green, check(0) == nil, check(2), errors.Is(fmt.Errorf("%w", errors.ErrUnsupported),
+		errors.ErrUnsupported))
 	fmt.Printf("%v %d %s\n", red, green, failure{3})
 	q := &queue{5, 2, 8}
 	heap.Init(q)

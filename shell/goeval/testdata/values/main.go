@@ -188,7 +188,8 @@ func numbers() {
 	n >>= 1
 	x := 2.9
 	x++
-	fmt.Println(small, ^small, single, float64(single), n, n&^2, int(x), int(-x), 1/zero, -x, +x, x-1 > 2, uint32(n), complex(x, 1)*2i)
+	fmt.Println(small, ^small, single, float64(single), n, n&^2, int(x), int(-x), 1/zero, -x, +x, x-1 > 2, uint32(n),
+		complex(x, 1)*2i)
 	r := rand.New(rand.NewSource(1))
 	fmt.Println(r.Intn(100), r.Perm(3), math.Inf(-1) < -math.MaxFloat64, zero/zero == zero/zero, !(zero/zero < 1))
 }
@@ -234,7 +235,8 @@ func texts() {
 	}
 	letters := []byte(text)
 	letters[0] = 'Z'
-	fmt.Fprintln(os.Stdout, text[1:3], text[0], string(letters), len([]rune("é")), text < "b", "tab\t\"q\"", `raw\n`, "\xff" > "a")
+	fmt.Fprintln(os.Stdout, text[1:3], text[0], string(letters), len([]rune("é")), text < "b", "tab\t\"q\"", `raw\n`,
+		"\xff" > "a")
 	lines := bufio.NewScanner(strings.NewReader("x\ny"))
 	for lines.Scan() {
 		fmt.Print(lines.Text())
@@ -255,7 +257,8 @@ func interfaces() {
 	all := []scorer{constant(1), &double{constant(2)}}
 	all = append(all, &double{all[1]})
 	var none scorer
-	fmt.Println(pairs, total(all...), total(all[0], constant(4)), none == nil, describe(2), describe(nil), describe(pairs[0]))
+	fmt.Println(pairs, total(all...), total(all[0], constant(4)), none == nil, describe(2), describe(nil),
+		describe(pairs[0]))
 	for _, s := range all {
 		c, ok := s.(constant)
 		fmt.Print(float64(c), ok, " ")
@@ -284,7 +287,8 @@ func matrices() {
 	}
 	v := new(mat.VecDense)
 	v.MulVec(all[1], mat.NewVecDense(2, []float64{1, 1}))
-	fmt.Println(svd.Factorize(m, mat.SVDThin), svd.Values(nil), all[0].At(0, 0), m.(*mat.Dense).RawRowView(1), mat.Dot(v, v))
+	fmt.Println(svd.Factorize(m, mat.SVDThin), svd.Values(nil), all[0].At(0, 0), m.(*mat.Dense).RawRowView(1),
+		mat.Dot(v, v))
 }
 
 func main() {
