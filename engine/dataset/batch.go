@@ -57,9 +57,17 @@ func Sequence(n int) []int {
 }
 
 // Subset returns a seeded choice of at most limit of the numbers below n, ascending.
-func Subset(n, limit int) []int {
-	if n <= limit {
-		return Sequence(n)
+func Subset(n, limit int) []int { return Draw(Sequence(n), limit) }
+
+// Draw returns, in their own order, the at most limit rows that come first when Shuffled with seed 0.
+func Draw(rows []int, limit int) []int {
+	if len(rows) <= limit {
+		return rows
 	}
-	return slices.Sorted(slices.Values(Shuffled(Sequence(n), 0)[:limit]))
+	priorities := make([]uint64, len(rows))
+	for i, row := range rows {
+		priorities[i] = priorityOf(row, 0)
+	}
+	slices.Sort(priorities)
+	return slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return priorityOf(row, 0) >= priorities[limit] })
 }

@@ -14,10 +14,12 @@ const MaxFolds = 10
 func Shuffled(rows []int, seed int) []int {
 	priority := make(map[int]uint64, len(rows))
 	for _, row := range rows {
-		priority[row] = rand.NewPCG(uint64(seed), uint64(row)).Uint64()
+		priority[row] = priorityOf(row, seed)
 	}
 	return slices.SortedFunc(slices.Values(rows), func(a, b int) int { return cmp.Compare(priority[a], priority[b]) })
 }
+
+func priorityOf(row, seed int) uint64 { return rand.NewPCG(uint64(seed), uint64(row)).Uint64() }
 
 // Fold returns the dataset with one tenth of the training split as its test
 // split and the rest for training. The real test split takes no part.

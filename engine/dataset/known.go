@@ -108,3 +108,13 @@ func Commonest(tags [][]int32, words, limit int) (commonest []int32) {
 	slices.SortStableFunc(commonest, func(a, b int32) int { return counts[b] - counts[a] })
 	return slices.Sorted(slices.Values(commonest[:min(limit, len(commonest))]))
 }
+
+// Renumbered returns the places of some tags among ascending words, and drops the others.
+func Renumbered(tags, words []int32) (places []int32) {
+	for _, word := range tags {
+		if place, found := slices.BinarySearch(words, word); found {
+			places = append(places, int32(place))
+		}
+	}
+	return places
+}

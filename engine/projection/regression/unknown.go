@@ -86,7 +86,7 @@ func (w *Words) refit(ctx context.Context, p pattern) error {
 	part := &Words{kernel: w.kernel, ridge: w.ridge, train: dataset.Pick(w.train, known)}
 	part.regression, part.targets.Words = w.kernel.on("", part.train, w.ridge), len(p.words)
 	for _, i := range known {
-		part.targets.Tags = append(part.targets.Tags, renumbered(w.targets.Tags[i], p.words))
+		part.targets.Tags = append(part.targets.Tags, dataset.Renumbered(w.targets.Tags[i], p.words))
 		group := slices.DeleteFunc(slices.Clone(w.groups[i]), func(j int) bool { return !w.known.Has(j, p.words[0]) })
 		part.groups = append(part.groups, dataset.Batch{Rows: group}.Within(known))
 	}
@@ -111,16 +111,6 @@ func (w *Words) refit(ctx context.Context, p pattern) error {
 		scatter(w.leftOut, unknown, columns, predicted)
 	}
 	return err
-}
-
-// renumbered returns the places of some tags among ascending words, and drops the others.
-func renumbered(tags, words []int32) (places []int32) {
-	for _, word := range tags {
-		if place, found := slices.BinarySearch(words, word); found {
-			places = append(places, int32(place))
-		}
-	}
-	return places
 }
 
 func gather[T int | int32](m *linalg.Matrix, rows []int, columns []T) *linalg.Matrix {

@@ -88,7 +88,7 @@ func (w *Words) withdrawExact(ctx context.Context, p pattern, u withdrawal) {
 			deletion.Factors = invert(ctx, block).Row(slices.Index(group, i))
 		}
 		if row := w.leftOut.Row(i)[p.column:][:len(p.words)]; len(group) < len(known) {
-			for _, word := range renumbered(w.targets.Tags[i], p.words) {
+			for _, word := range dataset.Renumbered(w.targets.Tags[i], p.words) {
 				row[word] = 1
 			}
 			deletion.Apply(row, residuals.Row)

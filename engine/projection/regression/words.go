@@ -208,7 +208,7 @@ func (w *Words) Denoised(ctx context.Context, which []int, words []int32) *linal
 				row[j] = shares[word]
 			}
 		}
-		for _, j := range renumbered(w.targets.Tags[i], words) {
+		for _, j := range dataset.Renumbered(w.targets.Tags[i], words) {
 			row[j]++
 		}
 	})

@@ -1,4 +1,4 @@
-// Package logistic fits small weighted logistic regressions by Newton's method.
+// Package logistic fits logistic regressions: one small one by Newton's method, or many on the same inputs at once.
 package logistic
 
 import (

@@ -1,0 +1,235 @@
+package choose
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"egsh/engine/dataset"
+	"egsh/engine/feature"
+	"egsh/engine/kernel"
+	"egsh/engine/kernel/scaling"
+	"egsh/engine/method"
+	"egsh/engine/method/setting"
+	"egsh/engine/work"
+)
+
+// A Problem is some features of a dataset, of which only the training images are read.
+type Problem struct {
+	Data     *dataset.Dataset
+	Features *feature.Set
+	Kernels  method.Registry[kernel.Method]
+}
+
+// Enough is the fewest different training images that can tell candidates apart.
+const Enough = 12
+
+// A search holds the best settings so far.
+type search struct {
+	*trial
+	best   setting.Values
+	errors Errors
+}
+
+// Kernel returns the ridge tagger's settings with each feature's kernel,
+// scaling and weight, the bandwidth and the ridge chosen. It starts from usual.
+func Kernel(ctx context.Context, p Problem, usual setting.Values) (setting.Values, error) {
+	s := &search{trial: newTrial(p), best: usual}
+	views := len(p.Features.Views)
+	advance := work.Track(ctx, "choose a kernel", views+2)
+	kinds, scalings, alone := make([]string, views), make([]string, views), make([]float64, views)
+	for view := range views {
+		chosen, errors, err := s.chooseForm(ctx, view)
+		if err != nil {
+			return nil, err
+		}
+		kinds[view], scalings[view], alone[view] = chosen.kind, chosen.scaling, errors.Mean()
+		advance(1)
+	}
+	s.best = usual.With("kernel", list(kinds)).With("scaling", list(scalings))
+	if !s.informative() {
+		advance(2)
+		return s.best, nil
+	}
+	if err := s.chooseWeights(ctx, alone); err != nil {
+		return nil, err
+	}
+	advance(1)
+	defer advance(1)
+	err := s.chooseSmoothness(ctx)
+	return s.best, err
+}
+
+func (t *trial) informative() bool { return len(t.tags) >= Enough && len(t.words) > 0 }
+
+// try takes a candidate if it is the first, or clearly better.
+func (s *search) try(ctx context.Context, candidate setting.Values) (taken bool, err error) {
+	errors, err := s.trial.errors(ctx, candidate)
+	if taken = err == nil && (s.errors == nil || errors.Beats(s.errors)); taken {
+		s.best, s.errors = candidate, errors
+	}
+	return taken, err
+}
+
+// A form is a way to compare two rows of a feature.
+type form struct{ kind, scaling string }
+
+// widestRanked is the most columns for which it is worth scaling each on its own.
+const widestRanked = 2048
+
+// forms returns those that may suit a view, the likeliest first.
+func (t *trial) forms(ctx context.Context, view int) ([]form, error) {
+	about := t.Features.Views[view]
+	table, err := scaling.Source{Features: t.Features, View: view, Train: dataset.Rows(t.Data.Train)}.IsTable(ctx)
+	if err != nil {
+		return nil, err
+	}
+	signed, err := t.Features.Signed(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	row, err := t.Features.View(ctx, view, dataset.Batch{Rows: t.Data.Train[:1]})
+	if err != nil {
+		return nil, err
+	}
+	gaussian := func(scalings ...string) (forms []form) {
+		for _, name := range scalings {
+			forms = append(forms, form{"gaussian", name})
+		}
+		return forms
+	}
+	forms := []form{{"chi2", scaling.Unit}}
+	switch {
+	case about.Standardise == "true":
+		return gaussian(scaling.Standard), nil
+	case table:
+		return gaussian(scaling.Rank, scaling.Standard, scaling.None, scaling.Unit), nil
+	case about.Parts > 1, signed && about.Given:
+		forms = gaussian(scaling.Centred)
+	case signed:
+		forms = gaussian(scaling.Unit)
+	case about.Given:
+		forms = append(forms, gaussian(scaling.Unit)...)
+	}
+	if about.Given && row.Cols <= widestRanked {
+		forms = append(forms, gaussian(scaling.None, scaling.Standard, scaling.Rank)...)
+	}
+	return forms, nil
+}
+
+// chooseForm tries a view on its own.
+func (s *search) chooseForm(ctx context.Context, view int) (chosen form, errors Errors, err error) {
+	forms, err := s.forms(ctx, view)
+	if err != nil {
+		return form{}, nil, err
+	}
+	if !s.informative() {
+		return forms[0], nil, nil
+	}
+	weights := make([]float64, len(s.Features.Views))
+	weights[view] = 1
+	alone := search{trial: s.trial}
+	for _, f := range forms {
+		candidate := s.best.With("kernel", f.kind).With("scaling", f.scaling).With("weights", weightsText(weights))
+		if taken, err := alone.try(ctx, candidate); err != nil {
+			return form{}, nil, err
+		} else if taken {
+			chosen = f
+		}
+	}
+	return chosen, alone.errors, nil
+}
+
+// mostNudged is the most features whose weights are also changed one at a time.
+const mostNudged = 4
+
+// chooseWeights tries the usual weights, and then powers of what each view gains alone over guessing.
+func (s *search) chooseWeights(ctx context.Context, alone []float64) error {
+	var weights, gains []float64
+	guessing := s.guessing(ctx)
+	for view, about := range s.Features.Views {
+		weights, gains = append(weights, about.Weight), append(gains, max(guessing-alone[view], 0))
+	}
+	try := func(candidate []float64) (bool, error) {
+		taken, err := s.try(ctx, s.best.With("weights", weightsText(candidate)))
+		if taken {
+			weights = candidate
+		}
+		return taken, err
+	}
+	if _, err := try(weights); err != nil || len(weights) == 1 || slices.Max(gains) == 0 {
+		return err
+	}
+	for _, power := range []float64{1, 3, 9} {
+		candidate := make([]float64, len(gains))
+		for view, gain := range gains {
+			candidate[view] = math.Pow(gain/slices.Max(gains), power)
+		}
+		if _, err := try(candidate); err != nil {
+			return err
+		}
+	}
+	for view := 0; view < len(weights) && len(weights) <= mostNudged; view++ {
+		for _, factor := range []float64{2.5, 0.4} {
+			candidate := slices.Clone(weights)
+			if candidate[view] == slices.Max(weights) {
+				break
+			}
+			candidate[view] = factor * max(candidate[view], 0.02*slices.Max(weights))
+			if taken, err := try(candidate); err != nil {
+				return err
+			} else if taken {
+				break
+			}
+		}
+	}
+	return nil
+}
+
+var (
+	bandwidths = []float64{0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4, 8, 16}
+	ridges     = []float64{0.01, 0.03, 0.1, 0.3, 1, 3, 10}
+	// A wider kernel needs a smaller ridge, so the error's valley runs along a diagonal.
+	moves = [][2]int{{0, -1}, {-1, 0}, {1, -1}, {-1, 1}, {0, 1}, {1, 0}}
+)
+
+// mostMoves bounds the candidates of chooseSmoothness.
+const mostMoves = 16
+
+// chooseSmoothness walks the grid of bandwidths and ridges, keeping on in a direction for as long as it gains.
+func (s *search) chooseSmoothness(ctx context.Context) error {
+	for move, failures, budget := 0, 0, len(s.results)+mostMoves; failures < len(moves) && len(s.results) < budget; {
+		i := slices.Index(bandwidths, s.best.Float("bandwidth")) + moves[move][0]
+		j := slices.Index(ridges, s.best.Float("ridge")) + moves[move][1]
+		if i >= 0 && i < len(bandwidths) && j >= 0 && j < len(ridges) {
+			candidate := s.best.With("bandwidth", setting.FormatFloat(bandwidths[i])).With("ridge", setting.FormatFloat(ridges[j]))
+			if taken, err := s.try(ctx, candidate); err != nil {
+				return err
+			} else if taken {
+				failures = 0
+				continue
+			}
+		}
+		move, failures = (move+1)%len(moves), failures+1
+	}
+	return nil
+}
+
+// weightsText writes weights relative to the largest, to two places, so that what is printed is what was tried.
+func weightsText(weights []float64) string {
+	texts := make([]string, len(weights))
+	for i, weight := range weights {
+		texts[i] = strconv.FormatFloat(math.Round(100*weight/slices.Max(weights))/100, 'g', -1, 64)
+	}
+	return list(texts)
+}
+
+// list writes a setting that has a value for each feature.
+func list(items []string) string {
+	if len(slices.Compact(slices.Clone(items))) == 1 {
+		return items[0]
+	}
+	return "[" + strings.Join(items, ",") + "]"
+}
