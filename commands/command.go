@@ -220,7 +220,7 @@ func (command Command) check(c *Call) (err error) {
 
 // modelSettings names the current settings after the dataset's.
 func modelSettings(c *Call) (names []string) {
-	places, _ := c.Session.Clone().Places(context.Background())
+	places, _ := c.Session.Clone().TunablePlaces(context.Background())
 	for _, place := range places {
 		if place.Object.Stage != pipeline.Dataset {
 			names = append(names, place.Spec.Name, place.Key(), place.Object.Stage.String()+"."+place.Spec.Name)

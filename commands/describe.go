@@ -15,6 +15,7 @@ import (
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
 	"egsh/engine/projection"
+	"egsh/engine/tagger"
 	"egsh/engine/work"
 )
 
@@ -31,12 +32,29 @@ func summarise(ctx context.Context, s *session.Session, chain session.Chain, sta
 	case pipeline.Graph:
 		return graphTable(ctx, chain)
 	}
+	if o.Step.Method == tagger.Auto {
+		return autoTable(ctx, s, chain)
+	}
 	specs, err := s.SpecsOf(o)
 	var settings []string
 	for _, spec := range specs {
 		settings = append(settings, spec.Name+"="+o.Step.Settings[spec.Name])
 	}
 	return result.NewTable("name", "method", "on", "settings").Add(o.Name, o.Step.Method, s.ByID(o.Input).Name, strings.Join(settings, " ")), err
+}
+
+// autoTable says what the auto tagger amounts to, once there are tags to choose by.
+func autoTable(ctx context.Context, s *session.Session, chain session.Chain) (*result.Table, error) {
+	o, command := chain.Objects[pipeline.Tagger], ""
+	model, err := chain.Model(ctx)
+	if err == nil {
+		if chooser, ok := model.Model().(tagger.Chooser); ok {
+			command = chooser.Command()
+		}
+	} else if !errors.Is(err, pipeline.ErrNoTags) {
+		return nil, err
+	}
+	return result.NewTable("name", "method", "on", "command").Add(o.Name, o.Step.Method, s.ByID(o.Input).Name, command), nil
 }
 
 func dataTable(o session.Object) *result.Table {

@@ -41,10 +41,10 @@ func init() {
 		Takes:    wordsAndNames, Run: link,
 	})
 	Builtins.Add(Command{
-		Info: about("tagger", "choose how neighbours become tags"), Group: Models,
+		Info: about("tagger", "choose how images get their scores"), Group: Models,
 		Usage: "METHOD [OBJECT]", MinArgs: 1, MaxArgs: 2, Names: true,
 		Help:     "help METHOD lists a tagger's settings. Whatever it has to learn is learned when it is first asked a question.",
-		Examples: []string{"tagger 2pknn m=3", "tagger tagprop variant=ml"},
+		Examples: []string{"tagger auto", "tagger 2pknn m=3", "tagger tagprop variant=ml"},
 		Takes:    methodThenNames(func(m pipeline.Methods) []string { return m.Taggers.Names() }),
 		More:     methodSpecs(pipeline.Tagger), Run: chooseMethod(pipeline.Tagger),
 	})
@@ -110,6 +110,9 @@ func chooseMethod(stage pipeline.Stage) func(context.Context, *Call) (*result.Re
 		step, inputs := stepOf(stage, c)
 		if err := c.buildOn(inputs, stage); err != nil {
 			return nil, err
+		}
+		if stage == pipeline.Projection {
+			c.Session.TurnToProjection(ctx)
 		}
 		return chooseAndDescribe(ctx, c, stage, c.includingAdditions(stage, step))
 	}

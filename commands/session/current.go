@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -83,6 +84,14 @@ func (s *Session) stagesFor(last pipeline.Stage) ([]pipeline.Stage, error) {
 	return []pipeline.Stage{pipeline.Tagger}, err
 }
 
+// usualProjection is the one used where something needs a projection and the user has asked for none.
+const usualProjection = "kcca"
+
+// leftToAuto reports whether the user has turned to no projection and no tagger.
+func (s *Session) leftToAuto() bool {
+	return s.DefaultProjection == "" && s.Chosen[pipeline.Projection] == 0 && s.Chosen[pipeline.Tagger] == 0
+}
+
 // StepOf returns a stage's chosen recipe, or else its default.
 func (s *Session) StepOf(stage pipeline.Stage) (pipeline.Step, error) {
 	data, err := s.Data()
@@ -92,7 +101,7 @@ func (s *Session) StepOf(stage pipeline.Stage) (pipeline.Step, error) {
 	if o := s.ByID(s.Chosen[stage]); o != nil {
 		return s.Methods.Complete(stage, o.Step, data)
 	}
-	projection := s.DefaultProjection
+	projection := cmp.Or(s.DefaultProjection, usualProjection)
 	if o := s.ByID(s.Chosen[pipeline.Projection]); o != nil {
 		projection = o.Step.Method
 	}
@@ -107,7 +116,9 @@ func (s *Session) StepOf(stage pipeline.Stage) (pipeline.Step, error) {
 		if err != nil {
 			return step, err
 		}
-		step.Method = method.Tagger
+		if step.Method = method.Tagger; s.leftToAuto() {
+			step.Method = tagger.Auto
+		}
 	}
 	return s.Methods.Complete(stage, step, data)
 }
@@ -207,7 +218,7 @@ func (s *Session) Use(name string) error {
 
 func (s *Session) clearChoices() {
 	clear(s.Chosen[pipeline.Features:])
-	s.DefaultProjection = "kcca"
+	s.DefaultProjection = ""
 }
 
 // Through returns the pipeline that ends in a named object, continued to a stage by the
@@ -224,4 +235,16 @@ func (s *Session) Through(ctx context.Context, name string, last pipeline.Stage)
 		trial.dropFixedTagger()
 	}
 	return trial.Current(work.Observe(ctx, work.Observer{}), last)
+}
+
+// TurnToProjection lets go of a chosen tagger that reads the features themselves, since it would ignore a new fit.
+func (s *Session) TurnToProjection(ctx context.Context) {
+	o := s.ByID(s.Chosen[pipeline.Tagger])
+	if o == nil {
+		return
+	}
+	if method, err := s.Methods.TaggerOf(o.Step); err == nil && method.Needs == tagger.NeedsFeatures && method.Features == nil {
+		s.Chosen[pipeline.Tagger] = 0
+		work.Note(ctx, "%s uses no projection, so the projection's own tagger takes its place; use %[1]s brings it back", o.Name)
+	}
 }

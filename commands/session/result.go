@@ -51,6 +51,9 @@ func (r Result) Marks() (marks []string) {
 	if r.Protocol.FirstTies {
 		marks = append(marks, "ties=first")
 	}
+	if form := r.Field("form"); form != "" {
+		marks = append(marks, form)
+	}
 	return marks
 }
 
@@ -73,7 +76,14 @@ func (s *Session) Evaluate(ctx context.Context, chain Chain, pr pipeline.Protoco
 	if err != nil {
 		return Result{}, err
 	}
-	return s.Measure(ctx, Result{Protocol: pr, Setup: s.setup(chain), Tallies: tallies})
+	form := Field{Name: "form"}
+	rank, err := chain.LoweredRank(ctx, pr)
+	if err != nil {
+		return Result{}, err
+	} else if rank > 0 {
+		form.Value = fmt.Sprint("rank=", rank)
+	}
+	return s.Measure(ctx, Result{Protocol: pr, Setup: append(s.setup(chain), form), Tallies: tallies})
 }
 
 // Measure fills in a result's metrics from its tallies.

@@ -66,7 +66,8 @@ type Session struct {
 
 	// Chosen has the ID of each stage's object, or 0 where it is left to its default.
 	Chosen [pipeline.Stages]int
-	// DefaultProjection is the method used while none is chosen.
+	// DefaultProjection is the method used while none is chosen, with its own
+	// tagger. It is empty until the user turns to one, and the tagger is then auto.
 	DefaultProjection string
 	// Saved is the Fingerprint of the work when it was last saved or opened.
 	Saved string
@@ -75,7 +76,7 @@ type Session struct {
 }
 
 // New returns an empty session with the built-in methods.
-func New() *Session { return &Session{Methods: pipeline.Builtins(), DefaultProjection: "kcca"} }
+func New() *Session { return &Session{Methods: pipeline.Builtins()} }
 
 // Clone returns a session that can be changed without touching s.
 func (s *Session) Clone() *Session {

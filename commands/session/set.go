@@ -10,12 +10,15 @@ import (
 	"egsh/engine/method"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
+	"egsh/engine/work"
 )
 
 // A Place is where a setting lives.
 type Place struct {
 	Object Object
 	Spec   setting.Spec
+	// papers says that the object is current only if the papers' KCCA takes the place of the auto tagger.
+	papers bool
 }
 
 // Key names the place in a way that is never ambiguous.
@@ -34,14 +37,39 @@ func (s *Session) Places(ctx context.Context) ([]Place, error) {
 			return nil, err
 		}
 		for _, spec := range specs {
-			places = append(places, Place{o, spec})
+			places = append(places, Place{Object: o, Spec: spec})
 		}
 	}
 	return places, nil
 }
 
 // Locate finds a setting: "gamma" where one current object has it, "graph.k" by kind, or "lin.dims" by name.
+// While all is left to the auto tagger, which has no settings, it finds those of the papers' KCCA.
 func (s *Session) Locate(ctx context.Context, key string) (Place, error) {
+	if !s.leftToAuto() {
+		return s.locate(ctx, key)
+	}
+	if place, err := s.Clone().locate(work.Observe(ctx, work.Observer{}), key); err == nil && place.Object.Stage < pipeline.Projection {
+		return s.locate(ctx, key)
+	}
+	s.DefaultProjection = usualProjection
+	defer func() { s.DefaultProjection = "" }()
+	place, err := s.locate(work.Observe(ctx, work.Observer{}), key)
+	place.papers = true
+	return place, err
+}
+
+// TunablePlaces is Places, with the papers' KCCA in place of an auto tagger that nobody chose.
+func (s *Session) TunablePlaces(ctx context.Context) ([]Place, error) {
+	if !s.leftToAuto() {
+		return s.Places(ctx)
+	}
+	papers := s.Clone()
+	papers.DefaultProjection = usualProjection
+	return papers.Places(work.Observe(ctx, work.Observer{}))
+}
+
+func (s *Session) locate(ctx context.Context, key string) (Place, error) {
 	if owner, name, qualified := strings.Cut(key, "."); qualified {
 		return s.locateIn(ctx, owner, name)
 	}
@@ -111,7 +139,7 @@ func (s *Session) locateIn(ctx context.Context, owner, name string) (Place, erro
 	if !ok {
 		return Place{}, setting.Unknown("setting of "+o.Name, name, specs.Names())
 	}
-	return Place{o, spec}, nil
+	return Place{Object: o, Spec: spec}, nil
 }
 
 // Lookup returns the named object, or for a stage's name the current one, having let it follow its inputs.
@@ -135,6 +163,10 @@ func (s *Session) Set(ctx context.Context, p Place, text string) error {
 	value, err := p.Spec.Parse(text)
 	if err != nil {
 		return err
+	}
+	if p.papers && s.leftToAuto() && slices.Contains([]string{usualProjection, "2pknn"}, p.Object.Step.Method) {
+		s.DefaultProjection = usualProjection
+		work.Note(ctx, "%s is a setting of %s, so fit kcca and its tagger take the place of auto", p.Spec.Name, p.Object.Step.Method)
 	}
 	return s.Revise(ctx, p.Object.ID, func(step *pipeline.Step) { step.Settings = step.Settings.With(p.Spec.Name, value) })
 }

@@ -135,7 +135,7 @@ func (m measure) among(ctx context.Context, rows []int, advance func(int)) (*lin
 func (m measure) kept(ctx context.Context, queries dataset.Batch, values *linalg.Matrix, references dataset.Batch,
 ) (*linalg.Matrix, error) {
 	b := block{queries.Key.With(references.Key, m.key), queries.Rows, references.Rows}
-	if queries.Len()*references.Len() > keptDistances/4 {
+	if references.Key == "" || queries.Len()*references.Len() > keptDistances/4 {
 		b.key = ""
 	}
 	return cache.Memo(ctx, b.key, func() (*linalg.Matrix, error) {
