@@ -27,21 +27,23 @@ const exportFormats = "Tables go to .csv, .json, .jsonl, .xlsx, .md or .tex; " +
 func init() {
 	Builtins.Add(Command{
 		Info: about("export", "write a table, a matrix, photos, the graph, a folder's tags or a script to a file",
-			setting.Bool("p", false, "scores: give each word's probability too"), replaceSpec),
+			setting.Bool("p", false, "scores: give each word's probability too"), replaceSpec, guessesSpec, sidecarSpec),
 		Group: Data,
 		Usage: "WHAT [OF…] FILE", MinArgs: 2, MaxArgs: Any, TakesPaths: true,
 		Help: "WHAT is results, a name, a command whose last table is wanted, features, projection, graph, scores [OBJECT|RESULT], " +
 			"tags FOLDER [OBJECT], which takes annotate's settings and means min=auto unless n is given, " +
 			"labels, for the dataset's own tags as load reads them back, " +
-			"gallery, for the last photos shown, or script. " + exportFormats + ".",
+			"gallery, for the last photos shown, or script. " + exportFormats + ". " +
+			"xmp IMAGE… [OBJECT] takes no file: it adds each photo's tags, and the guesses of export tags, to its sidecar.",
 		Examples: []string{
 			"eval; export results table.tex", "sweep m=2,4; export sweep s.csv", "export features f.npz", "export scores s.mat",
 			"annotate 1 2; export gallery g.pdf", "export labels labels.csv",
 			"export graph g.graphml", "export tags ./holiday tags.csv n=3", "export script again.egsh",
+			"export xmp ./holiday",
 		},
 		Takes: func(c *Call) []string {
 			all := append(c.Session.Names(),
-				"results", "features", "projection", "graph", "scores", "tags", "labels", "gallery", "script")
+				"results", "features", "projection", "graph", "scores", "tags", "labels", "xmp", "gallery", "script")
 			for _, kept := range c.Session.Tables {
 				all = append(all, kept.Verb)
 			}
@@ -53,6 +55,12 @@ func init() {
 }
 
 func exportFile(ctx context.Context, c *Call) (*result.Result, error) {
+	if c.Args[0] == "xmp" && !slices.Contains(c.Session.Names(), "xmp") {
+		return c.exportSidecars(ctx, c.Args[1:])
+	}
+	if c.Given(guessesSpec.Name) || c.Given(sidecarSpec.Name) {
+		return nil, errors.New("only export xmp takes guesses and sidecar")
+	}
 	path := c.Args[len(c.Args)-1]
 	if err := checkFolder(path); err != nil {
 		return nil, err

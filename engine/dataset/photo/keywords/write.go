@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/beevik/etree"
+
+	"egsh/engine/format"
 )
 
 // An Update is what a sidecar is to gain.
@@ -75,8 +77,9 @@ func (u Update) Apply(sidecar []byte) ([]byte, error) {
 // plain keeps a word from being read as a path.
 func plain(word string) string { return strings.ReplaceAll(word, "|", "¦") }
 
+// hasFold reports whether a word is among some keywords, as a dataset would spell them.
 func hasFold(words []string, word string) bool {
-	return slices.ContainsFunc(words, func(held string) bool { return strings.EqualFold(held, word) })
+	return slices.ContainsFunc(words, func(held string) bool { return format.Word(held) == format.Word(word) })
 }
 
 func guessesIn(paths []Path) (words []string) {

@@ -1,0 +1,113 @@
+package copies
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"egsh/engine/linalg"
+	"egsh/engine/neighbour"
+	"egsh/engine/work"
+)
+
+// A Pair is two rows that are near copies, with A below B.
+type Pair struct {
+	A, B int
+	// Ratio is their distance over the distance from them to their tenth neighbours.
+	Ratio float64
+}
+
+// Near finds, among some rows of a feature, those that are far closer to each
+// other than to the rest: crops, edits, or frames of a burst. A pair counts if
+// its ratio is at most limit, and is one that chance would not give.
+//
+// Among points in m dimensions, each of the k nearest is within a ratio r of the
+// kth with probability rᵐ. The estimate of m is Levina and Bickel's (NIPS 2004),
+// as the median over the rows. Columns of unlike units need to be standardised.
+func Near(ctx context.Context, values *linalg.Matrix, rows []int, standardise bool, limit float64) ([]Pair, error) {
+	const neighbours, fewest, chancePairs = 10, 4, 0.1
+	k := min(neighbours, len(rows)-1)
+	if k < fewest {
+		return nil, nil
+	}
+	points := neighbour.PointsOf(sketch(ctx, values, rows, standardise))
+	source, err := neighbour.Among(ctx, "", points, points)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := neighbour.Queries{Source: source, Excluded: neighbour.Themselves(len(rows))}.Graph(ctx, k, false)
+	if err != nil {
+		return nil, err
+	}
+	length := func(n neighbour.Neighbour) float64 { return float64(neighbour.Euclidean(n.Distance)) }
+	reach, dimensions := make([]float64, len(rows)), make([]float64, len(rows))
+	for i, list := range graph.Lists {
+		if len(list) < k {
+			continue
+		}
+		reach[i] = length(list[k-1])
+		logs := 0.0
+		for _, n := range list[1 : k-1] { // Without the nearest, which may be a copy.
+			logs += math.Log(max(reach[i], tiny) / max(length(n), tiny))
+		}
+		dimensions[i] = float64(k-3) / max(logs, tiny)
+	}
+	slices.Sort(dimensions)
+	limit = min(limit, math.Pow(chancePairs/float64(k*len(rows)), 1/dimensions[len(rows)/2]))
+	var pairs []Pair
+	for i, list := range graph.Lists {
+		for _, n := range list {
+			j := int(n.Index)
+			if ratio := length(n) / min(reach[i], reach[j]); i < j && ratio <= limit {
+				pairs = append(pairs, Pair{rows[i], rows[j], ratio})
+			}
+		}
+	}
+	return pairs, ctx.Err()
+}
+
+const tiny = 1e-6
+
+// sketch returns the rows centred, with at most a few hundred columns. Each
+// column is added to one of those with a random sign, which keeps distances
+// (Weinberger et al., ICML 2009). Histograms are compared by their square roots.
+func sketch(ctx context.Context, values *linalg.Matrix, rows []int, standardise bool) *linalg.Matrix {
+	const mostColumns, sampled = 384, 1000
+	mean, square := make([]float64, values.Cols), make([]float64, values.Cols)
+	count, rooted := min(len(rows), sampled), !standardise
+	sample := func(i int) []float32 { return values.Row(rows[i*len(rows)/count]) }
+	for i := range count {
+		rooted = rooted && slices.Min(sample(i)) >= 0
+	}
+	mapped := func(v float32) float64 {
+		if rooted {
+			return math.Sqrt(float64(max(v, 0)))
+		}
+		return float64(v)
+	}
+	for i := range count {
+		for col, v := range sample(i) {
+			mean[col] += mapped(v) / float64(count)
+			square[col] += mapped(v) * mapped(v) / float64(count)
+		}
+	}
+	weights, signs := make([]float64, values.Cols), rand.NewPCG(1, 1)
+	for col := range weights {
+		weights[col] = float64(signs.Uint64()&2) - 1
+		if variance := square[col] - mean[col]*mean[col]; standardise && variance > tiny*tiny*square[col] {
+			weights[col] /= math.Sqrt(variance)
+		}
+	}
+	out := linalg.NewMatrix(len(rows), min(values.Cols, mostColumns))
+	places := rand.New(signs).Perm(values.Cols)
+	work.Blocks(ctx, len(rows), 256, func(from, to int) {
+		for i := from; i < to; i++ {
+			point := out.Row(i)
+			for col, v := range values.Row(rows[i]) {
+				point[places[col]%len(point)] += float32(weights[col] * (mapped(v) - mean[col]))
+			}
+		}
+	})
+	return out
+}
