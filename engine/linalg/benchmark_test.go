@@ -23,7 +23,8 @@ func benchmarkGemm[T Float](b *testing.B) {
 	for _, n := range []int{64, 371, 2000} {
 		x, y, c := noise[T](1, n, n), noise[T](2, n, n), New[T](n, n)
 		for i, form := range []string{"ab", "aTb", "abT"} {
-			benchmarkFlops(b, fmt.Sprint(form, "/", n), 2*n*n*n, func(b *testing.B) { Gemm(b.Context(), i == 1, i == 2, 1, x, y, 0, c) })
+			benchmarkFlops(b, fmt.Sprint(form, "/", n), 2*n*n*n,
+				func(b *testing.B) { Gemm(b.Context(), i == 1, i == 2, 1, x, y, 0, c) })
 		}
 	}
 }
@@ -37,7 +38,8 @@ func BenchmarkPacked(b *testing.B) {
 	packed := PackT(b.Context(), noise[float32](1, corelRows, 100))
 	for _, rows := range []int{1, 256} {
 		a, out := noise[float32](2, rows, packed.Cols), NewMatrix(rows, packed.Rows)
-		benchmarkFlops(b, fmt.Sprint(rows), 2*rows*packed.Rows*packed.Cols, func(b *testing.B) { packed.MulT(b.Context(), a, out) })
+		benchmarkFlops(b, fmt.Sprint(rows), 2*rows*packed.Rows*packed.Cols,
+			func(b *testing.B) { packed.MulT(b.Context(), a, out) })
 	}
 }
 

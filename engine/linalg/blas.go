@@ -4,28 +4,28 @@ import (
 	"context"
 
 	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas32"
-	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/blas/gonum"
 )
 
-func init() {
-	blas64.Use(tunedBLAS{})
-	blas32.Use(tunedBLAS{})
-}
+// BLAS gives gonum's mat and LAPACK this package's products and solves, once a
+// program passes it to blas64.Use and blas32.Use.
+type BLAS struct{ gonum.Implementation }
 
-// tunedBLAS gives gonum's mat and LAPACK this package's products and solves.
-type tunedBLAS struct{ gonum.Implementation }
-
-func (tunedBLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
+// Dgemm sets c to alpha·a·b + beta·c.
+func (BLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64,
+	a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
 	gemm(alpha, operand(tA, m, k, a, lda), operand(tB, k, n, b, ldb), beta, operand(blas.NoTrans, m, n, c, ldc), whole)
 }
 
-func (tunedBLAS) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
+// Sgemm is Dgemm for float32.
+func (BLAS) Sgemm(tA, tB blas.Transpose, m, n, k int, alpha float32,
+	a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
 	gemm(alpha, operand(tA, m, k, a, lda), operand(tB, k, n, b, ldb), beta, operand(blas.NoTrans, m, n, c, ldc), whole)
 }
 
-func (tunedBLAS) Dsyrk(uplo blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
+// Dsyrk sets a triangle of c to that of alpha·a·aᵀ + beta·c.
+func (BLAS) Dsyrk(uplo blas.Uplo, tA blas.Transpose, n, k int, alpha float64,
+	a []float64, lda int, beta float64, c []float64, ldc int) {
 	left, part := operand(tA, n, k, a, lda), lowerTriangle
 	if uplo == blas.Upper {
 		part = upperTriangle
@@ -33,7 +33,9 @@ func (tunedBLAS) Dsyrk(uplo blas.Uplo, tA blas.Transpose, n, k int, alpha float6
 	gemm(alpha, left, left.t(), beta, operand(blas.NoTrans, n, n, c, ldc), part)
 }
 
-func (impl tunedBLAS) Dtrsm(side blas.Side, uplo blas.Uplo, tA blas.Transpose, diag blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
+// Dtrsm solves a triangular system for alpha·b, in place.
+func (impl BLAS) Dtrsm(side blas.Side, uplo blas.Uplo, tA blas.Transpose, diag blas.Diag, m, n int, alpha float64,
+	a []float64, lda int, b []float64, ldb int) {
 	if diag == blas.Unit || alpha == 0 || min(m, n) < triangleLeaf/4 { // rare, or not worth inverting the leaves
 		impl.Implementation.Dtrsm(side, uplo, tA, diag, m, n, alpha, a, lda, b, ldb)
 		return

@@ -19,7 +19,7 @@ const (
 
 	histogramBins  = 128     // bins of a panel kept in L1: 32 KiB (rounding)
 	leastSegment   = 64      // terms worth a call of a histogram kernel (rounding)
-	histogramBlock = 64      // queries that share one pass over a panel; equal to its width, so that both meet the diagonal together
+	histogramBlock = 64      // queries in one pass over a panel: its width, so both meet the diagonal together
 	bandTerms      = 1 << 22 // compressed terms held at once: 32 MiB
 
 	rotationBatch = 1 << 15 // plane rotations applied in one pass: 512 KiB

@@ -25,7 +25,8 @@ type sweep struct {
 // newBasis multiplies out the reflections that tridiagonalise left.
 func newBasis(ctx context.Context, reflectors *Dense[float64]) *basis {
 	n := reflectors.Rows
-	b := &basis{panels: make([][]float64, ceilDiv(n, basisCols)), rotations: make([]simd.Rotation, 0, max(n, min(n*n, rotationBatch)))}
+	b := &basis{panels: make([][]float64, ceilDiv(n, basisCols)),
+		rotations: make([]simd.Rotation, 0, max(n, min(n*n, rotationBatch)))}
 	work.Blocks(ctx, n, basisCols, func(from, to int) {
 		panel, along := aligned[float64](n*basisCols), aligned[float64](basisCols)
 		for i := from; i < to; i++ {

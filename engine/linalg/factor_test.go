@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/mat"
@@ -85,7 +84,10 @@ func checkCholesky[T Float](t *testing.T, n int, tolerance float64) {
 // A smooth kernel with a tiny ridge is the hard case for solving by inverted leaves.
 func TestIllConditionedSolveHasASmallResidual(t *testing.T) {
 	ctx := t.Context()
-	a := fill[float64](300, func(i, j int) float64 { return math.Exp(-float64((i-j)*(i-j))/2000) + 1e-9*identity(i, j) })
+	a := fill[float64](
+		300,
+		func(i, j int) float64 { return math.Exp(-float64((i-j)*(i-j))/2000) + 1e-9*identity(i, j) },
+	)
 	l, b := a.Clone(), Mul(ctx, a, noise[float64](1, 300, 3))
 	if err := Cholesky(ctx, l); err != nil {
 		t.Fatal(err)
@@ -149,8 +151,14 @@ func TestEigenSym(t *testing.T) {
 		"identity": fill[float64](40, identity),
 		"ones":     fill[float64](70, func(_, _ int) float64 { return 1 }),
 		"hilbert":  fill[float64](60, func(i, j int) float64 { return 1 / float64(i+j+1) }),
-		"graded":   fill[float64](50, func(i, j int) float64 { return math.Pow(1e-4, float64(i+j)) * math.Cos(float64(i*j)) }),
-		"rising":   fill[float64](50, func(i, j int) float64 { return math.Pow(1e-4, float64(98-i-j)) * math.Cos(float64(i*j)) }),
+		"graded": fill[float64](
+			50,
+			func(i, j int) float64 { return math.Pow(1e-4, float64(i+j)) * math.Cos(float64(i*j)) },
+		),
+		"rising": fill[float64](
+			50,
+			func(i, j int) float64 { return math.Pow(1e-4, float64(98-i-j)) * math.Cos(float64(i*j)) },
+		),
 		"huge":     fill[float64](33, func(i, j int) float64 { return 1e200 * math.Sin(float64(i*j)) }),
 		"low rank": Gram(ctx, noise[float64](1, 9, 90)),
 		"full":     Gram(ctx, noise[float64](1, 300, 200)),
@@ -180,28 +188,29 @@ func TestEigenSym(t *testing.T) {
 
 func TestBLASMatchesGonum(t *testing.T) {
 	const side, m, n, k = 300, 290, 45, 37
-	if _, ok := blas64.Implementation().(tunedBLAS); !ok || blas32.Implementation() != blas.Float32(tunedBLAS{}) {
-		t.Fatal("gonum does not use the tuned BLAS")
-	}
 	random := noise[float64](1, side, side)
 	a := fill[float64](side, func(i, j int) float64 { return random.At(i, j)/40 + 2*identity(i, j) }).Data
 	compare := func(name string, call func(impl blas.Float64, c []float64)) {
 		got, want := random.Clone(), random.Clone()
-		call(tunedBLAS{}, got.Data)
+		call(BLAS{}, got.Data)
 		call(gonum.Implementation{}, want.Data)
 		assertNear(t, name, got, want, 1e-12)
 	}
 	transposes := []blas.Transpose{blas.NoTrans, blas.Trans}
 	for _, tA := range transposes {
 		for _, tB := range transposes {
-			compare("Dgemm", func(impl blas.Float64, c []float64) { impl.Dgemm(tA, tB, m, n, k, 2, a, side, a[7:], side, 3, c, side) })
+			compare("Dgemm", func(impl blas.Float64, c []float64) {
+				impl.Dgemm(tA, tB, m, n, k, 2, a, side, a[7:], side, 3, c, side)
+			})
 			single, got, want := Convert[float32](random).Data, NewMatrix(m, n), NewMatrix(m, n)
-			tunedBLAS{}.Sgemm(tA, tB, m, n, k, 2, single, side, single[7:], side, 0, got.Data, n)
+			BLAS{}.Sgemm(tA, tB, m, n, k, 2, single, side, single[7:], side, 0, got.Data, n)
 			gonum.Implementation{}.Sgemm(tA, tB, m, n, k, 2, single, side, single[7:], side, 0, want.Data, n)
 			assertNear(t, "Sgemm", got, want, 1e-4)
 		}
 		for _, uplo := range []blas.Uplo{blas.Lower, blas.Upper} {
-			compare("Dsyrk", func(impl blas.Float64, c []float64) { impl.Dsyrk(uplo, tA, m, k, 2, a, side, 3, c, side) })
+			compare("Dsyrk", func(impl blas.Float64, c []float64) {
+				impl.Dsyrk(uplo, tA, m, k, 2, a, side, 3, c, side)
+			})
 			compare("left Dtrsm", func(impl blas.Float64, c []float64) {
 				impl.Dtrsm(blas.Left, uplo, tA, blas.NonUnit, m, n, 2, a, side, c, side)
 			})
@@ -213,6 +222,11 @@ func TestBLASMatchesGonum(t *testing.T) {
 }
 
 func TestLAPACKOnTheTunedBLAS(t *testing.T) {
+	if _, swapped := blas64.Implementation().(BLAS); swapped {
+		t.Fatal("importing the package changed gonum's BLAS")
+	}
+	defer blas64.Use(blas64.Implementation())
+	blas64.Use(BLAS{})
 	const n = 200
 	a := Gram(t.Context(), noise[float64](1, 2*n, n))
 	var (
@@ -220,7 +234,8 @@ func TestLAPACKOnTheTunedBLAS(t *testing.T) {
 		byLU       mat.Dense
 		byCholesky mat.SymDense
 	)
-	if !factor.Factorize(mat.NewSymDense(n, a.Data)) || factor.InverseTo(&byCholesky) != nil || byLU.Inverse(mat.NewDense(n, n, a.Data)) != nil {
+	if !factor.Factorize(mat.NewSymDense(n, a.Data)) || factor.InverseTo(&byCholesky) != nil ||
+		byLU.Inverse(mat.NewDense(n, n, a.Data)) != nil {
 		t.Fatal("gonum could not invert the matrix")
 	}
 	for _, inverse := range []mat.Matrix{&byLU, &byCholesky} {

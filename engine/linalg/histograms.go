@@ -23,7 +23,8 @@ type Histograms struct {
 func PackHistograms(ctx context.Context, rows *Matrix, measure Measure) *Histograms {
 	h := &Histograms{rows.Rows, rows.Cols, measure, make([]histogramPanel, ceilDiv(rows.Rows, simd.PanelWidth))}
 	work.Blocks(ctx, rows.Rows, simd.PanelWidth, func(from, to int) {
-		h.panels[from/simd.PanelWidth] = measure.packPanel(rows.RowRange(from, to), aligned[float32](rows.Cols*simd.PanelWidth))
+		panel := aligned[float32](rows.Cols * simd.PanelWidth)
+		h.panels[from/simd.PanelWidth] = measure.packPanel(rows.RowRange(from, to), panel)
 	})
 	return h
 }
@@ -39,7 +40,8 @@ func (h *Histograms) Distances(ctx context.Context, queries *Matrix) *Matrix {
 	out := NewMatrix(queries.Rows, h.Rows)
 	h.measure.eachBand(ctx, queries, func(band []queryBlock, _ int) {
 		work.For(ctx, len(h.panels), func(i int) {
-			h.measure.sweep(ctx, band, h.panels[i], func(query int) []float32 { return out.Row(query)[i*simd.PanelWidth:] })
+			h.measure.sweep(ctx, band, h.panels[i],
+				func(query int) []float32 { return out.Row(query)[i*simd.PanelWidth:] })
 		})
 	})
 	return out
@@ -51,7 +53,8 @@ func HistogramDistances(ctx context.Context, queries, rows *Matrix, measure Meas
 	out := NewMatrix(queries.Rows, rows.Rows)
 	measure.eachBand(ctx, queries, func(band []queryBlock, _ int) {
 		work.Blocks(ctx, rows.Rows, simd.PanelWidth, func(from, to int) {
-			measure.packAndSweep(ctx, band, rows.RowRange(from, to), func(query int) []float32 { return out.Row(query)[from:] })
+			measure.packAndSweep(ctx, band, rows.RowRange(from, to),
+				func(query int) []float32 { return out.Row(query)[from:] })
 		})
 	})
 	return out
@@ -70,7 +73,8 @@ func HistogramPairs(ctx context.Context, rows *Matrix, measure Measure, out *Sym
 	measure.eachBand(ctx, rows, func(band []queryBlock, end int) {
 		work.Blocks(ctx, end, simd.PanelWidth, func(from, to int) {
 			below := band[max(0, from-band[0].first)/histogramBlock:]
-			measure.packAndSweep(ctx, below, rows.RowRange(from, to), func(query int) []float32 { return out.Row(query)[from:] })
+			measure.packAndSweep(ctx, below, rows.RowRange(from, to),
+				func(query int) []float32 { return out.Row(query)[from:] })
 			if advance == nil {
 				return
 			}

@@ -53,7 +53,8 @@ func TestHistogramDistances(t *testing.T) {
 		for _, measure := range []Measure{ChiSquared, Intersection} {
 			want := distancesByDefinition(queries, rows, measure)
 			onEachPath(t, func(t *testing.T) {
-				got, packed := HistogramDistances(t.Context(), queries, rows, measure), PackHistograms(t.Context(), rows, measure)
+				got := HistogramDistances(t.Context(), queries, rows, measure)
+				packed := PackHistograms(t.Context(), rows, measure)
 				assertNear(t, "HistogramDistances", got, want, 1.5e-6)
 				assertNear(t, "Distances", packed.Distances(t.Context(), queries), got, 0)
 				assertNear(t, "one query", packed.Distances(t.Context(), queries.RowRange(5, 6)), got.RowRange(5, 6), 0)

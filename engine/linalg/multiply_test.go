@@ -68,7 +68,8 @@ func TestGemm(t *testing.T) {
 }
 
 func checkGemm[T Float](t *rapid.T, tolerance float64) {
-	m, n, k := rapid.IntRange(0, 60).Draw(t, "m"), rapid.IntRange(0, 530).Draw(t, "n"), rapid.IntRange(0, 530).Draw(t, "k")
+	m := rapid.IntRange(0, 60).Draw(t, "m")
+	n, k := rapid.IntRange(0, 530).Draw(t, "n"), rapid.IntRange(0, 530).Draw(t, "k")
 	transA, transB := rapid.Bool().Draw(t, "transA"), rapid.Bool().Draw(t, "transB")
 	factor := rapid.SampledFrom([]T{1, 0, -0.5})
 	alpha, beta := factor.Draw(t, "alpha"), factor.Draw(t, "beta")

@@ -152,7 +152,8 @@ func (p *product[T]) tile(at block, a *view[T], panel, edge []T, overwrite bool)
 	}
 	cols, aRow, aCol := at.right-at.left, a.index(1, 0), a.index(0, 1)
 	if min(firstTo-firstFrom, lastTo-lastFrom) == simd.TileCols[T](cols) {
-		simd.Tile(a.rows, cols, a.cols, p.alpha, a.data, aRow, aCol, panel, p.c.data[p.c.index(at.top, at.left):], p.c.stride, overwrite)
+		simd.Tile(a.rows, cols, a.cols, p.alpha, a.data, aRow, aCol, panel,
+			p.c.data[p.c.index(at.top, at.left):], p.c.stride, overwrite)
 		return
 	}
 	width := simd.PanelCols[T]()

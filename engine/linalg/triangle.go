@@ -98,7 +98,8 @@ func (t triangle[T]) halve(b view[T], unit int) (first, second triangle[T], b1 v
 		from1, to1, from2, to2 = from2, to2, from1, to1
 	}
 	b1 = b.slice(from1, to1, 0, b.cols)
-	update = product[T]{alpha: -1, a: t.slice(from2, to2, from1, to1), b: b1, beta: 1, c: b.slice(from2, to2, 0, b.cols)}
+	update = product[T]{alpha: -1, a: t.slice(from2, to2, from1, to1), b: b1,
+		beta: 1, c: b.slice(from2, to2, 0, b.cols)}
 	return t.part(from1, to1), t.part(from2, to2), b1, update
 }
 

@@ -22,7 +22,8 @@ func testTile[T Float](t *testing.T, random *rand.Rand, tolerance float64) {
 		if random.IntN(2) == 0 {
 			aRow, aCol = 1, rows
 		}
-		a, panel, c := normals[T](random, rows*depth), normals[T](random, depth*PanelCols[T]()), normals[T](random, (rows+1)*cRow)
+		a, panel := normals[T](random, rows*depth), normals[T](random, depth*PanelCols[T]())
+		c := normals[T](random, (rows+1)*cRow)
 		got, overwrite := slices.Clone(c), random.IntN(2) == 0
 		Tile(rows, cols, depth, -0.5, a, aRow, aCol, panel, got, cRow, overwrite)
 		for at := range c {
@@ -66,7 +67,8 @@ func testCopies[T Float](t *testing.T, random *rand.Rand) {
 
 func TestRotate(t *testing.T) {
 	onEachPath(t, func(t *testing.T, random *rand.Rand) {
-		got, rotations := normals[float64](random, 5*PanelCols[float64]()), []Rotation{{0.6, 0.8}, {0, -1}, {-0.28, 0.96}}
+		got := normals[float64](random, 5*PanelCols[float64]())
+		rotations := []Rotation{{0.6, 0.8}, {0, -1}, {-0.28, 0.96}}
 		want := slices.Clone(got)
 		Rotate(got, rotations)
 		rotatePortable(want, rotations)

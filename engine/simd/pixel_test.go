@@ -77,11 +77,13 @@ func TestYCbCrToRGB(t *testing.T) {
 	onEachPath(t, func(t *testing.T, random *rand.Rand) {
 		for n := range 200 {
 			for shift := range 2 {
-				y, cb, cr := plane(random, n, 256), plane(random, (n+shift)>>shift, 256), plane(random, (n+shift)>>shift, 256)
+				y := plane(random, n, 256)
+				cb, cr := plane(random, (n+shift)>>shift, 256), plane(random, (n+shift)>>shift, 256)
 				r, g, b := make([]uint8, n), make([]uint8, n), make([]uint8, n)
 				YCbCrToRGB(r, g, b, y, cb, cr, shift == 1)
 				for i := range y {
-					if wantR, wantG, wantB := color.YCbCrToRGB(y[i], cb[i>>shift], cr[i>>shift]); r[i] != wantR || g[i] != wantG || b[i] != wantB {
+					wantR, wantG, wantB := color.YCbCrToRGB(y[i], cb[i>>shift], cr[i>>shift])
+					if r[i] != wantR || g[i] != wantG || b[i] != wantB {
 						t.Fatalf("pixel %d of %d is wrong at chroma shift %d", i, n, shift)
 					}
 				}

@@ -63,7 +63,8 @@ func rowsPortable[T Float](depth int, alpha T, a *T, aRow, aCol int, panel, c *T
 
 func rowPortable[T Float](depth int, alpha T, a *T, _, aCol int, panel, c *T, _ int, overwrite bool) {
 	width, stride := lineCols[T](), PanelCols[T]()
-	left, right, out := unsafe.Slice(a, (depth-1)*aCol+1), unsafe.Slice(panel, (depth-1)*stride+width), unsafe.Slice(c, width)
+	left, right := unsafe.Slice(a, (depth-1)*aCol+1), unsafe.Slice(panel, (depth-1)*stride+width)
+	out := unsafe.Slice(c, width)
 	if overwrite {
 		clear(out)
 	}

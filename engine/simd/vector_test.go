@@ -61,12 +61,15 @@ func TestElementwise(t *testing.T) {
 		run  func(dst, x []float32)
 		want func(dst, x float64) float64
 	}{
-		"Axpy":        {func(dst, x []float32) { Axpy(3, x, dst) }, func(dst, x float64) float64 { return dst + 3*x }},
-		"Scale":       {func(dst, _ []float32) { Scale(3, dst) }, func(dst, _ float64) float64 { return 3 * dst }},
-		"Sqrt":        {Sqrt, func(_, x float64) float64 { return math.Sqrt(x) }},
-		"AddExp":      {func(dst, x []float32) { AddExp(dst, x, -2, 3) }, func(dst, x float64) float64 { return dst + 3*math.Exp(-2*x) }},
-		"Remainders":  {func(dst, x []float32) { Remainders(dst, dst, x, 1, 2) }, func(dst, x float64) float64 { return max(0, float64(float32(1+dst))-2*x) }},
-		"Reciprocals": {func(dst, _ []float32) { Reciprocals(dst, 3) }, func(dst, _ float64) float64 { return 3 / dst }},
+		"Axpy":  {func(dst, x []float32) { Axpy(3, x, dst) }, func(dst, x float64) float64 { return dst + 3*x }},
+		"Scale": {func(dst, _ []float32) { Scale(3, dst) }, func(dst, _ float64) float64 { return 3 * dst }},
+		"Sqrt":  {Sqrt, func(_, x float64) float64 { return math.Sqrt(x) }},
+		"AddExp": {func(dst, x []float32) { AddExp(dst, x, -2, 3) },
+			func(dst, x float64) float64 { return dst + 3*math.Exp(-2*x) }},
+		"Remainders": {func(dst, x []float32) { Remainders(dst, dst, x, 1, 2) },
+			func(dst, x float64) float64 { return max(0, float64(float32(1+dst))-2*x) }},
+		"Reciprocals": {func(dst, _ []float32) { Reciprocals(dst, 3) },
+			func(dst, _ float64) float64 { return 3 / dst }},
 	}
 	onEachPath(t, func(t *testing.T, random *rand.Rand) {
 		before, x := make([]float32, 150), make([]float32, 150)

@@ -21,7 +21,8 @@ func (s isa) reciprocals() {
 // group makes of four terms' values and the bins that they meet.
 func (s isa) overTerms(name string, group func(values []vector, bins []Mem) vector) {
 	begin(name+s.name, "func(totals *[64]float32, panel []float32, terms []Term)")
-	totals, panel, terms, sums := Mem{Base: integer("totals")}, start("panel"), start("terms"), s.zeros(panelBytes/s.bytes)
+	totals, panel, terms := Mem{Base: integer("totals")}, start("panel"), start("terms")
+	sums := s.zeros(panelBytes / s.bytes)
 	countDown("group", length("terms"), termGroup, func() {
 		values, bins := make([]vector, termGroup), make([]Mem, termGroup)
 		for i := range termGroup {

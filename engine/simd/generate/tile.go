@@ -48,8 +48,8 @@ func (r sixRows) skip(bytes, n int) {
 // vectors, ten loads feed 24 multiply-adds, and the panel can stream from L2.
 func (s isa) tile(p precision, name string, rows, width int) {
 	const unroll, panelAhead = 4, 6 * panelBytes
-	begin(fmt.Sprintf("%s%dx%s%s", name, rows, "F"+p.bits, s.name),
-		p.signature("func(depth int, alpha %[1]s, a *%[1]s, aRow, aCol int, panel, c *%[1]s, cRow int, overwrite bool)"))
+	begin(fmt.Sprintf("%s%dx%s%s", name, rows, "F"+p.bits, s.name), p.signature(
+		"func(depth int, alpha %[1]s, a *%[1]s, aRow, aCol int, panel, c *%[1]s, cRow int, overwrite bool)"))
 	depth, aCol, panel := integer("depth"), p.stride("aCol"), Mem{Base: integer("panel")}
 	a, c := newSixRows(integer("a"), p.stride("aRow")), newSixRows(integer("c"), p.stride("cRow"))
 	nextA := newSixRows(sum(sum(a.top, a.stride, 4), a.stride, 2), a.stride)
@@ -110,7 +110,8 @@ func (s isa) tile(p precision, name string, rows, width int) {
 
 // copyRows moves a cache line at a time; the last of a row overlaps the one before.
 func copyRows(p precision) {
-	begin("copyRows"+p.bits+avx2.name, p.signature("func(dst []%[1]s, dstStride int, src []%[1]s, srcStride, rows, cols int)"))
+	begin("copyRows"+p.bits+avx2.name,
+		p.signature("func(dst []%[1]s, dstStride int, src []%[1]s, srcStride, rows, cols int)"))
 	dst, dstStride, src, srcStride := start("dst"), p.stride("dstStride"), start("src"), p.stride("srcStride")
 	last, at := p.stride("cols"), GP64()
 	SUBQ(U8(lineBytes), last)
