@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"egsh/commands/result"
+	"egsh/engine/dataset"
 	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/pipeline"
@@ -16,10 +18,13 @@ import (
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("explain", "show which neighbours and links gave a word its score", setting.Int("n", 8, 1, 1e6, "the most rows to list")), Group: Questions,
-		Usage: "IMAGE [WORD] [OBJECT]", MinArgs: 1, MaxArgs: 3, TakesPaths: true,
-		Help: "With no word, it explains the image's first tag. Shares are percentages of the votes, or of the walk's visits. " +
-			"For the walk, each neighbour has a row for the link that carried most, and one for the rest of its links.",
+		Info: about("explain", "show which neighbours, links and parts of a photo gave a word its score",
+			setting.Int("n", 8, 1, 1e6, "the most rows to list")),
+		Group: Questions, Usage: "IMAGE [WORD] [OBJECT]", MinArgs: 1, MaxArgs: 3, TakesPaths: true,
+		Help: "With no word, it explains the image's first tag. " +
+			"Shares are percentages of the votes, or of the walk's visits. " +
+			"For the walk, each neighbour has a row for the link that carried most, and one for the rest of its links. " +
+			"With dino among the features, the photo is also lit where the evidence for the word is.",
 		Examples: []string{"explain 42 sky"},
 		Takes:    wordsAndNames, Run: explain,
 	})
@@ -56,15 +61,38 @@ func explain(ctx context.Context, c *Call) (*result.Result, error) {
 	if word < 0 {
 		word = int(ranking[0])
 	}
+	score, rank := scores.At(0, word), slices.Index(ranking, int32(word))+1
 	reasons, err := model.Explain(ctx, image.query(), word)
-	if err != nil {
+	unexplained := errors.Is(err, tagger.ErrNoExplanation)
+	if err != nil && !unexplained {
 		return nil, err
 	}
+	evidence := evidenceFor(ctx, chain, image, word)
+	if unexplained && evidence == nil {
+		return nil, err
+	}
+
+	var strips []result.Strip
+	t := result.NewTable("image", "word", "score:%.3g", "rank").Add(image.ID, d.Words[word], score, rank)
+	if !unexplained {
+		t, strips = listReasons(d, image, word, reasons, c.Settings.Int("n"))
+		t.Title = fmt.Sprintf("%s in %s: score %.3g, rank %d %s", d.Words[word], image.ID, score, rank, batchMark(chain))
+	}
+	if evidence != nil {
+		t.Caption = strings.TrimSpace(t.Caption + " " + whereInWords(d.Words[word], evidence))
+		strips = slices.Insert(strips, 0, whereStrip(image, d.Words[word], evidence))
+	}
+	return illustrated(t, strips...), nil
+}
+
+// listReasons lists and shows the strongest reasons for a word, up to a limit.
+func listReasons(
+	d *dataset.Dataset, image subject, word int, reasons []tagger.Reason, limit int,
+) (*result.Table, []result.Strip) {
 	t := result.NewTable("-image", "-word", "neighbour", "distance:%.3f", "through", "share:%.1f", "tags")
-	t.Title = fmt.Sprintf("%s in %s: score %.3g, rank %d %s", d.Words[word], image.ID, scores.At(0, word), slices.Index(ranking, int32(word))+1, batchMark(chain))
 	slices.SortStableFunc(reasons, func(a, b tagger.Reason) int { return cmp.Compare(b.Amount, a.Amount) })
 	var total, rest float64
-	shown := min(len(reasons), c.Settings.Int("n"))
+	shown := min(len(reasons), limit)
 	for i, r := range reasons {
 		if total += r.Amount; i >= shown {
 			rest += r.Amount
@@ -78,12 +106,13 @@ func explain(ctx context.Context, c *Call) (*result.Result, error) {
 		} else if r.Image >= 0 {
 			through = "image " + d.TrainImage(r.Image).ID
 		}
-		t.Add(image.ID, d.Words[word], d.TrainImage(int(r.Index)).ID, r.Distance, through, 100*r.Amount/total, wordsOf(d, model.Input.Tags[r.Index]))
+		t.Add(image.ID, d.Words[word], d.TrainImage(int(r.Index)).ID, r.Distance, through, 100*r.Amount/total,
+			wordsOf(d, d.Tags[d.Train[r.Index]]))
 	}
 	if len(reasons) == 0 {
 		t.Caption = "No neighbour gave this word anything."
 	} else if shown < len(reasons) {
 		t.Add(image.ID, d.Words[word], nil, nil, fmt.Sprintf("%d more", len(reasons)-shown), 100*rest/total)
 	}
-	return illustrated(t, reasonStrip(d, image, word, reasons, shown, total)), nil
+	return t, []result.Strip{reasonStrip(d, image, word, reasons, shown, total)}
 }

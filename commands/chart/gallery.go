@@ -51,7 +51,7 @@ func NewGallery(ctx context.Context, from result.Gallery) (*Gallery, error) {
 			row := photoRow{strip.Label, tiles, make([]image.Image, len(tiles))}
 			err := work.Try(ctx, len(tiles), func(i int) error {
 				var p photo.Photo
-				if err := tiles[i].Image.Decode(&p, photoPixels); err != nil {
+				if err := tiles[i].Draw(&p, photoPixels); err != nil {
 					return err
 				}
 				row.photos[i] = p.Image()

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"egsh/engine/dataset"
+	"egsh/engine/linalg"
 )
 
 // A Gallery is rows of photos with their tags. A photo is decoded only by a renderer that shows it.
@@ -24,6 +25,8 @@ type Tile struct {
 	Image   dataset.Image
 	Caption string
 	Tags    []Tag
+	// Light, unless nil, shades the photo. It is a grid over all of it, from 0 (dark) to 1 (as it is).
+	Light *linalg.Matrix
 }
 
 // A Tag is a word under a photo.

@@ -17,7 +17,6 @@ import (
 	"sync"
 
 	"egsh/commands/result"
-	"egsh/engine/dataset"
 	"egsh/engine/dataset/photo"
 )
 
@@ -164,7 +163,7 @@ func galleryOf(ctx context.Context, gallery result.Gallery) galleryView {
 				return view
 			}
 			picture := pictureView{Caption: tile.Caption}
-			picture.URL, picture.Problem = thumbnail(tile.Image, &pixels)
+			picture.URL, picture.Problem = thumbnail(tile, &pixels)
 			for _, tag := range tile.Tags {
 				picture.Tags = append(picture.Tags, cellView{
 					Text: marks[tag.Mark].Text + tag.Word, Class: marks[tag.Mark].Class,
@@ -178,12 +177,12 @@ func galleryOf(ctx context.Context, gallery result.Gallery) galleryView {
 }
 
 // thumbnail returns a picture, or why there is none: one lost photo must not cost the whole page.
-func thumbnail(image dataset.Image, pixels *photo.Photo) (url template.URL, problem string) {
-	if image.Hash == "" {
+func thumbnail(tile result.Tile, pixels *photo.Photo) (url template.URL, problem string) {
+	if tile.Image.Hash == "" {
 		return "", "no photo"
 	}
 	var out bytes.Buffer
-	err := image.Decode(pixels, thumbnailSize)
+	err := tile.Draw(pixels, thumbnailSize)
 	if err == nil {
 		err = jpeg.Encode(&out, pixels.Image(), &jpeg.Options{Quality: thumbnailGrade})
 	}

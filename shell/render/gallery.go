@@ -109,7 +109,7 @@ func (s Screen) thumbnails(tiles []result.Tile, columns int) []*image.RGBA {
 	pictures, cell := make([]*image.RGBA, len(tiles)), s.cell()
 	work.For(context.Background(), len(tiles), func(i int) {
 		var p photo.Photo
-		if tiles[i].Image.Thumbnail(&p, 2*columns*cell.X) == nil {
+		if tiles[i].Draw(&p, 2*columns*cell.X) == nil {
 			pictures[i] = s.scaled(p.Image(), columns, max(1, columns*cell.X/cell.Y))
 		}
 	})
