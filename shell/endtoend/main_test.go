@@ -36,7 +36,7 @@ var root, _ = filepath.Abs(filepath.Join("..", ".."))
 func TestTranscripts(t *testing.T) {
 	data := os.Getenv("EGSH_DATA")
 	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join(root, "testdata"), RequireExplicitExec: true,
+		Dir: filepath.Join(root, "testdata"), RequireExplicitExec: true, Cmds: fixtures(t),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			env.Setenv("EGSH_CACHE", filepath.Join(env.WorkDir, ".cache"))

@@ -62,9 +62,9 @@ func characters() (texts []string) {
 
 func TestIDsMatchPython(t *testing.T) {
 	const limit, unavailable = 77, 3
-	python := os.Getenv("EGSH_PYTHON")
+	python := os.Getenv("EGSH_TORCH_PYTHON")
 	if python == "" {
-		t.Skip("needs EGSH_PYTHON to name a Python with transformers and open_clip_torch")
+		t.Skip("needs EGSH_TORCH_PYTHON to name a Python with transformers and open_clip_torch")
 	}
 	texts := slices.Concat(awkward, scrambled(3000))
 	if *everyCharacter {
