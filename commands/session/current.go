@@ -32,6 +32,7 @@ func (s *Session) Current(ctx context.Context, last pipeline.Stage) (Chain, erro
 	chain.Objects[pipeline.Dataset] = *s.ByID(input)
 	chain.Steps[pipeline.Dataset] = s.ByID(input).Step
 	var defaulted []string
+	suggestNetwork := false
 	for _, stage := range stages {
 		step, err := s.StepOf(stage)
 		if err != nil {
@@ -44,12 +45,18 @@ func (s *Session) Current(ctx context.Context, last pipeline.Stage) (Chain, erro
 		o := s.ByID(id)
 		if s.Chosen[stage] == 0 && s.announced[stage] != id {
 			defaulted = append(defaulted, describeDefault(*o))
+			if stage == pipeline.Features {
+				suggestNetwork = s.announced[stage] == 0 && describesRealPhotos(data)
+			}
 		}
 		o.Input, o.Step, s.announced[stage] = input, step, id
 		chain.Objects[stage], chain.Steps[stage], input = *o, step, id
 	}
 	if defaulted != nil {
 		work.Note(ctx, "by default: %s", strings.Join(defaulted, ", "))
+	}
+	if suggestNetwork {
+		work.Note(ctx, "extract dino usually tags photos far better; it downloads 88 MB once")
 	}
 	chain.Pipeline = chain.WithVocabulary()
 	return chain, nil
@@ -129,7 +136,7 @@ func (s *Session) Choose(ctx context.Context, name string, stage pipeline.Stage,
 	if err != nil {
 		return Chain{}, err
 	}
-	if step, err = s.Methods.Complete(stage, step, data); err != nil {
+	if step, err = s.Methods.Settle(ctx, stage, step, data); err != nil {
 		return Chain{}, err
 	}
 	s.dropFixedTagger()

@@ -1,9 +1,11 @@
 package session
 
 import (
+	"context"
 	"slices"
 	"strings"
 
+	"egsh/engine/dataset"
 	"egsh/engine/pipeline"
 )
 
@@ -49,4 +51,17 @@ func (s *Session) Extraction(names ...string) pipeline.Step {
 		}
 	}
 	return step
+}
+
+// describesRealPhotos reports whether a dataset's default features are extracted from photos' files.
+func describesRealPhotos(d *dataset.Dataset) bool {
+	return len(d.Features) == 0 && d.HasPhotos() && d.Images[0].Path != ""
+}
+
+// settleWeights fixes the weights of a features object whose settings have changed.
+func (s *Session) settleWeights(ctx context.Context, o *Object) (err error) {
+	if o.Step.Weights != nil {
+		o.Step, err = s.Methods.Settle(ctx, o.Stage, o.Step, s.ByID(o.Input).Data)
+	}
+	return err
 }

@@ -180,7 +180,7 @@ func (s *Session) Revise(ctx context.Context, id int, change func(*pipeline.Step
 	o := s.ByID(id)
 	change(&o.Step)
 	if o.Defaulted = false; stage != pipeline.Dataset {
-		return nil
+		return s.settleWeights(ctx, o)
 	}
 	return s.rebuild(ctx, id)
 }
