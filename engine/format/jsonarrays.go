@@ -35,6 +35,12 @@ func isVector(m Member) bool {
 	return m.IsListOf(numberStarts) || m.IsListOf("[") && len(m.Members()) == 1 // as a batch of one is saved
 }
 
+// areVectors allows for a few that are not, so that they are reported.
+func areVectors(values []Member) bool {
+	sample := values[:min(len(values), 100)]
+	return 2*len(slices.DeleteFunc(slices.Clone(sample), isVector)) < len(sample)
+}
+
 func arraysWithin(value Member, depth int) []Array {
 	inside := value.Members()
 	switch {
@@ -67,7 +73,7 @@ func isKeyed(inside []Member, depth int) bool {
 		vectors := len(slices.DeleteFunc(slices.Clone(fields), func(m Member) bool { return !isVector(m) }))
 		return vectors > 0 && vectors < len(inside) && !IsInteger(fields[0].Key)
 	}
-	return !slices.ContainsFunc(inside, func(m Member) bool { return !isVector(m) }) ||
+	return areVectors(inside) ||
 		depth > 0 && first.Value[0] == '"' && IsInteger(first.Key) // a column, as pandas saves it
 }
 
@@ -75,7 +81,7 @@ func isKeyed(inside []Member, depth int) bool {
 func arraysOf(name string, rows []Member, depth int) []Array {
 	first := rows[0]
 	switch {
-	case isVector(first):
+	case areVectors(rows):
 		return []Array{vectorArray(cmp.Or(name, "values"), rows)}
 	case first.IsList() || depth > maxNesting:
 		return nil

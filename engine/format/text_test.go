@@ -42,6 +42,8 @@ var matrixFiles = map[string]string{
 	",sky,path\na,0.5,-2\nb,3,400\n":                   "[a b] [sky path] [0.5 -2 3 400]",
 	"1,0.5,-2\n":                                       "[1] [] [0.5 -2]",
 	"a,1,2,3\nb,1,NA,\n":                               "[a b] [] [1 2 3 1 NaN NaN]",
+	"id,v\na,\"[0.5, -2]\"\nb,[3. 400.]\n":             "[a b] [] [0.5 -2 3 400]",
+	"a\t1 2 3 4\nb\t5,6,7,8\n":                         "[a b] [] [1 2 3 4 5 6 7 8]",
 	"a,1,2\nb,1,2,3\n":                                 "line 2 has 4 cells",
 	"a,1,2\nb,1,two\n":                                 `line 2, column 3: "two" is not a number`,
 	"a\t0.5\t1\nb\t1,200\t1\n":                         "not clear what the marks",
@@ -73,6 +75,7 @@ const arffHeader = `% a comment
 func TestParseARFF(t *testing.T) {
 	for rows, want := range map[string]string{
 		"1, 2.5, 'big dog', x % why\n{1 ?, 3 \"y z\"}\n": "toy: -C 1|it's red|[1 2.5 1 0 0 NaN 0 0]|[x y z]",
+		"1,2,cat,'5%',{3}%}\n{1 4} % {2}\n{}, {2}\n":     "[1 2 0 0 0 4 0 0 0 0 0 0]|[5%  ]",
 		"1,2.5,cat\n":   "line 8: it has 3 values for 4 attributes",
 		"1,2.5,cow,x\n": `kind is "cow"`,
 		"{4 1}\n":       "from 0 to 3",

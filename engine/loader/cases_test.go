@@ -33,15 +33,7 @@ func eachCase(t *testing.T, archive string, check func(t *testing.T, name string
 	if err != nil {
 		t.Fatal(err)
 	}
-	cases := map[string]map[string]string{}
-	for _, file := range read.Files {
-		name, path, _ := strings.Cut(file.Name, "/")
-		if cases[name] == nil {
-			cases[name] = map[string]string{}
-		}
-		cases[name][path] = string(file.Data)
-	}
-	for name, files := range cases {
+	for name, files := range casesIn(read) {
 		t.Run(name, func(t *testing.T) {
 			script := files["script"]
 			delete(files, "script")
@@ -60,6 +52,18 @@ func eachCase(t *testing.T, archive string, check func(t *testing.T, name string
 			check(t, name, r)
 		})
 	}
+}
+
+func casesIn(archive *txtar.Archive) map[string]map[string]string {
+	cases := map[string]map[string]string{}
+	for _, file := range archive.Files {
+		name, path, _ := strings.Cut(file.Name, "/")
+		if cases[name] == nil {
+			cases[name] = map[string]string{}
+		}
+		cases[name][path] = string(file.Data)
+	}
+	return cases
 }
 
 func addPhotos(files map[string]string, script string) {

@@ -11,6 +11,7 @@ import (
 	"egsh/engine/dataset/photo"
 	"egsh/engine/format/tagfile"
 	"egsh/engine/loader/layout"
+	"egsh/engine/method/setting"
 	"egsh/engine/work"
 )
 
@@ -23,9 +24,9 @@ const (
 
 // readFolder reads a folder of photos. A tag file stands for the folder that holds it.
 func readFolder(ctx context.Context, where string, o *options) (*draft, error) {
-	tags := []string{where}
+	tags, isFile := []string{where}, !isFolder(where)
 	switch {
-	case isFolder(where):
+	case !isFile:
 		tags = o.texts("tags")
 	case photo.HasExtension(where):
 		return nil, fmt.Errorf("%s is one photo, and a dataset needs many; load its folder, or annotate it", where)
@@ -38,7 +39,10 @@ func readFolder(ctx context.Context, where string, o *options) (*draft, error) {
 		where = filepath.Dir(where)
 	}
 	d, others, err := listPhotos(ctx, where)
-	if err != nil {
+	if errors.Is(err, errNoPhotos) && isFile {
+		return nil, fmt.Errorf("%s is not a dataset: it may be a tag file, but its folder holds no photos; "+
+			"load the photos' folder with tags=%s", tags[0], setting.Quote(tags[0]))
+	} else if err != nil {
 		return nil, err
 	}
 	d.name, d.minCount = baseName(where), 1
@@ -71,6 +75,9 @@ func (d *draft) tagFolder(ctx context.Context, root string, others, tags []strin
 	if err == nil {
 		d.tagPhotos(ctx, set, root)
 		d.description = fmt.Sprintf("photos tagged by %s (%s)", strings.Join(tags, " and "), set.Kind)
+		if !d.hasTags() {
+			work.Note(ctx, "there are no tags in %s, so every photo is untagged", strings.Join(tags, " or "))
+		}
 	}
 	return err
 }

@@ -101,7 +101,8 @@ func (d *draft) tagPhotos(ctx context.Context, set *layout.Set, root string) {
 	}
 	d.mergeCopies(func(it *item) string { return path.Base(it.files[0]) })
 	listings, bad := d.tag(ctx, set, root)
-	byFolders := !slices.ContainsFunc(set.Files, (*tagfile.File).HasTags) && set.Files[0].Path != "" && !d.fixedSplit
+	byFolders := d.hasClasses() && set.Kind == tagfile.ListOfImages &&
+		!slices.ContainsFunc(set.Files, (*tagfile.File).HasTags)
 	var order []int
 	isListed, listed := make([]bool, len(d.items)), map[string]bool{}
 	for _, l := range listings {

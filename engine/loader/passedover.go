@@ -77,8 +77,8 @@ func (d *draft) tagByFoldersOrAsk(ctx context.Context, s layout.Source, o *optio
 	}
 	noteUnread(ctx, append(paths, unread...))
 	if !s.HasClasses {
-		if d.areFoldersDates() {
-			work.Note(ctx, "the folders are named for dates or by a camera, so are not classes, unless tags=%s", classFolders)
+		if slices.ContainsFunc(d.items, func(it item) bool { return len(it.folders) > 0 }) {
+			work.Note(ctx, "the folders do not look like classes; tags=%s takes their names for tags", classFolders)
 		}
 		d.leaveUntagged()
 		return nil

@@ -35,6 +35,8 @@ func Photos(ctx context.Context, where string) (photos []dataset.Image, bad []er
 	return photos, bad, nil
 }
 
+var errNoPhotos = errors.New("holds no photos")
+
 // listPhotos hashes one photo or those under a folder, and also names the files that are not photos.
 func listPhotos(ctx context.Context, where string) (d *draft, others []string, err error) {
 	d = &draft{unchecked: true}
@@ -61,7 +63,7 @@ func listPhotos(ctx context.Context, where string) (d *draft, others []string, e
 		return nil, nil, err
 	}
 	if len(d.items) == 0 {
-		err = fmt.Errorf("%s holds no photos", where)
+		err = fmt.Errorf("%s %w", where, errNoPhotos)
 		if len(others) > 0 {
 			err = fmt.Errorf("%w; if the data is in one of its files (%s), name that file", err, examples(others))
 		}

@@ -25,7 +25,7 @@ func TestRealDataLoadsOrSaysWhy(t *testing.T) {
 		"mulan/flags-train.arff":                        "129 65 7 43",
 		"mulan/genbase-train.arff":                      "463 199 27 1847",
 		"mulan/medical-train.arff":                      "333 645 45 1449",
-		"mulan/flags.xml":                               "holds no photos",
+		"mulan/flags.xml":                               "is not a dataset",
 		"mat":                                           "name that file",
 		"mat/corel5k.mat":                               "4000 1000 374 499",
 		"mat/tagprop_corel5k.mat":                       "NN (100×4500), Y (260×4500); name the features with x=",

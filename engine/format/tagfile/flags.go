@@ -159,7 +159,7 @@ func readFlags(file *File, grid flagGrid, o Options) error {
 			counts[marks[i]]++
 		}
 	}
-	isUnknown, graded := unknownMarks(file, counts), 0
+	isUnknown, strays := unknownMarks(file, counts), 0
 	for row := range file.Entries {
 		entry := &file.Entries[row]
 		for col := 0; col < len(grid.words) && entry.Checked; col++ {
@@ -171,11 +171,15 @@ func readFlags(file *File, grid flagGrid, o Options) error {
 			case m == other:
 				cell := grid.cell(row, col)
 				entry.Problem = cmp.Or(entry.Problem, fmt.Errorf("column %s has %q where it needs 0 or 1", word, cell))
-				if isNumber(cell) {
-					if graded++; graded > 1 {
-						return fmt.Errorf("%w: %s has %s for %s; say from what value a word is present, "+
-							"as with min_confidence=0.5", ErrGraded, entry.Where, cell, word)
-					}
+				if !o.IsImage(entry.Image) { // such as a row of totals
+					break
+				}
+				if strays++; strays > 1 && isNumber(cell) {
+					return fmt.Errorf("%w: %s has %s for %s; say from what value a word is present, "+
+						"as with min_confidence=0.5", ErrGraded, entry.Where, cell, word)
+				} else if strays > 1 && 20*strays > len(file.Entries) { // Too many to pass over as slips.
+					return fmt.Errorf("%s: %w, as others do; correct them, or name the columns with tag_column=",
+						entry.Where, entry.Problem)
 				}
 			}
 		}

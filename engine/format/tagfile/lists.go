@@ -48,7 +48,7 @@ func (e *Entry) grade(cell string, o Options) error {
 	grades, tags := []string{cell}, e.Tags
 	if !isGrade(cell) {
 		if grades = format.ListItems(cell); len(grades) != len(tags) {
-			return fmt.Errorf("it has %d confidences for %d tags", len(grades), len(tags))
+			return fmt.Errorf("%.40q is not a confidence for each of its %d tags", cell, len(tags))
 		}
 	}
 	e.Tags = nil
@@ -57,6 +57,8 @@ func (e *Entry) grade(cell string, o Options) error {
 		switch m := markOf(grade, o.MinConfidence); {
 		case m == one, m == blank:
 			e.Tags = append(e.Tags, tag)
+		case m == other && !isNumber(grade):
+			return fmt.Errorf("the confidence %.40q is not a number", grade)
 		case m == other:
 			return fmt.Errorf("%w, here by %s; say from what confidence a tag counts, as with min_confidence=0.5",
 				ErrGraded, grade)
@@ -118,6 +120,8 @@ func splitCell(cell, mark string) ([]string, error) {
 			return nil, fmt.Errorf("%.60s is not a list of tags; write them as [\"sky\", \"sea\"]", cell)
 		}
 		return tags, nil
+	case strings.HasPrefix(cell, `{"`) && strings.Contains(cell, `":`):
+		return nil, fmt.Errorf("%.60s is not valid JSON", cell)
 	case isBracketed(cell) && listsOnly(format.IsInteger)(cell): // as NumPy prints numbers
 		return format.ListItems(cell), nil
 	case isBracketed(cell): // as Python prints a list

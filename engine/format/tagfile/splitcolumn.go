@@ -67,10 +67,11 @@ func (t *table) holdsSides(col, image int) bool {
 }
 
 // readSides gives each entry the side that its cell names, or stands for.
-func (t *table) readSides(file *File, col int) error {
+func (t *table) readSides(file *File, col int, o Options) error {
 	counts := map[string]int{}
-	for _, r := range t.rows {
-		if cell := r.Cell(col); !isSideless(cell) {
+	for i, r := range t.rows {
+		cell, image := r.Cell(col), file.Entries[i].Image
+		if isTotal := isNumber(cell) && !looksLikeImage(image) && !o.IsImage(image); !isSideless(cell) && !isTotal {
 			counts[sideCode(cell)]++
 		}
 	}

@@ -13,6 +13,9 @@ import (
 // sampleRows are enough to tell a file's delimiter, and what each column holds.
 const sampleRows = 1000
 
+// ListOfImages is the Kind of a file that has no place for tags.
+const ListOfImages = "a list of images"
+
 // A table is the data of a tag file, whatever its syntax.
 type table struct {
 	name   string   // of its file, without the extension
@@ -102,7 +105,7 @@ func (t *table) read(o Options) (*File, error) {
 	}
 	file := t.entries(image)
 	if split >= 0 {
-		if err := t.readSides(file, split); err != nil {
+		if err := t.readSides(file, split, o); err != nil {
 			return nil, err
 		}
 	}
@@ -127,7 +130,7 @@ func (t *table) read(o Options) (*File, error) {
 func (t *table) readTags(file *File, chosen choice, o Options) error {
 	switch {
 	case len(chosen.columns) == 0:
-		file.Kind = "a list of images"
+		file.Kind = ListOfImages
 		return nil
 	case chosen.areFlags && o.Separator != "":
 		return errors.New("tag_separator has no effect on a file with a column for each word; leave it out")

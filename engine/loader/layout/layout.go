@@ -74,8 +74,10 @@ func Gather(ctx context.Context, s Source) (*Set, error) {
 // for sides, each lists the images of its word.
 func Of(files []*tagfile.File) *Set {
 	set := &Set{Files: files}
-	if len(files) > 0 {
-		set.Kind = files[0].Kind
+	for _, file := range files {
+		if set.Kind == "" || set.Kind == tagfile.ListOfImages {
+			set.Kind = file.Kind
+		}
 	}
 	isOther := func(file *tagfile.File) bool {
 		return file.HasTags() || tagfile.SideNamed(tagfile.WordOfFile(file.Path)) != tagfile.NoSide ||

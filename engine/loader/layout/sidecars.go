@@ -42,7 +42,7 @@ func (s *Source) add(file *tagfile.File, name string, entry tagfile.Entry) {
 var labelMeStart = regexp.MustCompile(`"shapes"\s*:\s*\[`)
 
 func readLabelMe(ctx context.Context, s *Source) (*Set, error) {
-	paths := s.sidecars(".json")
+	paths := s.sidecars(ctx, ".json")
 	if paths == nil || !opensWith(labelMeStart)(paths[0]) {
 		return nil, nil
 	}
@@ -52,7 +52,7 @@ func readLabelMe(ctx context.Context, s *Source) (*Set, error) {
 
 // readTextSidecars reads a.txt or a.jpg.txt for each photo.
 func readTextSidecars(ctx context.Context, s *Source) (*Set, error) {
-	paths := s.sidecars(".txt")
+	paths := s.sidecars(ctx, ".txt")
 	contents, err := readAll(ctx, paths, s.readText)
 	if paths == nil || err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func readTextSidecars(ctx context.Context, s *Source) (*Set, error) {
 
 // readKeywordSidecars reads XMP sidecars that are kept apart from their photos.
 func readKeywordSidecars(ctx context.Context, s *Source) (*Set, error) {
-	paths := s.sidecars(".xmp")
+	paths := s.sidecars(ctx, ".xmp")
 	found, err := readAll(ctx, paths, keywords.InFile)
 	if paths == nil || err != nil {
 		return nil, err

@@ -100,6 +100,8 @@ func (s *Source) photosFor(name string) (best []string) {
 		for folder := range strings.SplitSeq(path.Dir(candidate), "/") {
 			if fit--; slices.Contains(folders, folder) {
 				fit += 100
+			} else if strings.EqualFold(folder, "images") { // and not masks
+				fit += 10
 			}
 		}
 		if best == nil || fit > most {
@@ -135,12 +137,19 @@ func (s *Source) nameOf(file string) string {
 	return strings.TrimSuffix(s.within(file), filepath.Ext(file))
 }
 
-// sidecars returns the files with an extension that are named after photos.
-func (s *Source) sidecars(extension string) []string {
-	files := keep(s.Files, func(file string) bool {
+// namedAfterPhotos returns the files with an extension that each belong to a photo.
+func (s *Source) namedAfterPhotos(extension string) []string {
+	return keep(s.Files, func(file string) bool {
 		return strings.EqualFold(filepath.Ext(file), extension) && s.photosFor(s.nameOf(file)) != nil
 	})
-	if s.HasClasses && 2*len(files) < len(s.Photos) {
+}
+
+// sidecars is namedAfterPhotos, unless they are too few to take the place of class folders.
+func (s *Source) sidecars(ctx context.Context, extension string) []string {
+	files := s.namedAfterPhotos(extension)
+	if s.HasClasses && files != nil && 2*len(files) < len(s.Photos) {
+		work.Note(ctx, "only %d of %d photos have a %s file, so these are not read; tags=**/*%[3]s reads them",
+			len(files), len(s.Photos), extension)
 		return nil
 	}
 	return files

@@ -16,6 +16,7 @@ var (
 	vocList       = regexp.MustCompile(`(?i)(^|/)ImageSets/(Main/)?[^/]+\.txt$`)
 	vocAnnotation = regexp.MustCompile(`(?i)(^|/)Annotations/.*\.xml$`)
 	vocStart      = regexp.MustCompile(`<annotation[\s>]`)
+	vocPhotos     = regexp.MustCompile(`(?i)(^|/)JPEGImages/`)
 	vocMasks      = regexp.MustCompile(`(?i)(^|/)Segmentation(Class|Object)[^/]*/`)
 	vocLine       = regexp.MustCompile(`^(.*?)(?:\s+(-?1|0))?$`)
 )
@@ -34,8 +35,12 @@ func readVOC(ctx context.Context, whole *Source) (*Set, error) {
 		return nil, nil
 	}
 	s := *whole
-	s.byStem, s.Photos = nil, keep(s.Photos, func(photo string) bool { return !vocMasks.MatchString(photo) })
-	annotations := s.sidecars(".xml")
+	isMask := vocMasks.MatchString
+	if slices.ContainsFunc(s.Photos, vocPhotos.MatchString) {
+		isMask = func(photo string) bool { return !vocPhotos.MatchString(photo) }
+	}
+	s.byStem, s.Photos = nil, keep(s.Photos, func(photo string) bool { return !isMask(photo) })
+	annotations := s.sidecars(ctx, ".xml")
 	if !s.HasClasses || paths != nil {
 		annotations = append(annotations, s.matching(vocAnnotation)...)
 	}
@@ -52,7 +57,7 @@ func readVOC(ctx context.Context, whole *Source) (*Set, error) {
 	if err := lists.complete(ctx, &s, annotations); err != nil || !lists.HasTags() {
 		return nil, err
 	}
-	return &Set{Kind: tagfile.VOC, Files: []*tagfile.File{&lists.File}, Published: true, IsMask: vocMasks.MatchString}, nil
+	return &Set{Kind: tagfile.VOC, Files: []*tagfile.File{&lists.File}, Published: true, IsMask: isMask}, nil
 }
 
 func (l *vocLists) entry(image, where string) *tagfile.Entry {

@@ -25,7 +25,7 @@ var (
 // readYOLO reads a file for each photo, whose lines are a class number and then a box, polygon or pose.
 // The classes are named, and the split is given, by Ultralytics' YAML file or by Darknet's lists.
 func readYOLO(ctx context.Context, s *Source) (*Set, error) {
-	labels := s.sidecars(".txt")
+	labels := s.namedAfterPhotos(".txt")
 	first := slices.IndexFunc(labels, opensWith(anyWord))
 	if first < 0 || !opensWith(yoloStart)(labels[first]) {
 		return nil, nil
