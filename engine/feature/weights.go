@@ -36,7 +36,7 @@ func (m Method) modelSetting(among []Method) string {
 // A folder gets its absolute path, and a model that is not in w, nor pinned, is read
 // and so downloaded. Where both networks are named, model goes to the one that it suits.
 func (w Weights) Resolve(ctx context.Context, methods []Method, s setting.Values) (setting.Values, Weights, error) {
-	if model := s.Text(modelSpec.Name); bothNetworks(methods) && w[model] == (Fingerprint{}) {
+	if model := s[modelSpec.Name]; bothNetworks(methods) && w[model] == (Fingerprint{}) {
 		if _, pinned := hub.Pinned(model); !pinned {
 			_, family, err := familyOf(ctx, model)
 			if err != nil {

@@ -105,3 +105,14 @@ func TestDefaultFeaturesOfPhotosTellOfDINOOnce(t *testing.T) {
 		t.Error("drawn scenes were taken for photos")
 	}
 }
+
+func TestSlurmExtractsWithANetwork(t *testing.T) {
+	s, model := onSlurm(t), t.TempDir()
+	if err := seeded.DINO(model, 1); err != nil {
+		t.Fatal(err)
+	}
+	script := fmt.Sprintf("load demo images=60; extract dino hsv model=%q patches=12 VIA; fit none; annotate 1", model)
+	if notes := s.matchesLocal(script, "tasks=3"); strings.Contains(notes, "extracted here") {
+		t.Errorf("the tasks left work undone: %s", notes)
+	}
+}
