@@ -8,37 +8,70 @@ import (
 
 // attention is the memory for one head's work on one sequence.
 type attention struct {
-	keys   simd.Weights[float32] // a row for each token
-	values simd.Weights[float32] // a column for each token
-	scores tokens                // a line for each key
+	floats floatHead
+	pairs  pairHead
+	scores tokens // a line for each key
 	shares [simd.PanelBlocks]simd.Line
 	mixed  tokens
 }
 
-// attend replaces each query q of a sequence by Σ softmax(q·k/√size)·v, over its keys k and values v.
-func (a *attention) attend(queries, keys, values tokens, sequence span, causal bool) {
-	n, size := sequence.len(), queries.Height
-	reshape(&a.keys, n, size, float32(math.Log2E/math.Sqrt(float64(size))))
-	keys.Tokens(sequence.from, sequence.to, a.keys.Cells, size)
-	reshape(&a.values, size, simd.BlocksFor(n)*simd.Lanes, 1)
-	values.Columns(sequence.from, sequence.to, a.values.Cells, a.values.Stride)
+// headProducts are the two products of attention, which take a panel of queries at a time.
+type headProducts interface {
+	// load takes in a sequence. Its scores are q·k times gain.
+	load(keys, values tokens, sequence span, gain float32)
+	// score gives scores a line for each key.
+	score(scores *tokens, queries tokens)
+	// mix sets out to the sums of the values, weighted by scores times shares.
+	mix(out, scores tokens, shares []simd.Line)
+}
 
+// products returns those in 16-bit integers, if rounding is allowed and they suit, and otherwise those in floats.
+func (a *attention) products(size int, mayRound bool) headProducts {
+	if mayRound && simd.FastPairs() && size%simd.Lanes == 0 {
+		return &a.pairs
+	}
+	return &a.floats
+}
+
+// attend replaces each query q of a sequence by Σ softmax(q·k/√size)·v, over its keys k and values v.
+func (a *attention) attend(head headProducts, queries, keys, values tokens, sequence span, causal bool) {
+	head.load(keys, values, sequence, float32(math.Log2E/math.Sqrt(float64(queries.Height))))
 	blocks := sequence.blocks()
 	for i := range blocks.panels() {
 		panel := blocks.panel(i)
-		own := span{sequence.from - panel.from*simd.Lanes, sequence.to - panel.from*simd.Lanes}
-		a.scores.Reset(panel.len(), n)
-		a.mixed.Reset(panel.len(), size)
-		simd.Multiply(a.scores, &a.keys, panel.of(queries), unscaled, false)
+		own := sequence.within(panel)
+		head.score(&a.scores, panel.of(queries))
 		for b := range panel.len() {
 			if causal {
 				hideLater(a.scores.Block(b), b*simd.Lanes-own.from)
 			}
 			simd.Softmax(a.scores.Block(b), &a.shares[b])
 		}
-		simd.Multiply(a.mixed, &a.values, a.scores, a.shares[:], false)
+		a.mixed.Reset(panel.len(), queries.Height)
+		head.mix(a.mixed, a.scores, a.shares[:])
 		copyTokens(panel.of(queries), a.mixed, own)
 	}
+}
+
+type floatHead struct {
+	keys   simd.Weights[float32] // a row for each token
+	values simd.Weights[float32] // a column for each token
+}
+
+func (h *floatHead) load(keys, values tokens, sequence span, gain float32) {
+	reshape(&h.keys, sequence.len(), keys.Height, gain)
+	keys.Tokens(sequence.from, sequence.to, h.keys.Cells, h.keys.Stride)
+	reshape(&h.values, values.Height, sequence.len(), 1)
+	values.Columns(sequence.from, sequence.to, h.values.Cells, h.values.Stride)
+}
+
+func (h *floatHead) score(scores *tokens, queries tokens) {
+	scores.Reset(queries.Count, h.keys.Rows)
+	simd.Multiply(*scores, &h.keys, queries, unscaled, false)
+}
+
+func (h *floatHead) mix(out, scores tokens, shares []simd.Line) {
+	simd.Multiply(out, &h.values, scores, shares, false)
 }
 
 // reshape gives w a new shape, unspecified cells, one gain and no bias.

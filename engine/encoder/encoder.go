@@ -67,6 +67,7 @@ type tower struct {
 	network    *transformer
 	projection *linear // CLIP's, into the space that its towers share
 	logitScale float32
+	savedBytes int64 // by rounding weights to 8 bits
 }
 
 // Width returns the length of an embedding.
@@ -79,4 +80,4 @@ func (t *tower) Family() Family { return t.info.Family }
 func (t *tower) LogitScale() float32 { return t.logitScale }
 
 // Bytes returns the memory that the weights take, at most.
-func (t *tower) Bytes() int64 { return t.weights.Bytes() }
+func (t *tower) Bytes() int64 { return t.weights.Bytes() - t.savedBytes }

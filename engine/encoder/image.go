@@ -8,6 +8,7 @@ import (
 	"egsh/engine/dataset/photo"
 	"egsh/engine/encoder/checkpoint"
 	"egsh/engine/linalg"
+	"egsh/engine/simd"
 )
 
 // An ImageTower embeds photos. It is safe for concurrent use.
@@ -48,14 +49,27 @@ func LoadImageTower(ctx context.Context, folder string, precision Precision) (*I
 		t.readCLIP(weights{Checkpoint: t.weights}, m.image)
 		t.preprocessing, err = readProcessor(folder, int(m.image.ImageSize))
 	}
-	if err = cmp.Or(t.weights.Err(), err, ctx.Err()); err != nil {
+	if err = cmp.Or(t.weights.Err(), err); err != nil {
+		return nil, err
+	}
+	if precision == Auto && simd.FastQuads() {
+		if eight, loss := t.quantised(ctx); loss <= greatestLoss {
+			t = eight
+		}
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
 // Bits returns the size of the numbers in the tower's products: 8 or 32.
-func (t *ImageTower) Bits() int { return 32 }
+func (t *ImageTower) Bits() int {
+	if t.network.layers[0].query.quads != nil {
+		return 8
+	}
+	return 32
+}
 
 // Embed sets out to a photo's embedding, on the calling goroutine.
 func (t *ImageTower) Embed(ctx context.Context, p *photo.Photo, patches int, out []float32) {
@@ -122,7 +136,9 @@ func (t *ImageTower) begin(ctx context.Context, parallel bool, photos []*photo.P
 			e.cut(s.pixels, p.sequences[i].from+e.leaders(), &s.resized, &t.preprocessing.levels)
 			e.place(p, p.sequences[i], t.grid(src, patches))
 		}
-		p.eachPanel(func(_ *scratch, panel span) { e.projection.add(panel.of(p.x), panel.of(s.pixels)) })
+		p.eachPanel(func(own *scratch, panel span) {
+			e.projection.add(panel.of(p.x), e.projection.take(&own.input, panel.of(s.pixels)))
+		})
 		do(p)
 	})
 }

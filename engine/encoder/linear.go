@@ -16,6 +16,7 @@ var unscaled = simd.AsLines(slices.Repeat([]float32{1}, simd.PanelBlocks*simd.La
 // linear is a layer y = W·x + b.
 type linear struct {
 	floats simd.Weights[float32]
+	quads  *simd.Weights[simd.Quad] // if not nil, they stand in for the floats
 }
 
 func (l *linear) outputs() int { return l.floats.Rows }
@@ -29,11 +30,38 @@ func (l *linear) scaleOutputs(scales []float32) {
 	}
 }
 
-// set sets a panel y to the layer's output.
-func (l *linear) set(y, x tokens) { simd.Multiply(y, &l.floats, x, unscaled, false) }
+// An input is a panel of tokens, made ready for linear layers.
+type input struct {
+	floats tokens
+	quads  simd.Blocks[simd.Quad]
+	steps  [simd.PanelBlocks]simd.Line
+}
 
-// add adds the layer's output to a panel y.
-func (l *linear) add(y, x tokens) { simd.Multiply(y, &l.floats, x, unscaled, true) }
+// take readies x for this layer and any like it, in the memory of in. It may spoil x.
+func (l *linear) take(in *input, x tokens) *input {
+	in.floats = x
+	if l.quads != nil {
+		in.quads.Reset(x.Count, x.Height/4)
+		for b := range x.Count {
+			simd.Quantise(in.quads.Block(b), &in.steps[b], x.Block(b))
+		}
+	}
+	return in
+}
+
+// set sets y to the layer's output.
+func (l *linear) set(y tokens, x *input) { l.multiply(y, x, false) }
+
+// add adds the layer's output to y.
+func (l *linear) add(y tokens, x *input) { l.multiply(y, x, true) }
+
+func (l *linear) multiply(y tokens, x *input, add bool) {
+	if l.quads != nil {
+		simd.Multiply(y, l.quads, x.quads, x.steps[:], add)
+	} else {
+		simd.Multiply(y, &l.floats, x.floats, unscaled, add)
+	}
+}
 
 // norm is a layer norm.
 type norm struct {

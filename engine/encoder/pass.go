@@ -22,6 +22,11 @@ func (s span) of(x tokens) tokens { return x.Run(s.from, s.to) }
 // blocks returns the blocks that a span of tokens touches.
 func (s span) blocks() span { return span{s.from / simd.Lanes, simd.BlocksFor(s.to)} }
 
+// within counts a span of tokens from the start of some blocks.
+func (s span) within(blocks span) span {
+	return span{s.from - blocks.from*simd.Lanes, s.to - blocks.from*simd.Lanes}
+}
+
 // panels returns the number of panels that a span of blocks is cut into.
 func (s span) panels() int { return (s.len() + simd.PanelBlocks - 1) / simd.PanelBlocks }
 
@@ -45,6 +50,7 @@ type pass struct {
 // scratch is what one goroutine needs for a piece of a pass.
 type scratch struct {
 	normed, hidden tokens
+	input          input
 	attention      attention
 }
 

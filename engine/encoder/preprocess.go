@@ -139,7 +139,7 @@ func (c processorConfig) preprocessing(input image.Point) (*preprocessing, error
 		return nil, fmt.Errorf("%w: resample is %d, not 2 (bilinear) or 3 (bicubic)", ErrArchitecture, c.Filter)
 	case !c.Resize, least.X < input.X, least.Y < input.Y,
 		c.Crop && c.CropSize.least() != input, !c.Crop && (keepsShape || least != input):
-		return nil, fmt.Errorf("its size and crop_size do not make the %d×%d pixels that the model takes", input.X, input.Y)
+		return nil, fmt.Errorf("its size and crop_size do not make the model's %d×%d pixels", input.X, input.Y)
 	case slices.Contains(c.Deviation[:], 0):
 		return nil, errors.New("image_std must be three numbers other than 0")
 	}

@@ -77,7 +77,8 @@ func (t *TextTower) check(ids []int32) error {
 	vocabulary := len(t.words) / t.network.width
 	for _, id := range ids {
 		if id < 0 || int(id) >= vocabulary {
-			return fmt.Errorf("token %d is not among the model's %d, so the tokenizer is another model's", id, vocabulary)
+			return fmt.Errorf("token %d is not among the model's %d, so the tokenizer is another model's",
+				id, vocabulary)
 		}
 	}
 	return nil

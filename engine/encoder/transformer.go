@@ -34,7 +34,7 @@ func (t *transformer) forward(p *pass) {
 // step runs one layer. Only attention mixes tokens, so the rest takes a panel at a time, which stays in the cache.
 func (t *transformer) step(l *layer, p *pass) {
 	p.eachPanel(func(s *scratch, panel span) {
-		x := l.branch(s, l.attentionNorm, panel.of(p.x))
+		x := l.query.take(&s.input, l.branch(s, l.attentionNorm, panel.of(p.x)))
 		l.query.set(panel.of(p.queries), x)
 		l.key.set(panel.of(p.keys), x)
 		l.value.set(panel.of(p.values), x)
@@ -42,15 +42,17 @@ func (t *transformer) step(l *layer, p *pass) {
 	p.each(t.heads, func(s *scratch, head int) {
 		size := t.width / t.heads
 		of := func(x tokens) tokens { return x.Features(head*size, (head+1)*size) }
+		products := s.attention.products(size, l.query.quads != nil)
 		for _, sequence := range p.sequences {
-			s.attention.attend(of(p.queries), of(p.keys), of(p.values), sequence, t.causal)
+			s.attention.attend(products, of(p.queries), of(p.keys), of(p.values), sequence, t.causal)
 		}
 	})
 	p.eachPanel(func(s *scratch, panel span) {
 		x := panel.of(p.x)
-		l.merge.add(x, panel.of(p.queries))
+		l.merge.add(x, l.merge.take(&s.input, panel.of(p.queries)))
 		l.join(l.attentionNorm, x)
-		l.down.add(x, l.expand(s, l.branch(s, l.mlpNorm, x)))
+		hidden := l.expand(s, l.branch(s, l.mlpNorm, x))
+		l.down.add(x, l.down.take(&s.input, hidden))
 		l.join(l.mlpNorm, x)
 	})
 }
@@ -75,7 +77,7 @@ func (l *layer) join(n *norm, x tokens) {
 // expand returns the hidden units of the MLP.
 func (l *layer) expand(s *scratch, x tokens) tokens {
 	s.hidden.Reset(x.Count, l.up.outputs())
-	l.up.set(s.hidden, x)
+	l.up.set(s.hidden, l.up.take(&s.input, x))
 	hidden := s.hidden.Features(0, l.down.inputs())
 	for b := range hidden.Count {
 		l.activate(hidden.Block(b))

@@ -21,14 +21,17 @@ func TestAgreesWithTransformers(t *testing.T) {
 		t.Skip("needs EGSH_TORCH_PYTHON to name a Python with torch and transformers, which will download two models")
 	}
 	folder := t.TempDir()
-	photos := []*photo.Photo{landscape(1, 192, 128), landscape(2, 333, 517), landscape(3, 31, 31), landscape(4, 700, 40)}
+	photos := []*photo.Photo{
+		landscape(1, 192, 128), landscape(2, 333, 517), landscape(3, 31, 31), landscape(4, 700, 40),
+	}
 	for i, p := range photos {
 		file := must(os.Create(filepath.Join(folder, fmt.Sprint(i, ".png"))))
 		if err := errors.Join(png.Encode(file, p.Image()), file.Close()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if output, err := exec.CommandContext(t.Context(), python, "testdata/reference.py", folder).CombinedOutput(); err != nil {
+	script := exec.CommandContext(t.Context(), python, "testdata/reference.py", folder)
+	if output, err := script.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	var cases []struct {

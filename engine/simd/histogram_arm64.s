@@ -10,8 +10,7 @@
 	DO(16); DO(17); DO(18); DO(19); DO(20); DO(21); DO(22); DO(23); \
 	DO(24); DO(25); DO(26); DO(27); DO(28); DO(29); DO(30); DO(31)
 
-// ZERO is VEOR, by register number.
-#define ZERO(sum) ENCODE(0x6e201c00, sum, sum, sum)
+#define ZERO(sum) EOR16(sum, sum, sum)
 
 #define NEXT_TERM(row, value) \
 	MOVWU.P 4(R2), row;        \

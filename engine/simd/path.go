@@ -9,7 +9,7 @@ package simd
 
 import "os"
 
-//go:generate go run -C generate . -pkg simd -out ../kernels_amd64.s -stubs ../kernels_amd64.go
+//go:generate go run -C generate . -pkg simd -out ../kernels_amd64.s -stubs ../kernels_amd64.go -neon ../network_arm64
 
 // kernels is one path. The exported wrappers check every length, so kernels do not.
 type kernels struct {
@@ -41,13 +41,22 @@ type kernels struct {
 
 // networkKernels are those that work on blocks of tokens.
 type networkKernels struct {
-	floatProduct func(p productArgs)
+	floatProduct, pairProduct, quadProduct func(p productArgs)
+	fastPairs, fastQuads                   bool
+	quadForm                               quadForm
 
 	layerNorm func(dst, x []Line, gain, shift []float32, perFeature, epsilon float32)
 	gelu      func(x []Line)
 	// swish takes the coefficients of the power of two in its denominator.
 	swish   func(x []Line, linear, cubic float32)
 	softmax func(x []Line, shares *Line)
+
+	hadamard func(x []Line)
+	// measure takes the reciprocals of the squares of its limits.
+	measure func(steps *Line, x []Line, perSingle, perNeighbours, perLength float32)
+	// toQuads adds 128 to each byte, and then flips the given bits.
+	toQuads func(dst [][Lanes]Quad, x []Line, evenSteps, oddSteps *Line, flip uint32)
+	toPairs func(dst [][Lanes]Pair, low, high []Line, steps *Line)
 }
 
 // typedKernels are those that exist in both precisions.
@@ -86,10 +95,16 @@ var portable = kernels{
 
 	networkKernels: networkKernels{
 		floatProduct: floatProductPortable,
+		pairProduct:  pairProductPortable,
+		quadProduct:  signedQuads.multiplyPortable,
 		layerNorm:    layerNormPortable,
 		gelu:         geluPortable,
 		swish:        swishPortable,
 		softmax:      softmaxPortable,
+		hadamard:     hadamardPortable,
+		measure:      measurePortable,
+		toQuads:      toQuadsPortable,
+		toPairs:      toPairsPortable,
 	},
 }
 

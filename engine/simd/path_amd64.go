@@ -8,7 +8,12 @@ func vectorPaths() []kernels {
 		return nil
 	}
 	if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasBMI2 {
-		return []kernels{avx512, avx2}
+		wide := avx512
+		if !x.HasAVX512VNNI { // AVX2's quads still outrun these floats, but its pairs do not
+			wide.pairProduct, wide.fastPairs = avx2.pairProduct, false
+			wide.quadProduct, wide.quadForm = avx2.quadProduct, avx2.quadForm
+		}
+		return []kernels{wide, avx2}
 	}
 	return []kernels{avx2}
 }
@@ -48,10 +53,19 @@ var avx512 = kernels{
 
 	networkKernels: networkKernels{
 		floatProduct: floatProductAVX512,
+		pairProduct:  pairProductAVX512,
+		quadProduct:  quadProductAVX512,
+		fastPairs:    true,
+		fastQuads:    true,
+		quadForm:     unsignedQuads,
 		layerNorm:    layerNormAVX512,
 		gelu:         geluAVX512,
 		swish:        swishAVX512,
 		softmax:      softmaxAVX512,
+		hadamard:     hadamardAVX512,
+		measure:      measureAVX512,
+		toQuads:      toQuadsAVX512,
+		toPairs:      toPairsAVX512,
 	},
 }
 
@@ -88,9 +102,18 @@ var avx2 = kernels{
 
 	networkKernels: networkKernels{
 		floatProduct: floatProductAVX2,
+		pairProduct:  pairProductAVX2,
+		quadProduct:  quadProductAVX2,
+		fastPairs:    true,
+		fastQuads:    true,
+		quadForm:     groupedQuads,
 		layerNorm:    layerNormAVX2,
 		gelu:         geluAVX2,
 		swish:        swishAVX2,
 		softmax:      softmaxAVX2,
+		hadamard:     hadamardAVX2,
+		measure:      measureAVX2,
+		toQuads:      toQuadsAVX2,
+		toPairs:      toPairsAVX2,
 	},
 }

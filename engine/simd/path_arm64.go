@@ -1,5 +1,7 @@
 package simd
 
+import "golang.org/x/sys/cpu"
+
 // Every arm64 processor has NEON. Kernels with no NEON form stay portable.
 func vectorPaths() []kernels {
 	neon := portable
@@ -7,6 +9,12 @@ func vectorPaths() []kernels {
 	neon.single.narrow = tileKernels[float32]{narrow6xF32NEON, narrow1xF32NEON}
 	neon.double.narrow = tileKernels[float64]{narrow6xF64NEON, narrow1xF64NEON}
 	neon.harmonic, neon.minima, neon.lbpRow = harmonicNEON, minimaNEON, lbpRowNEON
+	neon.layerNorm, neon.gelu, neon.swish, neon.softmax = layerNormNEON, geluNEON, swishNEON, softmaxNEON
+	neon.hadamard, neon.measure, neon.toQuads, neon.toPairs = hadamardNEON, measureNEON, toQuadsNEON, toPairsNEON
+	neon.floatProduct = tiled(floatRowsNEON, floatRowNEON) // NEON multiplies pairs no faster
+	if cpu.ARM64.HasASIMDDP {
+		neon.quadProduct, neon.fastQuads = tiled(quadRowsNEON, quadRowNEON), true
+	}
 	return []kernels{neon}
 }
 

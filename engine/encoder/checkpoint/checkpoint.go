@@ -118,7 +118,9 @@ func (c *Checkpoint) read(name string, shape []int) ([]float32, error) {
 	case safetensors.F16:
 		return decode(data, 2, func(b []byte) float32 { return float16.Frombits(order.Uint16(b)).Float32() }), nil
 	case safetensors.BF16:
-		return decode(data, 2, func(b []byte) float32 { return math.Float32frombits(uint32(order.Uint16(b)) << 16) }), nil
+		return decode(data, 2, func(b []byte) float32 {
+			return math.Float32frombits(uint32(order.Uint16(b)) << 16)
+		}), nil
 	case safetensors.F64:
 		return decode(data, 8, func(b []byte) float32 { return float32(math.Float64frombits(order.Uint64(b))) }), nil
 	}

@@ -41,7 +41,8 @@ func DINO(folder string, seed uint64) error {
 	}
 	m.norm("layernorm")
 	return m.write(folder,
-		sizes(object{"model_type": "dinov2", "mlp_ratio": Hidden / Width, "patch_size": patch, "image_size": patch * side}),
+		sizes(object{"model_type": "dinov2", "mlp_ratio": Hidden / Width,
+			"patch_size": patch, "image_size": patch * side}),
 		object{"image_processor_type": "BitImageProcessor"})
 }
 

@@ -12,11 +12,10 @@ type machine interface {
 	// address loads a pointer argument, or the start of a slice.
 	address(argument string) register
 	length(argument string) register
+	count(n int) register
 	advance(address register, bytes int)
 	// countDown emits: for ; n >= step; n -= step { body }.
 	countDown(n register, step int, body func())
-	// times emits a loop of n turns.
-	times(n int, body func())
 
 	constant(bits uint32) register
 	parameter(argument string) register
@@ -29,9 +28,10 @@ type machine interface {
 	apply(op operation, dst, a, b register)
 	shiftLeft(v register, bits int)
 	sqrt(v register)
-	// addProduct emits sum += a·b, and mulAdd v = v·a + b.
+	// addProduct emits sum += a·b.
 	addProduct(sum, a, b register)
-	mulAdd(v, a, b register)
+	// mulAdd returns v·a + b, and may spoil v.
+	mulAdd(v, a, b register) register
 }
 
 type register any
@@ -47,6 +47,7 @@ const (
 	lesser
 	bitAnd
 	bitOr
+	bitXor
 	integerPlus
 )
 
@@ -64,6 +65,9 @@ type kernel struct{ machine }
 
 // perLine returns the number of vectors in a line.
 func (k kernel) perLine() int { return lineBytes / k.vectorBytes() }
+
+// times emits a loop of n turns.
+func (k kernel) times(n int, body func()) { k.countDown(k.count(n), 1, body) }
 
 func fill(n int, vector func(i int) register) value {
 	v := make(value, n)
@@ -119,7 +123,7 @@ func (k kernel) update(a value, op operation, b value) {
 // affine replaces v by v·a + b.
 func (k kernel) affine(v, a, b value) value {
 	for i := range v {
-		k.mulAdd(v[i], a.at(i), b.at(i))
+		v[i] = k.mulAdd(v[i], a.at(i), b.at(i))
 	}
 	return v
 }

@@ -1,10 +1,13 @@
 // Command generate writes the amd64 kernels of package simd. Each kernel is
-// described once, and emitted for both AVX2 and AVX-512.
+// described once, and emitted for both AVX2 and AVX-512. Those that are
+// written for a machine are emitted for NEON too.
 //
 // It is a module of its own, so that building egsh does not need avo.
 package main
 
 import (
+	"flag"
+
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // reads as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // reads as assembly
 	"github.com/mmcloughlin/avo/reg"
@@ -47,9 +50,15 @@ func main() {
 		s.lbpRow()
 		s.toRGB()
 		s.product("float", floatTerms{})
+		s.product("pair", pairTerms{})
+		s.product("quad", quadTerms{})
 		networkKernels(x86{s})
 	}
+	neonFiles := flag.String("neon", "", "the path of the NEON files, without an extension")
 	Generate()
+	arm := &neon{}
+	networkKernels(arm)
+	arm.save(*neonFiles)
 }
 
 // These stand in for simd's own types in signatures.
@@ -72,7 +81,6 @@ type (
 		out                 *float32
 		outStride           int
 		gain, bias, scales  *float32
-		offsets             *int32
 		add                 bool
 	}
 )

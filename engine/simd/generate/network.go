@@ -11,6 +11,10 @@ func networkKernels(m machine) {
 	k.gelu()
 	k.swish()
 	k.softmax()
+	k.hadamard()
+	k.measure()
+	k.toQuads()
+	k.toPairs()
 }
 
 func (k kernel) layerNorm() {

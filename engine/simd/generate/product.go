@@ -34,7 +34,7 @@ type terms interface {
 // product covers its output with tiles. Those of a few rows take each block in turn, so weights are read once.
 func (s isa) product(name string, cells terms) {
 	begin(name+"Product"+s.name, "func(p productArgs)")
-	widths := []int{1}
+	widths, spill := []int{1}, AllocLocal((2*tileRows+1)*avx2.bytes)
 	if s == avx512 {
 		widths = []int{4, 3, 1}
 	}
@@ -49,6 +49,8 @@ func (s isa) product(name string, cells terms) {
 			for _, blocks := range widths {
 				countDown(newLabel("blocks"), blocksLeft, blocks, func() {
 					t := &productTile{isa: s, rows: rows, blocks: blocks, row: row, block: block, ahead: ahead}
+					t.spill = spill
+					t.start()
 					t.finish(cells.sums(t))
 					ADDQ(U8(blocks), block)
 				})
@@ -65,6 +67,7 @@ type productTile struct {
 	rows, blocks int
 	row, block   reg.Register // of its first line
 	ahead        reg.Register // in the next tile's weights
+	spill        Mem          // room for a tile of AVX2, however it is aligned
 
 	w, x sixRows
 }
@@ -84,19 +87,23 @@ func (t *productTile) zeroSums() [][]vector {
 	return sums
 }
 
-// overDepth emits a loop over the depth for each of the turns, which count cells.
-func (t *productTile) overDepth(body func(cells int), turns ...int) {
+// start points at the tile's first cells.
+func (t *productTile) start() {
 	wStride, xStride := scaled("wStride", cellBytes), scaled("xStride", lineBytes)
 	t.w = newSixRows(element("w", t.row, wStride), wStride)
 	t.x = newSixRows(element("x", t.block, xStride), xStride)
+}
+
+// overDepth emits a loop over the depth for each of the turns, which count cells. Weights have some extra in each.
+func (t *productTile) overDepth(body func(cells int), extra int, turns ...int) {
 	left := field("depth")
 	for _, cells := range turns {
 		countDown(newLabel("depth"), left, cells, func() {
 			body(cells)
-			t.w.skip(cells*cellBytes, t.rows)
+			t.w.skip((cells+extra)*cellBytes, t.rows)
 			t.x.skip(cells*lineBytes, t.blocks)
 			if cells > 1 {
-				t.prefetchWeights(cells)
+				t.prefetchWeights(cells + extra)
 			}
 		})
 	}
@@ -138,7 +145,7 @@ func (t *productTile) accumulate(sums [][]vector, add func(w, x, sum vector)) []
 		for k := range cells {
 			t.term(k, sums, add)
 		}
-	}, 4, 1)
+	}, 0, 4, 1)
 	return sums
 }
 
@@ -171,10 +178,4 @@ func (t *productTile) finish(sums [][]vector) {
 	each(func(sum vector, at Mem) { VADDPS(at, sum, sum) })
 	Label(store)
 	each(func(sum vector, at Mem) { VMOVUPS(sum, at) })
-}
-
-type floatTerms struct{}
-
-func (floatTerms) sums(t *productTile) [][]vector {
-	return t.accumulate(t.zeroSums(), func(w, x, sum vector) { VFMADD231PS(w, x, sum) })
 }

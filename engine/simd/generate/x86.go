@@ -13,7 +13,7 @@ type x86 struct{ isa isa }
 
 var x86Operations = map[operation]func(...Op){
 	plus: VADDPS, minus: VSUBPS, times: VMULPS, over: VDIVPS, greater: VMAXPS, lesser: VMINPS,
-	bitAnd: VANDPS, bitOr: VORPS, integerPlus: VPADDD,
+	bitAnd: VANDPS, bitOr: VORPS, bitXor: VXORPS, integerPlus: VPADDD,
 }
 
 var labels int
@@ -43,10 +43,10 @@ func (m x86) countDown(n register, step int, body func()) {
 	countDown(newLabel("loop"), n.(reg.Register), step, body)
 }
 
-func (m x86) times(n int, body func()) {
-	left := GP64()
-	MOVQ(U32(n), left)
-	m.countDown(left, 1, body)
+func (m x86) count(n int) register {
+	r := GP64()
+	MOVQ(U32(n), r)
+	return r
 }
 
 func memory(address register, offset int) Mem { return Mem{Base: address.(reg.Register), Disp: offset} }
@@ -66,4 +66,8 @@ func (m x86) apply(op operation, dst, a, b register) { x86Operations[op](b.(Op),
 func (m x86) shiftLeft(v register, bits int)         { VPSLLD(U8(bits), v.(Op), v.(Op)) }
 func (m x86) sqrt(v register)                        { VSQRTPS(v.(Op), v.(Op)) }
 func (m x86) addProduct(sum, a, b register)          { VFMADD231PS(a.(Op), b.(Op), sum.(Op)) }
-func (m x86) mulAdd(v, a, b register)                { VFMADD213PS(b.(Op), a.(Op), v.(Op)) }
+
+func (m x86) mulAdd(v, a, b register) register {
+	VFMADD213PS(b.(Op), a.(Op), v.(Op))
+	return v
+}
