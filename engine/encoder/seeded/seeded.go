@@ -101,12 +101,11 @@ func sizes(config object) object {
 
 type model struct {
 	random  *rand.Rand
-	tensors map[string]safetensors.TensorView
-	err     error
+	tensors map[string]tensor
 }
 
 func newModel(seed uint64) *model {
-	return &model{random: rand.New(rand.NewPCG(seed, 0)), tensors: map[string]safetensors.TensorView{}}
+	return &model{random: rand.New(rand.NewPCG(seed, 0)), tensors: map[string]tensor{}}
 }
 
 func (m *model) normal(name string, mean, deviation float64, shape ...int) {
@@ -118,9 +117,19 @@ func (m *model) normal(name string, mean, deviation float64, shape ...int) {
 	for range count {
 		data = binary.LittleEndian.AppendUint32(data, math.Float32bits(float32(mean+deviation*m.random.NormFloat64())))
 	}
-	tensor, err := safetensors.NewTensorView(safetensors.F32, sides, data)
-	m.tensors[name], m.err = tensor, errors.Join(m.err, err)
+	m.tensors[name] = tensor{sides, data}
 }
+
+// tensor is a safetensors.View. The library's own cannot be a scalar.
+type tensor struct {
+	shape []uint64
+	data  []byte
+}
+
+func (tensor) DType() safetensors.DType { return safetensors.F32 }
+func (t tensor) Shape() []uint64        { return t.shape }
+func (t tensor) Data() []byte           { return t.data }
+func (t tensor) DataLen() uint64        { return uint64(len(t.data)) }
 
 // unbiased adds a layer whose outputs vary as much as its inputs.
 func (m *model) unbiased(name string, shape ...int) {
@@ -152,8 +161,9 @@ func (m *model) layer(at, query, key, value, merge, up, down, attentionNorm, mlp
 }
 
 func (m *model) write(folder string, config, preprocessor object) error {
+	var failure error
 	save := func(name string, data []byte, err error) {
-		m.err = errors.Join(m.err, err, os.WriteFile(filepath.Join(folder, name), data, 0o644))
+		failure = errors.Join(failure, err, os.WriteFile(filepath.Join(folder, name), data, 0o644))
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
@@ -166,5 +176,5 @@ func (m *model) write(folder string, config, preprocessor object) error {
 		data, err = json.Marshal(preprocessor)
 		save("preprocessor_config.json", data, err)
 	}
-	return m.err
+	return failure
 }
