@@ -23,6 +23,7 @@ import (
 	"egsh/commands/session"
 	"egsh/commands/session/archive"
 	"egsh/commands/tune"
+	"egsh/engine/encoder/hub"
 	"egsh/engine/format/atomicfile"
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
@@ -136,7 +137,8 @@ func (j *job) run(ctx context.Context, assignments []assignment) error {
 		return err
 	}
 	err := slurm.Array{
-		Dir: j.dir, Command: []string{j.program, "task", j.dir}, Env: map[string]string{"EGSH_CACHE": j.cache},
+		Dir: j.dir, Command: []string{j.program, "task", j.dir},
+		Env:   map[string]string{"EGSH_CACHE": j.cache, "HF_HUB_CACHE": hub.CacheDir()},
 		Tasks: len(assignments), Options: j.options,
 	}.Run(ctx)
 	if _, j.failed = errors.AsType[slurm.Failure](err); j.failed {

@@ -29,13 +29,20 @@ type repository struct {
 	patience time.Duration // with a server that sends nothing
 }
 
+// homeDir is where huggingface_hub keeps its cache and token, unless told otherwise.
+func homeDir() string {
+	caches := cmp.Or(pathVariable("XDG_CACHE_HOME"), expand("~/.cache"))
+	return cmp.Or(pathVariable("HF_HOME"), filepath.Join(caches, "huggingface"))
+}
+
+// CacheDir returns the folder that models are downloaded into.
+func CacheDir() string {
+	return cmp.Or(pathVariable("HF_HUB_CACHE"), pathVariable("HUGGINGFACE_HUB_CACHE"), filepath.Join(homeDir(), "hub"))
+}
+
 // newRepository reads the environment as huggingface_hub documents it.
 func newRepository(id string) (repository, error) {
-	home := pathVariable("HF_HOME")
-	if home == "" {
-		home = filepath.Join(cmp.Or(pathVariable("XDG_CACHE_HOME"), expand("~/.cache")), "huggingface")
-	}
-	root := cmp.Or(pathVariable("HF_HUB_CACHE"), pathVariable("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub"))
+	root := CacheDir()
 	if strings.HasPrefix(root, "~") {
 		return repository{}, fmt.Errorf("there is no home folder to keep %s in; set HF_HOME to a folder", id)
 	}
@@ -44,7 +51,7 @@ func newRepository(id string) (repository, error) {
 		id:       id,
 		dir:      dir,
 		endpoint: strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/"),
-		token:    token(home),
+		token:    token(),
 		offline:  isTrue(cmp.Or(os.Getenv("HF_HUB_OFFLINE"), os.Getenv("TRANSFORMERS_OFFLINE"))),
 		patience: 30 * time.Second,
 	}
@@ -55,14 +62,14 @@ func newRepository(id string) (repository, error) {
 }
 
 // token returns HF_TOKEN, or else the one that `hf auth login` stored.
-func token(home string) string {
+func token() string {
 	if isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
 		return ""
 	}
 	if given := strings.TrimSpace(os.Getenv("HF_TOKEN")); given != "" {
 		return given
 	}
-	stored, _ := os.ReadFile(cmp.Or(pathVariable("HF_TOKEN_PATH"), filepath.Join(home, "token"))) // Most have none.
+	stored, _ := os.ReadFile(cmp.Or(pathVariable("HF_TOKEN_PATH"), filepath.Join(homeDir(), "token")))
 	return strings.TrimSpace(string(stored))
 }
 
