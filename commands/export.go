@@ -27,16 +27,20 @@ const exportFormats = "Tables go to .csv, .json, .jsonl, .xlsx, .md or .tex; " +
 func init() {
 	Builtins.Add(Command{
 		Info: about("export", "write a table, a matrix, photos, the graph, a folder's tags or a script to a file",
-			setting.Bool("p", false, "scores: give each word's probability too"), replaceSpec, guessesSpec, sidecarSpec),
+			setting.Bool("p", false, "scores: give each word's probability too"), replaceSpec, guessesSpec,
+			sidecarSpec),
 		Group: Data,
 		Usage: "WHAT [OF…] FILE", MinArgs: 2, MaxArgs: Any, TakesPaths: true,
-		Help: "WHAT is results, a name, a command whose last table is wanted, features, projection, graph, scores [OBJECT|RESULT], " +
+		Help: "WHAT is results, a name, a command whose last table is wanted, features, projection, graph, " +
+			"scores [OBJECT|RESULT], " +
 			"tags FOLDER [OBJECT], which takes annotate's settings and means min=auto unless n is given, " +
 			"labels, for the dataset's own tags as load reads them back, " +
 			"gallery, for the last photos shown, or script. " + exportFormats + ". " +
-			"xmp IMAGE… [OBJECT] takes no file: it adds each photo's tags, and the guesses of export tags, to its sidecar.",
+			"xmp IMAGE… [OBJECT] takes no file: it adds each photo's tags, and the guesses of export tags, " +
+			"to its sidecar.",
 		Examples: []string{
-			"eval; export results table.tex", "sweep m=2,4; export sweep s.csv", "export features f.npz", "export scores s.mat",
+			"eval; export results table.tex", "sweep m=2,4; export sweep s.csv", "export features f.npz",
+			"export scores s.mat",
 			"annotate 1 2; export gallery g.pdf", "export labels labels.csv",
 			"export graph g.graphml", "export tags ./holiday tags.csv n=3", "export script again.egsh",
 			"export xmp ./holiday",
@@ -77,7 +81,9 @@ func exportFile(ctx context.Context, c *Call) (*result.Result, error) {
 }
 
 // exported computes what is asked for, and returns the function that writes it.
-func (c *Call) exported(ctx context.Context, what string, of []string, extension string) (func(io.Writer) error, error) {
+func (c *Call) exported(
+	ctx context.Context, what string, of []string, extension string,
+) (func(io.Writer) error, error) {
 	writeTable, writeArrays := export.TableWriters[extension], export.ArrayWriters[extension]
 	isTags := what == "tags" && (len(of) > 0 || c.Session.Table(what) == nil)
 	isScores := what == "scores" && (len(of) > 0 || !slices.Contains(c.Session.Names(), what))

@@ -44,14 +44,17 @@ func (s *Session) spell(o Object, inFull bool) (commands []string) {
 	case o.Stage == pipeline.Projection:
 		say(name, "fit", []string{step.Method}, step.Settings, specs)
 	case o.Stage == pipeline.Features:
-		inFiles := slices.DeleteFunc(slices.Clone(step.Imported), func(f pipeline.Imported) bool { return f.Path == "" })
+		inFiles := slices.DeleteFunc(slices.Clone(step.Imported), func(f pipeline.Imported) bool {
+			return f.Path == ""
+		})
 		for _, f := range inFiles {
 			if CheckName(f.Name) != nil {
 				f.Name = "" // One that cannot be typed is the one that the file gives.
 			}
 			say(f.Name, "import", []string{f.Path}, f.Settings, loader.ImportSettings)
 		}
-		if onlyImported := len(inFiles) == 1 && len(step.Args) == 1; !onlyImported || name != "" && name != step.Args[0] {
+		if onlyImported := len(inFiles) == 1 && len(step.Args) == 1; !onlyImported ||
+			name != "" && name != step.Args[0] {
 			say(name, "extract", step.Args, step.Settings, specs)
 		}
 	default:

@@ -47,15 +47,20 @@ func (f Functions) Feature(name, summary string, describe func(p Photo, s Settin
 	for _, m := range feature.Classic() {
 		builtins = append(builtins, m.Name)
 	}
-	f.register(family{"feature", builtins, feature.Specs(feature.Classic()), true}, name, summary, settings, func(info method.Info) {
-		r.session.Methods.Features.Add(feature.Method{Info: info, Extract: func(p *photo.Photo, s setting.Values) []float32 {
-			var row []float32
-			given := newPhoto(p)
-			if err := r.call(r.ctx, "", "", func() error { row = converted[float32](describe(given, Settings{s})); return nil }); err != nil {
-				panic(feature.Failure{Err: err})
-			}
-			return row
-		}})
+	extract := func(p *photo.Photo, s setting.Values) (row []float32) {
+		given := newPhoto(p)
+		err := r.call(r.ctx, "", "", func() error {
+			row = converted[float32](describe(given, Settings{s}))
+			return nil
+		})
+		if err != nil {
+			panic(feature.Failure{Err: err})
+		}
+		return row
+	}
+	features := family{"feature", builtins, feature.Specs(feature.Classic()), true}
+	f.register(features, name, summary, settings, func(info method.Info) {
+		r.session.Methods.Features.Add(feature.Method{Info: info, Extract: extract})
 	})
 }
 
@@ -76,18 +81,24 @@ type Links struct {
 // weigh returns a weight of 0 or more for each link, and can read the graph's settings too.
 func (f Functions) LinkWeight(name, summary string, weigh func(l Links, s Settings) []float64, settings ...Setting) {
 	r := f.r
-	f.register(family{"link weight", graph.Builtins.Names(), graph.Info.Settings, true}, name, summary, settings, func(info method.Info) {
-		r.session.Methods.LinkWeights.Add(graph.Weight{Info: info, Weigh: func(ctx context.Context, l graph.Links, s setting.Values) ([]float32, error) {
-			var weights []float32
-			given := Links{
-				string(l.Layer), converted[int](l.From), converted[int](l.To), converted[float64](l.Distance),
-				converted[int](l.Rank), l.MeanDistance, slices.Clone(l.Counts), l.Query,
-			}
-			if err := r.call(ctx, "link weight", name, func() error { weights = converted[float32](weigh(given, Settings{s})); return nil }); err != nil {
-				return nil, err
-			}
-			return weights, nil
-		}})
+	weighAll := func(ctx context.Context, l graph.Links, s setting.Values) ([]float32, error) {
+		var weights []float32
+		given := Links{
+			string(l.Layer), converted[int](l.From), converted[int](l.To), converted[float64](l.Distance),
+			converted[int](l.Rank), l.MeanDistance, slices.Clone(l.Counts), l.Query,
+		}
+		err := r.call(ctx, "link weight", name, func() error {
+			weights = converted[float32](weigh(given, Settings{s}))
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		return weights, nil
+	}
+	weights := family{"link weight", graph.Builtins.Names(), graph.Info.Settings, true}
+	f.register(weights, name, summary, settings, func(info method.Info) {
+		r.session.Methods.LinkWeights.Add(graph.Weight{Info: info, Weigh: weighAll})
 	})
 }
 
@@ -126,20 +137,26 @@ func (o Outcome) Probabilities() *mat.Dense {
 func (f Functions) Metric(name, summary string, measure func(o Outcome) float64) {
 	r := f.r
 	columns := []string{"name", "data", "features", "projection", "tagger", "split", "n"}
-	f.register(family{kind: "metric", builtins: slices.Concat(metric.Builtins.Names(), columns)}, name, summary, nil, func(info method.Info) {
-		r.session.Methods.Metrics.Add(metric.Method{Info: info, ReadsProbabilities: true, Compute: func(ctx context.Context, t *metric.Tally) (float64, error) {
-			var value float64
-			given := Outcome{slices.Clone(t.Words), intLists(t.Truth), intLists(t.Chosen), slices.Clone(t.True), slices.Clone(t.Predicted), slices.Clone(t.Hits), t}
-			if err := r.call(ctx, "metric", name, func() error {
-				if value = measure(given); math.IsNaN(value) || math.IsInf(value, 0) {
-					return fmt.Errorf("it gave %v, and must give a finite number", value)
-				}
-				return nil
-			}); err != nil {
-				return 0, err
+	compute := func(ctx context.Context, t *metric.Tally) (float64, error) {
+		var value float64
+		given := Outcome{
+			slices.Clone(t.Words), intLists(t.Truth), intLists(t.Chosen),
+			slices.Clone(t.True), slices.Clone(t.Predicted), slices.Clone(t.Hits), t,
+		}
+		err := r.call(ctx, "metric", name, func() error {
+			if value = measure(given); math.IsNaN(value) || math.IsInf(value, 0) {
+				return fmt.Errorf("it gave %v, and must give a finite number", value)
 			}
-			return value, nil
-		}})
+			return nil
+		})
+		if err != nil {
+			return 0, err
+		}
+		return value, nil
+	}
+	metrics := family{kind: "metric", builtins: slices.Concat(metric.Builtins.Names(), columns)}
+	f.register(metrics, name, summary, nil, func(info method.Info) {
+		r.session.Methods.Metrics.Add(metric.Method{Info: info, ReadsProbabilities: true, Compute: compute})
 	})
 }
 
@@ -155,7 +172,8 @@ func (f Functions) Command(name, summary string, run func(args []string, s Setti
 			Info: info, Group: commands.Scripted, Usage: "[ARGUMENT…]", MaxArgs: commands.Any, Examples: []string{name},
 			Takes: func(c *commands.Call) []string { return c.Session.Names() },
 			Run: func(ctx context.Context, c *commands.Call) (*result.Result, error) {
-				if err := r.atomically(ctx, func() error { return r.in.Call(ctx, func() { run(c.Args, Settings{c.Settings}) }) }); err != nil {
+				call := func() error { return r.in.Call(ctx, func() { run(c.Args, Settings{c.Settings}) }) }
+				if err := r.atomically(ctx, call); err != nil {
 					return nil, fmt.Errorf("command %s: %w", name, err)
 				}
 				return r.Tables(), nil

@@ -27,7 +27,7 @@ func TestExportedScriptGivesIdenticalScores(t *testing.T) {
 		"split seed=3; more = add more tags=tags.csv; extract lbp radius=[1,2]; set kappa=2 m=1":         6,
 		"graph k=3; link 'two words' word:42 0.25; link train:2 sky 0; set c=0.4":                        7,
 		"graph k=2; mine = tagger vote k=3":                                                              5,
-		"import features.npz":                                                                            4,
+		"import features.npz":                                                                            3,
 		"clip = import features.npz; both = extract clip hsv; fit kcca weights=[2,1] kernel=[chi2,auto]": 5,
 		"import rival.mat as=scores":                                                                     2,
 		"tagger gcap":                                                                                    2,
@@ -161,7 +161,7 @@ func TestRefusedExportsWriteNothing(t *testing.T) {
 	for script, message := range map[string]string{
 		"export results t.tex": "no results yet", "export sweep t.csv": "run it first",
 		"export reslts t.csv":   "did you mean results",
-		"export features f.csv": ".npz", "export scores s.csv": ".npz", "export results t.xlsx": ".tex",
+		"export features f.csv": ".npz", "export scores s.csv": ".npz", "export results t.ods": ".tex",
 		"export results t.npz":      ".tex",
 		"export features g.graphml": ".graphml", "export projection p.npz": "no coordinates",
 		"export tags t.csv":        "what to tag",

@@ -106,7 +106,7 @@ func TestKilledSessionIsRestored(t *testing.T) {
 	first := startMortal(t, home, project)
 	first.await(freshPrompt)
 	// Only a question makes kcca1, which a later command names.
-	first.do("let n=2; load photos tags=tags.csv; extract hsv; annotate 1; set kcca1.kappa=3; " +
+	first.do("let n=2; load photos tags=tags.csv; extract hsv; neighbours 1; set kcca1.kappa=3; " +
 		"base = eval time=false; run steps.egsh; eval time=false")
 	first.send("fit nonsense").await("error")
 	first.do("export results before.csv; export script before.egsh")

@@ -17,10 +17,14 @@ func TestPythonReadsOurFiles(t *testing.T) {
 	drawPhotos(t, "photos", 100, 1, awkwardTags...)
 	// A vote's scores are full of ties, on which definitions of average precision differ.
 	newWorkbench(t).do(`
-		load photos tags=tags.csv; extract hsv lbp; eval; eval split=val folds=3; tagger vote k=4; eval n=3
-		for format in npy npz mat { export features features.$format; export projection projection.$format; export scores scores.$format }
+		load photos tags=tags.csv; extract hsv lbp; fit kcca
+		eval ties=first; eval split=val folds=3 ties=first; tagger vote k=4; eval n=3 ties=first
+		for format in npy npz mat {
+			export features features.$format; export projection projection.$format; export scores scores.$format
+		}
 		neighbours 0; export neighbours neighbours.json
-		graph; link 'word:=1+1' '<b>&é' 0.25; eval; summary = info graph; export summary graph.json; export graph graph.graphml
+		graph; link 'word:=1+1' '<b>&é' 0.25; eval ties=first
+		summary = info graph; export summary graph.json; export graph graph.graphml
 		for r in r1 r2 r3 r4 { export $r $r.npz }
 		export results results.json; export results results.csv; save work.egz`)
 	if out, err := exec.Command(python, script).CombinedOutput(); err != nil {

@@ -23,7 +23,8 @@ const everyKind = `
 load photos tags=photos/tags.csv; split test_share=0.3; add more tags=more/tags.csv
 extract hue hsv size=64; low = fit kcca rank=8; prop = tagger tagprop; base = eval time=false
 export features given.npz; export scores rival.npz
-extract lbp size=64 radius=1; lin = fit cca dims=6; graph k=3; link train:1 sky 0.4; walk = tagger rwr c=0.5; eval split=val folds=2
+extract lbp size=64 radius=1; lin = fit cca dims=6; graph k=3; link train:1 sky 0.4
+		walk = tagger rwr c=0.5; eval split=val folds=2
 `
 
 // rewriteIndex returns a saved session with its session.json changed.

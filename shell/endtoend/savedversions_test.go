@@ -13,7 +13,9 @@ import (
 
 // savedAnswers asks an opened session each question, and returns a column of each answer.
 func savedAnswers(w *workbench, photo string) map[string][]float64 {
-	answers := map[string][]float64{"results": w.do("results").numbers("mAP"), "tried": w.do("info tried").numbers("iAP")}
+	answers := map[string][]float64{
+		"results": w.do("results").numbers("mAP"), "tried": w.do("info tried").numbers("iAP"),
+	}
 	for _, name := range []string{"", "prop", "walk"} {
 		answers["new photo "+name] = w.do("annotate n=8 '" + photo + "' " + name).numbers("score")
 		answers["left out "+name] = w.do("annotate n=8 train:3 " + name).numbers("score")
@@ -43,7 +45,9 @@ func TestEverySavedVersionOpens(t *testing.T) {
 		}
 		saved := readOrFail(t, stem+".egz")
 		for name, data := range map[string][]byte{
-			"as saved": saved, "with every cache key changed": rewriteIndex(t, saved, func(index map[string]any) { delete(index, "cache") }),
+			"as saved": saved, "with every cache key changed": rewriteIndex(t, saved, func(index map[string]any) {
+				delete(index, "cache")
+			}),
 		} {
 			writeOrFail(t, "old.egz", data)
 			w := newWorkbench(t).do("open old.egz")

@@ -28,7 +28,8 @@ func newSubmitter(t *testing.T) submitter {
 
 func onSlurm(t *testing.T) submitter {
 	if os.Getenv("EGSH_TEST_SLURM") == "" {
-		t.Skip("no test cluster: run scripts/slurm.sh start DIR, and set SLURM_CONF=DIR/slurm.conf and EGSH_TEST_SLURM=1")
+		t.Skip("no test cluster: run scripts/slurm.sh start DIR, and set SLURM_CONF=DIR/slurm.conf and " +
+			"EGSH_TEST_SLURM=1")
 	}
 	t.Parallel()
 	return newSubmitter(t)
@@ -80,7 +81,8 @@ func (s submitter) slurm(program string, args ...string) string {
 	return string(out)
 }
 
-// matchesLocal runs a script through Slurm where it says VIA, and then here with no cache. It returns the first run's notes.
+// matchesLocal runs a script through Slurm where it says VIA, and then here with no cache.
+// It returns the first run's notes.
 func (s submitter) matchesLocal(script, via string) string {
 	s.Helper()
 	got, notes, ok := s.run(s.command(strings.ReplaceAll(script, "VIA", "via=slurm "+via)), nil)
@@ -95,23 +97,27 @@ const smallDemo = "load demo images=100; extract rgb; "
 
 func TestSlurmSweepAndTune(t *testing.T) {
 	s := onSlurm(t)
-	script := smallDemo + "sweep kappa=0.10,0.5 m=2,3 seed=1,2 folds=2 VIA; sweep tagger=vote,rwr split=test VIA; tagger vote; tune k=3,5,9 folds=1 VIA; eval time=false"
+	script := smallDemo + "sweep kappa=0.10,0.5 m=2,3 seed=1,2 folds=2 VIA; sweep tagger=vote,rwr split=test VIA; " +
+		"tagger vote; tune k=3,5,9 folds=1 VIA; eval time=false"
 	s.expect(s.matchesLocal(script, "tasks=3 sbatch=--export=NONE"), `(?s)an array of 3.*an array of 2.*an array of 3`)
 	if notes := s.matchesLocal(script, "tasks=2"); strings.Contains(notes, "submitted") {
 		t.Errorf("nothing was missing, and yet:\n%s", notes)
 	}
 	// Rows that were kept belong to their data and recipes.
-	s.expect(s.matchesLocal("load demo images=100 seed=2; extract rgb; sweep tagger=vote,rwr split=test VIA", ""), "an array of 2")
+	s.expect(s.matchesLocal("load demo images=100 seed=2; extract rgb; sweep tagger=vote,rwr split=test VIA", ""),
+		"an array of 2")
 }
 
 func TestSlurmTuneWithNoValues(t *testing.T) {
 	s := onSlurm(t)
-	s.expect(s.matchesLocal(smallDemo+"fit none; tagger vote; tune folds=1 VIA; set", "tasks=2"), `(?s)submitted.*submitted.*applied`)
+	s.expect(s.matchesLocal(smallDemo+"fit none; tagger vote; tune folds=1 VIA; set", "tasks=2"),
+		`(?s)submitted.*submitted.*applied`)
 }
 
 func TestSlurmExtractLearnsCodebooksOnce(t *testing.T) {
 	s := onSlurm(t)
-	s.expect(s.matchesLocal("load demo images=40; extract hue lbp VIA; fit none; annotate 0 1 2", "tasks=3"), `an array of 1\n.*an array of 3\n(by default.*\n)?$`)
+	s.expect(s.matchesLocal("load demo images=40; extract hue lbp VIA; fit none; annotate 0 1 2", "tasks=3"),
+		`an array of 1\n.*an array of 3\n(by default.*\n)?$`)
 }
 
 func TestSlurmNamesAFailedTask(t *testing.T) {
@@ -133,15 +139,17 @@ func TestSlurmNamesAFailedTask(t *testing.T) {
 	})
 	s.expect(fmt.Sprint(ok, notes), `(?s)^false.*task \d+_3 failed \(FAILED\); its log is .*3\.log\n.*29\.png`)
 	s.check(os.Rename(last+".gone", last))
-	s.expect(s.matchesLocal("load ./photos; extract rgb VIA; fit none; annotate train:0", "tasks=3"), `2 of the 3 portions.*\n.*an array of 1`)
+	s.expect(s.matchesLocal("load ./photos; extract rgb VIA; fit none; annotate train:0", "tasks=3"),
+		`2 of the 3 portions.*\n.*an array of 1`)
 }
 
 func TestSlurmKeepsFinishedRows(t *testing.T) {
 	s := onSlurm(t)
-	rows, notes, ok := s.run(s.command(smallDemo+"sweep m=1:6 split=test via=slurm tasks=3 sbatch=--hold"), func(job string) {
-		s.slurm("scancel", job+"_2")
-		s.slurm("scontrol", "release", job+"_1", job+"_3")
-	})
+	rows, notes, ok := s.run(s.command(smallDemo+"sweep m=1:6 split=test via=slurm tasks=3 sbatch=--hold"),
+		func(job string) {
+			s.slurm("scancel", job+"_2")
+			s.slurm("scontrol", "release", job+"_1", job+"_3")
+		})
 	s.expect(fmt.Sprint(ok, notes), `(?s)^false.*task \d+_2 failed`)
 	s.expect(rows, `"m":1,[^}]*},{"m":2,[^}]*},{"m":5,[^}]*},{"m":6,`)
 	s.expect(s.matchesLocal(smallDemo+"sweep m=1:6 split=test VIA", ""), `4 of the 6 points.*\n.*an array of 2`)
@@ -176,24 +184,28 @@ const scriptedTagger = `go egsh.Tagger("nearest", "", func(q egsh.Query, s egsh.
 
 func TestSlurmRunsScriptedMethods(t *testing.T) {
 	s := onSlurm(t)
-	script := smallDemo + "go bonus := 1.0\n" + scriptedTagger + "tagger nearest; sweep k=2,5 split=test VIA\ngo bonus = -1\nsweep k=2,5 split=test VIA"
+	script := smallDemo + "go bonus := 1.0\n" + scriptedTagger +
+		"tagger nearest; sweep k=2,5 split=test VIA\ngo bonus = -1\nsweep k=2,5 split=test VIA"
 	s.expect(s.matchesLocal(script, "tasks=1"), `(?s)submitted.*submitted`)
 
 	// Go that gives another method when it is run again must not give other numbers.
-	_, notes, _ := s.run(s.command(smallDemo+"go bonus := float64(os.Getpid())\n"+scriptedTagger+"sweep tagger=nearest,vote via=slurm tasks=1"), nil)
+	_, notes, _ := s.run(s.command(smallDemo+"go bonus := float64(os.Getpid())\n"+scriptedTagger+"sweep "+
+		"tagger=nearest,vote via=slurm tasks=1"), nil)
 	s.expect(notes, "the tagger nearest is not here what it was")
 
 	// A task passes over a sweep whose rows are dropped, and refuses one whose rows are used.
 	const register, sweep = smallDemo + "go {\nbonus := 1.0\n", `egsh.Run("sweep tagger=nearest,vote VIA")`
 	s.expect(s.matchesLocal(register+scriptedTagger[3:]+sweep+" }", "tasks=1"), "submitted")
-	_, notes, _ = s.run(s.command(register+scriptedTagger[3:]+"rows := "+strings.Replace(sweep, "VIA", "folds=2 via=slurm tasks=1", 1)+"\n_ = rows }"), nil)
+	_, notes, _ = s.run(s.command(register+scriptedTagger[3:]+"rows := "+strings.Replace(sweep, "VIA",
+		"folds=2 via=slurm tasks=1", 1)+"\n_ = rows }"), nil)
 	s.expect(notes, "would submit another job")
 }
 
 func TestSlurmLeavesOutDeclinedGo(t *testing.T) {
 	s := onSlurm(t)
 	mark := filepath.Join(s.dir, "mark")
-	s.run(s.command(smallDemo+"go {\nbonus := 1.0\n"+scriptedTagger[3:]+`os.WriteFile("mark", nil, 0o600) }; save with-go.egz`), nil)
+	s.run(s.command(smallDemo+"go {\nbonus := 1.0\n"+scriptedTagger[3:]+
+		`os.WriteFile("mark", nil, 0o600) }; save with-go.egz`), nil)
 	s.check(os.Remove(mark))
 	s.matchesLocal("open with-go.egz go=skip; sweep m=1,2 split=test VIA", "tasks=1")
 	if _, err := os.Stat(mark); err == nil {

@@ -27,7 +27,9 @@ onload = () => {
   };
   document.querySelector("output").textContent = JSON.stringify({
     Orders: [click(1), click(1), click(1), click(0)],
-    Texts: [page.title, ...["h1", "h2", "code", ".command", ".note", ".text", "th", "td", ".strip-label", ".tile .label"].map(query => all(query)[0].textContent)],
+    Texts: [page.title, ...["h1", "h2", "code", ".command", ".note", ".text",
+			"th", "td", ".strip-label", ".tile .label"]
+			.map(query => all(query)[0].textContent)],
     Scripts: page.scripts.length,
     Widths: all("img").map(image => image.naturalWidth > 0),
     Fetched: frames[0].performance.getEntriesByType("resource").length,

@@ -48,7 +48,8 @@ func rendered(t *testing.T, screen Screen, width int, strip result.Strip) string
 	terminal := Terminal{Out: &out, Colour: true, Width: func() int { return width }, Screen: func() Screen {
 		return screen
 	}}
-	if err := terminal.Render(&result.Result{Galleries: []result.Gallery{{Strips: []result.Strip{strip}}}}); err != nil {
+	galleries := []result.Gallery{{Strips: []result.Strip{strip}}}
+	if err := terminal.Render(&result.Result{Galleries: galleries}); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

@@ -111,7 +111,8 @@ func (s Screen) paint(cells [][]result.Cell) string {
 		var last result.Cell
 		for _, cell := range row {
 			if cell.Ink != last.Ink || cell.Paper != last.Paper {
-				line.WriteString(ansi.Style{}.ForegroundColor(s.colour(cell.Ink)).BackgroundColor(s.colour(cell.Paper)).String())
+				style := ansi.Style{}.ForegroundColor(s.colour(cell.Ink)).BackgroundColor(s.colour(cell.Paper))
+				line.WriteString(style.String())
 			}
 			line.WriteString(Printable(cell.Text))
 			last = cell

@@ -37,7 +37,8 @@ func TestPanelsNumberTheirRowsAndKeepFiguresTogether(t *testing.T) {
 	table := result.NewTable("bandwidth", "projection", "m", "precision:%.1f", "recall:%.1f")
 	table.Add(1, "kcca", 2, 30.0, 40.0).Add(1, "kcca", 3, 31.0, 41.0)
 	text := printed(t, func() int { return 30 }, table)
-	if !regexp.MustCompile(`(?s)^# +bandwidth +projection +m\n.*\n# +precision +recall\n1 +30.0 +40.0\n`).MatchString(text) {
+	const panels = `(?s)^# +bandwidth +projection +m\n.*\n# +precision +recall\n1 +30.0 +40.0\n`
+	if !regexp.MustCompile(panels).MatchString(text) {
 		t.Errorf("got:\n%s", text)
 	}
 }
