@@ -11,6 +11,7 @@ import (
 	"egsh/engine/loader"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
+	"egsh/engine/work"
 )
 
 func init() {
@@ -63,7 +64,16 @@ func importFile(ctx context.Context, c *Call) (*result.Result, error) {
 		imported.Feature = dataset.Feature{Name: "scores", Values: scores}
 		return chooseAndDescribe(ctx, c, pipeline.Tagger, pipeline.ScoresStep(d, imported))
 	}
-	if imported.Feature, err = loader.ImportFeatures(ctx, d, imported.Path, settings); err != nil {
+	imported.Feature, err = loader.ImportFeatures(ctx, d, imported.Path, settings)
+	if short, ok := errors.AsType[*loader.UntaggedError](err); ok && short.Lacking == short.Untagged {
+		if dropped, errDrop := c.Session.DropUntagged(ctx); errDrop != nil {
+			return nil, errDrop
+		} else if dropped {
+			work.Note(ctx, "%s has rows for only the tagged images, so the dataset now has keep_untagged=false", imported.Path)
+			return importFile(ctx, c)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	if imported.Images = pipeline.ImagesKey(d); c.Name != "" {
