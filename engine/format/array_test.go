@@ -71,13 +71,15 @@ func TestWrittenFilesReadBack(t *testing.T) {
 	ctx := t.Context()
 	rapid.Check(t, func(t *rapid.T) {
 		rows, cols := rapid.IntRange(1, 40).Draw(t, "rows"), rapid.IntRange(1, 70).Draw(t, "cols")
-		wide := linalg.Wrap(rows, cols+1, rapid.SliceOfN(rapid.Float64Range(-1e9, 1e9), rows*(cols+1), rows*(cols+1)).Draw(t, "values"))
+		wide := linalg.Wrap(rows, cols+1,
+			rapid.SliceOfN(rapid.Float64Range(-1e9, 1e9), rows*(cols+1), rows*(cols+1)).Draw(t, "values"))
 		doubles := wide.Slice(0, rows, 1, cols+1)
 		singles := linalg.Convert[float32](doubles)
 		texts := rapid.SliceOfN(rapid.StringMatching(`[a-zé日😀=|]{0,6}`), 1, 5).Draw(t, "texts")
 		variables := []Variable{MatrixVariable("d", doubles), MatrixVariable("s", singles), TextVariable("w", texts)}
 		var npy, npz, mat bytes.Buffer
-		if WriteNPY(&npy, variables[1]) != nil || WriteNPZ(&npz, variables...) != nil || WriteMAT(&mat, variables...) != nil {
+		if WriteNPY(&npy, variables[1]) != nil || WriteNPZ(&npz, variables...) != nil ||
+			WriteMAT(&mat, variables...) != nil {
 			t.Fatal("writing failed")
 		}
 		if got, err := ReadNPY[float32](ctx, &npy, int64(npy.Len())); !reflect.DeepEqual(got, singles) {

@@ -49,7 +49,8 @@ func FuzzMatrix(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		table, err := ParseMatrix(t.Context(), text, "", isTestImage)
-		if err == nil && (table.IDs != nil && len(table.IDs) != table.Values.Rows || table.Columns != nil && len(table.Columns) != table.Values.Cols) {
+		if err == nil && (table.IDs != nil && len(table.IDs) != table.Values.Rows ||
+			table.Columns != nil && len(table.Columns) != table.Values.Cols) {
 			t.Fatalf("%d ids and %d columns for %v", len(table.IDs), len(table.Columns), table.Values)
 		}
 	})
@@ -59,7 +60,8 @@ func FuzzARFF(f *testing.F) {
 	f.Add(arffHeader + "1,2.5,cat,'5%',{3} % why\n{1 ?},{0.5}\n")
 	f.Add(arffHeader + "1,2.5,'big dog',x\n{1 ?,2 cat}\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		if table, err := ParseARFF(t.Context(), text); err == nil && (table.Values.Rows != len(table.Lines) || table.Values.Cols != len(table.Attributes)) {
+		if table, err := ParseARFF(t.Context(), text); err == nil &&
+			(table.Values.Rows != len(table.Lines) || table.Values.Cols != len(table.Attributes)) {
 			t.Fatalf("%v for %d lines of %d attributes", table.Values, len(table.Lines), len(table.Attributes))
 		}
 	})

@@ -93,7 +93,8 @@ func (c listColumn) read(ctx context.Context, text, idColumn string, isImage fun
 		list, bad := parseList(r.Cell(c.col))
 		switch {
 		case strings.HasPrefix(bad, "..."):
-			return nil, fmt.Errorf("line %d: its list was cut short with ... when printed; save it with tolist()", r.Line)
+			return nil, fmt.Errorf("line %d: its list was cut short with ... when printed; save it with tolist()",
+				r.Line)
 		case bad != "":
 			return nil, fmt.Errorf("line %d: %.40q in its list is not a number", r.Line, bad)
 		case len(list) != width:

@@ -50,9 +50,11 @@ func listMAT(r io.ReaderAt, size int64) ([]Array, error) {
 	order, known := map[string]binary.ByteOrder{"IM": binary.LittleEndian, "MI": binary.BigEndian}[string(header[126:])]
 	switch {
 	case known && order.Uint16(header[124:]) == 0x200, bytes.HasPrefix(header, []byte("\x89HDF")):
-		return nil, errors.New("this is a MAT v7.3 (HDF5) file; in MATLAB, load it and save it again with save('file.mat', '-v7')")
+		return nil, errors.New("this is a MAT v7.3 (HDF5) file; " +
+			"in MATLAB, load it and save it again with save('file.mat', '-v7')")
 	case err != nil || !known:
-		return nil, errors.New("this is not a MAT v5 file; save it again with save('file.mat', '-v7') or scipy.io.savemat")
+		return nil, errors.New("this is not a MAT v5 file; " +
+			"save it again with save('file.mat', '-v7') or scipy.io.savemat")
 	}
 	var arrays []Array
 	for next := int64(matHeaderBytes); next < size; {

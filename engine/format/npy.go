@@ -38,7 +38,9 @@ func ReadNPY[T linalg.Float](ctx context.Context, r io.Reader, size int64) (*lin
 }
 
 func listNPY(r io.ReaderAt, size int64) ([]Array, error) {
-	a, err := npyArray(section(r, 0, size), size, func(offset int64) (io.Reader, error) { return section(r, offset, size-offset), nil })
+	a, err := npyArray(section(r, 0, size), size, func(offset int64) (io.Reader, error) {
+		return section(r, offset, size-offset), nil
+	})
 	return []Array{a}, err
 }
 
@@ -107,7 +109,8 @@ func npyArray(r io.Reader, size int64, values func(offset int64) (io.Reader, err
 	if err != nil {
 		return Array{}, err
 	}
-	descr, order, shape := npyType.FindStringSubmatch(header), npyOrder.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
+	descr := npyType.FindStringSubmatch(header)
+	order, shape := npyOrder.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
 	if order == nil || shape == nil {
 		return Array{}, errDamaged
 	}

@@ -95,7 +95,8 @@ func (s *sheet) parse(cell string) (float32, error) {
 	case !ok:
 		return 0, fmt.Errorf("%q is not a number; write it plainly, as in -1200.5", cell)
 	case s.commas && s.points, comma && s.delimiter == ',' && len(cell)-strings.Index(cell, ",") == 4:
-		return 0, fmt.Errorf("it is not clear what the marks in %q mean; write decimals with a point, and no thousands separator", cell)
+		return 0, fmt.Errorf("it is not clear what the marks in %q mean; "+
+			"write decimals with a point, and no thousands separator", cell)
 	}
 	return x, nil
 }

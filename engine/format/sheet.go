@@ -55,14 +55,16 @@ func findSheet(text, idColumn string, isImage func(string) bool) (*sheet, error)
 		return !isHeader && 2*countNumbers(r.Cells) >= len(r.Cells) && 2*len(r.Cells) > len(sample[len(sample)-1].Cells)
 	})
 	if first < 0 {
-		return nil, errors.New("it holds no rows of numbers; give a row for each image, with its id and then its values")
+		return nil, errors.New("it holds no rows of numbers; " +
+			"give a row for each image, with its id and then its values")
 	}
 	data := sample[first:]
 	s.firstLine, s.width = data[0].Line, len(data[0].Cells)
 	var above []string
 	if first > 0 {
 		above = sample[first-1].Cells
-		if above[0] = strings.TrimLeft(above[0], "# "); above[0] == "" && s.delimiter == ' ' { // NumPy writes a header as a comment.
+		// NumPy writes a header as a comment.
+		if above[0] = strings.TrimLeft(above[0], "# "); above[0] == "" && s.delimiter == ' ' {
 			above = above[1:]
 		}
 	}
@@ -85,8 +87,9 @@ func (s *sheet) assignColumns(data []Row, idColumn string, isImage func(string) 
 	}
 	leading := column(0)
 	indexes := 0
+	// A column headed index may also be a word, with scores.
 	for indexes < len(s.header) && indexHeading.MatchString(s.header[indexes]) &&
-		(s.header[indexes] != "index" || !strings.ContainsAny(strings.Join(column(indexes), ""), ".,")) { // It may be a word, with scores.
+		(s.header[indexes] != "index" || !strings.ContainsAny(strings.Join(column(indexes), ""), ".,")) {
 		indexes++
 	}
 	unnamed := indexes > 0
@@ -95,7 +98,8 @@ func (s *sheet) assignColumns(data []Row, idColumn string, isImage func(string) 
 		headed = -1 // Words such as "path" head columns of scores too.
 	}
 	for col := range s.width {
-		if words := slices.DeleteFunc(column(col), func(cell string) bool { _, ok := ParseNumber(cell); return ok }); 2*len(words) > len(data) {
+		words := slices.DeleteFunc(column(col), func(cell string) bool { _, ok := ParseNumber(cell); return ok })
+		if 2*len(words) > len(data) {
 			s.texts = append(s.texts, col)
 		}
 	}
@@ -105,7 +109,8 @@ func (s *sheet) assignColumns(data []Row, idColumn string, isImage func(string) 
 	case headed >= 0:
 		s.ids = headed
 	case len(s.texts) > 0:
-		s.ids = s.texts[max(0, slices.IndexFunc(s.texts, func(col int) bool { return slices.ContainsFunc(column(col), isImage) }))]
+		namesImages := func(col int) bool { return slices.ContainsFunc(column(col), isImage) }
+		s.ids = s.texts[max(0, slices.IndexFunc(s.texts, namesImages))]
 	case unnamed && !counts(leading):
 		s.ids = 0
 	case !unnamed && len(slices.Compact(slices.Sorted(slices.Values(leading)))) == len(leading):

@@ -23,7 +23,8 @@ func TestReadText(t *testing.T) {
 		if err := os.WriteFile(path, []byte(c.raw), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := ReadText(path, c.encoding); got != c.want && (err == nil || !strings.Contains(err.Error(), c.want)) {
+		if got, err := ReadText(path, c.encoding); got != c.want &&
+			(err == nil || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%q: got %q, %v; want %q", c.raw, got, err, c.want)
 		}
 	}

@@ -33,7 +33,8 @@ func vecsLister(extension string) lister {
 		cols := vecsLength(prefix)
 		rowBytes := int64(layout.prefix) + int64(cols)*int64(layout.size)
 		if cols <= 0 || size%rowBytes != 0 {
-			return nil, fmt.Errorf("%d bytes are not whole rows of %d values; the file is cut short, or its extension names the wrong type", size, cols)
+			return nil, fmt.Errorf("%d bytes are not whole rows of %d values; "+
+				"the file is cut short, or its extension names the wrong type", size, cols)
 		}
 		stored, rows := layout, int(size/rowBytes)
 		stored.open = func() (io.Reader, error) { return section(r, 0, size), nil }

@@ -33,11 +33,13 @@ func ParseAliases(text string) (map[string]string, error) {
 			words = strings.FieldsFunc(line, func(r rune) bool { return r == '\t' || r == ',' || r == ';' })
 		}
 		if words = CleanTags(words); len(words) == 1 {
-			return nil, fmt.Errorf("line %d has one word; give the word and then its other spellings, such as: car, cars, auto", number)
+			return nil, fmt.Errorf("line %d has one word; "+
+				"give the word and then its other spellings, such as: car, cars, auto", number)
 		}
 		for i, word := range words {
 			if known, ok := aliases[word]; word != words[0] && usual[word] || ok && known != words[0] {
-				return nil, fmt.Errorf("line %d: %q is on an earlier line too; keep all of a word's spellings on one line", number, word)
+				return nil, fmt.Errorf("line %d: %q is on an earlier line too; "+
+					"keep all of a word's spellings on one line", number, word)
 			}
 			if i == 0 {
 				usual[word] = true

@@ -27,17 +27,18 @@ func TextVariable(name string, texts []string) Variable { return Variable{name: 
 
 // MatrixVariable names a matrix, which is written in its own precision.
 func MatrixVariable[T linalg.Float](name string, m *linalg.Dense[T]) Variable {
-	return Variable{name: name, rows: m.Rows, cols: m.Cols, size: binary.Size(T(0)), write: func(w io.Writer, byColumn bool) error {
-		if byColumn {
-			return writeColumns(w, m)
-		}
-		for i := range m.Rows {
-			if err := binary.Write(w, binary.LittleEndian, m.Row(i)); err != nil {
-				return err
+	return Variable{name: name, rows: m.Rows, cols: m.Cols, size: binary.Size(T(0)),
+		write: func(w io.Writer, byColumn bool) error {
+			if byColumn {
+				return writeColumns(w, m)
 			}
-		}
-		return nil
-	}}
+			for i := range m.Rows {
+				if err := binary.Write(w, binary.LittleEndian, m.Row(i)); err != nil {
+					return err
+				}
+			}
+			return nil
+		}}
 }
 
 func writeColumns[T linalg.Float](w io.Writer, m *linalg.Dense[T]) error {

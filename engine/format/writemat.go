@@ -32,7 +32,8 @@ func WriteMAT(to io.Writer, variables ...Variable) error {
 		header, padding := append(matHeader(class, v.rows, v.cols, v.name), twoWords(kind, uint32(size))...), -size&7
 		total := int64(len(header)) + size + padding
 		if total > math.MaxInt32 {
-			return fmt.Errorf("%s is past the MAT format's limit of 2 GiB for a variable; write NPY or NPZ instead", v.name)
+			return fmt.Errorf("%s is past the MAT format's limit of 2 GiB for a variable; write NPY or NPZ instead",
+				v.name)
 		}
 		_, _ = w.Write(append(twoWords(miMatrix, uint32(total)), header...))
 		if err := v.write(w, true); err != nil {
@@ -46,14 +47,16 @@ func WriteMAT(to io.Writer, variables ...Variable) error {
 func matCells(v Variable) []byte {
 	body := matHeader(mxCell, len(v.texts), 1, v.name)
 	for _, text := range v.texts {
-		cell := append(matHeader(mxChar, min(len(text), 1), utf8.RuneCountInString(text), ""), matElement(miUTF8, []byte(text))...)
+		cell := append(matHeader(mxChar, min(len(text), 1), utf8.RuneCountInString(text), ""),
+			matElement(miUTF8, []byte(text))...)
 		body = append(body, matElement(miMatrix, cell)...)
 	}
 	return matElement(miMatrix, body)
 }
 
 func matHeader(class uint32, rows, cols int, name string) []byte {
-	return slices.Concat(matElement(miUint32, twoWords(class, 0)), matElement(miInt32, twoWords(uint32(rows), uint32(cols))), matElement(miInt8, []byte(name)))
+	return slices.Concat(matElement(miUint32, twoWords(class, 0)),
+		matElement(miInt32, twoWords(uint32(rows), uint32(cols))), matElement(miInt8, []byte(name)))
 }
 
 func matElement(kind uint32, data []byte) []byte {

@@ -60,7 +60,8 @@ func arffParts(path string) ([]arffFile, error) {
 		files := arffFilesIn(path)
 		chosen = files[max(0, slices.IndexFunc(files, func(f arffFile) bool { return f.side == trainSide }))]
 		if other := slices.IndexFunc(files, func(f arffFile) bool { return f.set != chosen.set }); other >= 0 {
-			return nil, fmt.Errorf("%s holds several ARFF datasets; load one, such as %s or %s", path, chosen.path, files[other].path)
+			return nil, fmt.Errorf("%s holds several ARFF datasets; load one, such as %s or %s",
+				path, chosen.path, files[other].path)
 		}
 	}
 	partners := slices.DeleteFunc(arffFilesIn(filepath.Dir(chosen.path)), func(f arffFile) bool {
@@ -69,7 +70,8 @@ func arffParts(path string) ([]arffFile, error) {
 	if len(partners) == 0 {
 		return []arffFile{chosen}, nil
 	}
-	partner := partners[max(0, slices.IndexFunc(partners, func(f arffFile) bool { return f.variant == chosen.variant }))]
+	isAlike := func(f arffFile) bool { return f.variant == chosen.variant }
+	partner := partners[max(0, slices.IndexFunc(partners, isAlike))]
 	if chosen.side == testSide {
 		chosen, partner = partner, chosen
 	}
@@ -105,7 +107,8 @@ func readARFF(ctx context.Context, path string, o *options) (*draft, error) {
 		if first == nil {
 			first = table
 		} else if !reflect.DeepEqual(first.Attributes, table.Attributes) {
-			return nil, fmt.Errorf("%s and %s declare different attributes; give both the same header", parts[0].path, part.path)
+			return nil, fmt.Errorf("%s and %s declare different attributes; give both the same header",
+				parts[0].path, part.path)
 		}
 		for _, line := range table.Lines {
 			d.items = append(d.items, item{Image: dataset.Image{ID: strconv.Itoa(len(d.items))}, side: part.side})
@@ -117,7 +120,8 @@ func readARFF(ctx context.Context, path string, o *options) (*draft, error) {
 		}
 		values, names = append(values, table.Values), append(names, table.Names...)
 	}
-	if distinct := slices.Compact(slices.Sorted(slices.Values(names))); len(distinct) == len(d.items) && distinct[0] != "" {
+	distinct := slices.Compact(slices.Sorted(slices.Values(names)))
+	if len(distinct) == len(d.items) && distinct[0] != "" {
 		for row, name := range names {
 			d.items[row].ID = name
 		}

@@ -39,7 +39,8 @@ func arffLabels(ctx context.Context, table *format.ARFF, file arffFile, o *optio
 		}
 		return isLabel, nil
 	case match != nil:
-		work.Note(ctx, "the labels are those of %s, and not of %s in the relation's name", filepath.Base(path), match[0])
+		work.Note(ctx, "the labels are those of %s, and not of %s in the relation's name",
+			filepath.Base(path), match[0])
 	}
 	text, err := o.readText(path)
 	if err != nil {
@@ -59,13 +60,15 @@ func arffLabels(ctx context.Context, table *format.ARFF, file arffFile, o *optio
 				continue
 			}
 			col := slices.IndexFunc(table.Attributes, func(a format.Attribute) bool { return a.Name == attr.Value })
-			if bare := strings.ReplaceAll(attr.Value, `\`, ""); col < 0 { // Some files escape in one place and not the other.
+			// Some files escape in one place and not the other.
+			if bare := strings.ReplaceAll(attr.Value, `\`, ""); col < 0 {
 				col = slices.IndexFunc(table.Attributes, func(a format.Attribute) bool {
 					return strings.ReplaceAll(a.Name, `\`, "") == bare
 				})
 			}
 			if col < 0 {
-				return nil, fmt.Errorf("%s has the label %q, which is not an attribute of %s", path, attr.Value, file.path)
+				return nil, fmt.Errorf("%s has the label %q, which is not an attribute of %s",
+					path, attr.Value, file.path)
 			}
 			isLabel[col] = true
 		}
@@ -74,7 +77,9 @@ func arffLabels(ctx context.Context, table *format.ARFF, file arffFile, o *optio
 
 // takeColumns makes tags of the labels and one feature of the rest, in which a
 // nominal attribute has a column for each value.
-func (d *draft) takeColumns(ctx context.Context, values *linalg.Matrix, attributes []format.Attribute, isLabel []bool) error {
+func (d *draft) takeColumns(
+	ctx context.Context, values *linalg.Matrix, attributes []format.Attribute, isLabel []bool,
+) error {
 	type source struct {
 		col    int
 		lookup []float32 // what each nominal value becomes
@@ -100,7 +105,8 @@ func (d *draft) takeColumns(ctx context.Context, values *linalg.Matrix, attribut
 		}
 	}
 	if len(labels) == 0 || len(features) == 0 {
-		return fmt.Errorf("%s has %s and %s, and needs some of each", d.name, count(len(labels), "label"), count(len(features), "feature"))
+		return fmt.Errorf("%s has %s and %s, and needs some of each",
+			d.name, count(len(labels), "label"), count(len(features), "feature"))
 	}
 	var gathered [2]*linalg.Matrix
 	for i, sources := range [][]source{labels, features} {

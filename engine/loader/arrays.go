@@ -57,7 +57,8 @@ func onlyMatrix(arrays []format.Array) (format.Array, error) {
 	}
 	switch len(matrices) {
 	case 0:
-		return format.Array{}, fmt.Errorf("it holds %s, and no matrix of numbers; save the values as a plain matrix", describe(arrays))
+		return format.Array{}, fmt.Errorf("it holds %s, and no matrix of numbers; save the values as a plain matrix",
+			describe(arrays))
 	case 1:
 		return matrices[0], nil
 	}
@@ -70,7 +71,8 @@ func withRows(a format.Array, images int) (format.Array, error) {
 		a = a.Transposed()
 	}
 	if a.Rows != images || a.Cols == 0 {
-		return a, fmt.Errorf("the matrix %s does not have a row or a column of values for each of %s", a, count(images, "image"))
+		return a, fmt.Errorf("the matrix %s does not have a row or a column of values for each of %s",
+			a, count(images, "image"))
 	}
 	return a, nil
 }
@@ -88,7 +90,8 @@ func (d *draft) tagFromMatrix(y *linalg.Matrix, name string) error {
 			} else if math.IsNaN(float64(value)) {
 				it.unknown = append(it.unknown, d.words[col])
 			} else if value != 0 && value != -1 && it.problem == nil {
-				it.problem = fmt.Errorf("%s: row %d has %v for the word %s, where a tag is 1 and its absence 0 or -1", name, row+1, value, d.words[col])
+				it.problem = fmt.Errorf("%s: row %d has %v for the word %s, where a tag is 1 and its absence 0 or -1",
+					name, row+1, value, d.words[col])
 			}
 		}
 		it.untagged = len(it.unknown) == y.Cols

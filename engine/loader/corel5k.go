@@ -23,7 +23,8 @@ func readCorel5k(ctx context.Context, folder string, o *options) (*draft, error)
 	// The published vocabularies are the words that both splits have, those that training has, and all.
 	needed, ok := map[int][]side{260: {trainSide, testSide}, 371: {trainSide}, 374: nil}[o.numberOr("words", 260)]
 	if !ok {
-		return nil, fmt.Errorf("words must be 260, 371 or 374 for Corel5k, not %s; min_count= makes other vocabularies", o.text("words"))
+		return nil, fmt.Errorf("words must be 260, 371 or 374 for Corel5k, not %s; min_count= makes other vocabularies",
+			o.text("words"))
 	}
 	folder, err := filepath.Abs(folder)
 	if err != nil {
@@ -34,7 +35,10 @@ func readCorel5k(ctx context.Context, folder string, o *options) (*draft, error)
 		return nil, err
 	}
 	words = format.Words(words)
-	d := &draft{description: "Corel5k, labelled by Duygulu, Barnard, de Freitas and Forsyth (ECCV 2002); photos © Corel", published: true, words: []string{}}
+	d := &draft{
+		description: "Corel5k, labelled by Duygulu, Barnard, de Freitas and Forsyth (ECCV 2002); photos © Corel",
+		published:   true, words: []string{},
+	}
 	occurs := map[side]map[string]bool{trainSide: {}, testSide: {}}
 	for _, split := range corelSplits {
 		path := filepath.Join(folder, "labels", split.labels)
@@ -44,11 +48,13 @@ func readCorel5k(ctx context.Context, folder string, o *options) (*draft, error)
 		}
 		for number, line := range format.Lines(text) {
 			fields := strings.Fields(line)
-			it := item{Image: dataset.Image{ID: fields[0], Path: filepath.Join(folder, "db", split.folder, fields[0]+".jpeg")}, side: split.side}
+			file := filepath.Join(folder, "db", split.folder, fields[0]+".jpeg")
+			it := item{Image: dataset.Image{ID: fields[0], Path: file}, side: split.side}
 			for _, field := range fields[1:] {
 				word, err := strconv.Atoi(field)
 				if err != nil || word < 1 || word > len(words) {
-					return nil, fmt.Errorf("%s: line %d: %q is not a word number from 1 to %d", path, number, field, len(words))
+					return nil, fmt.Errorf("%s: line %d: %q is not a word number from 1 to %d",
+						path, number, field, len(words))
 				}
 				it.tags, occurs[split.side][words[word-1]] = append(it.tags, words[word-1]), true
 			}

@@ -21,7 +21,8 @@ type NotFoundError struct {
 }
 
 func (e *NotFoundError) Error() string {
-	return fmt.Sprintf("no dataset, folder or file named %q; looked in %s%s", e.Name, strings.Join(e.Looked, ", "), setting.Suggest(e.Name, Names()))
+	return fmt.Sprintf("no dataset, folder or file named %q; looked in %s%s", e.Name, strings.Join(e.Looked, ", "),
+		setting.Suggest(e.Name, Names()))
 }
 
 // UserDir returns the folder where the user's own copies of datasets are kept.
@@ -49,7 +50,8 @@ func Names() []string {
 	for _, folder := range dataFolders() {
 		entries, _ := os.ReadDir(folder) // A missing folder holds no datasets.
 		for _, entry := range entries {
-			if name := entry.Name(); !photo.Stray(name) && (isFolder(filepath.Join(folder, name)) || isMatrixFile(name) || isARFF(name)) {
+			if name := entry.Name(); !photo.Stray(name) &&
+				(isFolder(filepath.Join(folder, name)) || isMatrixFile(name) || isARFF(name)) {
 				names = append(names, name)
 			}
 		}

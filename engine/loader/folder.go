@@ -104,7 +104,8 @@ func (d *draft) tagUnaided(ctx context.Context, s layout.Source, o *options) err
 		if set, err = layout.Keywords(ctx, s); err != nil {
 			return err
 		}
-		if set.Files[0].HasTags() || slices.ContainsFunc(set.Files[0].Entries, func(e tagfile.Entry) bool { return e.Problem != nil }) {
+		isTelling := func(e tagfile.Entry) bool { return e.SaysAnything() || e.Problem != nil }
+		if slices.ContainsFunc(set.Files[0].Entries, isTelling) {
 			d.takeLayout(ctx, set, s.Root)
 			noteUnread(ctx, candidates(s, o))
 			return nil

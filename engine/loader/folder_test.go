@@ -13,9 +13,12 @@ import (
 
 func classFoldersOnDisk(t *testing.T) string {
 	return folderOf(t, map[string]string{
-		"train/Cat/a.jpg": "#1", "train/Cat/b.jpg": "#2", "train/dog/b copy.jpg": "#2", "train/dog/leak.png": "#4", "val/dog/c": "#3",
-		"test/cat/d.jpg": "#4", "test/owl/e.jpg": "#5", "train/Cat/Thumbs.db": "x", "train/Cat/._a.jpg": "x", "notes.txt": "hello",
-		"user.txt": "a.jpg kitty sofa\nb.jpg dog\nd.jpg sofa\n", "aliases.txt": "cat, kitty", "only.txt": "DOG\n", "judge.csv": "d,dog\n",
+		"train/Cat/a.jpg": "#1", "train/Cat/b.jpg": "#2", "train/dog/b copy.jpg": "#2", "train/dog/leak.png": "#4",
+		"val/dog/c":      "#3",
+		"test/cat/d.jpg": "#4", "test/owl/e.jpg": "#5", "train/Cat/Thumbs.db": "x", "train/Cat/._a.jpg": "x",
+		"notes.txt": "hello",
+		"user.txt":  "a.jpg kitty sofa\nb.jpg dog\nd.jpg sofa\n", "aliases.txt": "cat, kitty", "only.txt": "DOG\n",
+		"judge.csv": "d,dog\n",
 	})
 }
 
@@ -23,7 +26,8 @@ func TestClassFolders(t *testing.T) {
 	root := classFoldersOnDisk(t)
 	d, notes := mustLoad(t, root)
 	equal(t, outline(d), "a=cat b=cat+dog c=dog | d=cat e=")
-	mentions(t, notes, "1 photo in both splits", "leak.png", "validation", "not judged (min_count=0 counts them as missed): owl")
+	mentions(t, notes, "1 photo in both splits", "leak.png", "validation",
+		"not judged (min_count=0 counts them as missed): owl")
 
 	d, _ = mustLoad(t, root, "keep_leaks=true", "min_count=0")
 	equal(t, outline(d), "a=cat b=cat+dog leak=dog c=dog | d=cat e=owl")
@@ -34,7 +38,8 @@ func TestClassFolders(t *testing.T) {
 }
 
 func TestTrainIsAClassUnlessThereIsATest(t *testing.T) {
-	d, notes := mustLoad(t, folderOf(t, map[string]string{"all/bus/1.jpg": "#1", "all/train/1.jpg": "#2", "all/train/2.jpg": "#3"}), "min_count=0")
+	d, notes := mustLoad(t, folderOf(t,
+		map[string]string{"all/bus/1.jpg": "#1", "all/train/1.jpg": "#2", "all/train/2.jpg": "#3"}), "min_count=0")
 	equal(t, d.Words, "[bus train]")
 	equal(t, d.Images[0].ID, "all/bus/1")
 	mentions(t, notes, "test_share=0.2 seed=1")
@@ -56,7 +61,8 @@ func TestTagsLearnedAndTagsJudged(t *testing.T) {
 func TestTagFileKeepsItsOrderAndFindsPhotosByAnyName(t *testing.T) {
 	root := folderOf(t, map[string]string{
 		"img/a.JPEG": "#1", "img/x/b.jpg": "#2", "img/y/b.jpg": "#3", "img/cafe\u0301.png": "#4", "img/spare.jpg": "#5",
-		"tags.csv":  "image,tags,split\nCafé,sky,train\nC:\\mine\\img\\y\\b.jpg,sea,test\n./x/b,sea,Train\na.jpg,sky,train\n",
+		"tags.csv": "image,tags,split\nCafé,sky,train\nC:\\mine\\img\\y\\b.jpg,sea,test\n" +
+			"./x/b,sea,Train\na.jpg,sky,train\n",
 		"vague.csv": "a,sky\nb.jpg,sea\n", "train.txt": "a sky\nspare sky\n", "test.txt": "x/b sky\nspare sky\n",
 	})
 	d, notes := mustLoad(t, filepath.Join(root, "tags.csv"))
@@ -73,7 +79,8 @@ func TestTagFileKeepsItsOrderAndFindsPhotosByAnyName(t *testing.T) {
 func TestBadPhotosAreNamedOrSkipped(t *testing.T) {
 	root := folderOf(t, map[string]string{
 		"a.jpg": "#1", "cut.png": picture(2)[:200], "empty.jpg": "", "d.jpg": "#4", "e.jpg": "#5",
-		"tags.csv": "image,tag,split\na,sky,train\ncut,x,train\nempty,y,train\ngone.jpg,z,test\nd,sea,train\ne,sea,test\n",
+		"tags.csv": "image,tag,split\na,sky,train\ncut,x,train\nempty,y,train\ngone.jpg,z,test\n" +
+			"d,sea,train\ne,sea,test\n",
 	})
 	mentions(t, loadError(t, root), "tags=tags.csv")
 	mentions(t, loadError(t, root, "tags=tags.csv"), "cut.png", "3 images of 6", "skip_bad=true")
@@ -91,7 +98,8 @@ func TestBadPhotosAreNamedOrSkipped(t *testing.T) {
 
 func TestIgnoredSettingsAreRefused(t *testing.T) {
 	root := classFoldersOnDisk(t)
-	for _, pair := range []string{"seed=2", "words=300", "x=a", "tag_column=a", "encoding=latin1", "strict=true", "images=20"} {
+	for _, pair := range []string{"seed=2", "words=300", "x=a", "tag_column=a", "encoding=latin1", "strict=true",
+		"images=20"} {
 		mentions(t, loadError(t, root, pair), pair+" has no effect")
 	}
 	mentions(t, loadError(t, "demo", "images=10", "skip_bad=true"), "has no effect")
@@ -115,7 +123,8 @@ func idsOf(images []dataset.Image) (ids []string) {
 }
 
 func TestPhotos(t *testing.T) {
-	root := folderOf(t, map[string]string{"b.jpg": "#1", "a/c.png": "#2", ".hidden/d.jpg": "#3", "film.mov": "not a photo"})
+	root := folderOf(t, map[string]string{"b.jpg": "#1", "a/c.png": "#2", ".hidden/d.jpg": "#3",
+		"film.mov": "not a photo"})
 	if err := os.Symlink(root, filepath.Join(root, "a", "loop")); err != nil {
 		t.Skip(err)
 	}
@@ -131,13 +140,15 @@ func TestPhotos(t *testing.T) {
 
 func TestAdd(t *testing.T) {
 	base, _ := mustLoad(t, classFoldersOnDisk(t))
-	more := folderOf(t, map[string]string{"fox/a.jpg": "#10", "dog/a.jpg": "#10", "cat/test.jpg": "#4", "cat/held.jpg": "#1", "one.txt": "test.jpg cat"})
+	more := folderOf(t, map[string]string{"fox/a.jpg": "#10", "dog/a.jpg": "#10", "cat/test.jpg": "#4",
+		"cat/held.jpg": "#1", "one.txt": "test.jpg cat"})
 	ctx, notes := listen(t)
 	grown, err := Add(ctx, base, more, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, []any{idsOf(grown.Images[grown.Loaded():]), grown.Tags[grown.Loaded():], grown.Words}, "[[a-2] [[1 2]] [cat dog fox]]")
+	equal(t, []any{idsOf(grown.Images[grown.Loaded():]), grown.Tags[grown.Loaded():], grown.Words},
+		"[[a-2] [[1 2]] [cat dog fox]]")
 	equal(t, []any{base.Words, base.Additions}, "[[cat dog] []]")
 	mentions(t, notes, "test split, left out: cat/test.jpg", "cat/held.jpg")
 

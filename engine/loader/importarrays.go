@@ -58,7 +58,8 @@ func stackRows(ctx context.Context, rows []format.Array) (*format.Labelled, erro
 		if a.Rows != 1 {
 			rows[i] = a.Transposed()
 		}
-		if table.IDs = append(table.IDs, a.Name); rows[i].Rows != 1 || rows[i].Cols != rows[0].Cols || a.Rows*a.Cols == 0 {
+		table.IDs = append(table.IDs, a.Name)
+		if rows[i].Rows != 1 || rows[i].Cols != rows[0].Cols || a.Rows*a.Cols == 0 {
 			return nil, fmt.Errorf("%s is not a vector as long as the others; give each photo one vector", a)
 		}
 	}
@@ -68,8 +69,10 @@ func stackRows(ctx context.Context, rows []format.Array) (*format.Labelled, erro
 }
 
 func importedArray(arrays []format.Array, name string, scores bool) (format.Array, error) {
-	if _, sparse := arrayNamed(arrays, "indptr", "row", "offsets"); sparse && slices.ContainsFunc(arrays, func(a format.Array) bool { return a.Name == "format" }) {
-		return format.Array{}, errors.New("it is a SciPy sparse matrix; save it with scipy.io.savemat(file, {\"values\": matrix})")
+	if _, sparse := arrayNamed(arrays, "indptr", "row", "offsets"); sparse &&
+		slices.ContainsFunc(arrays, func(a format.Array) bool { return a.Name == "format" }) {
+		return format.Array{}, errors.New("it is a SciPy sparse matrix; " +
+			"save it with scipy.io.savemat(file, {\"values\": matrix})")
 	}
 	if name != "" {
 		return chosenArray(arrays, name)

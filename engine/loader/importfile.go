@@ -36,10 +36,12 @@ func readImport(ctx context.Context, path string, o *options, want wanted) (*for
 		return nil, err
 	}
 	if table.IDs != nil && len(table.IDs) != table.Values.Rows {
-		return nil, fmt.Errorf("%s has %s, and there are %s", path, count(table.Values.Rows, "row"), count(len(table.IDs), "id"))
+		return nil, fmt.Errorf("%s has %s, and there are %s",
+			path, count(table.Values.Rows, "row"), count(len(table.IDs), "id"))
 	}
 	if want.scores && table.Columns != nil && len(table.Columns) != table.Values.Cols {
-		return nil, fmt.Errorf("%s has %s, and %s to name them", path, count(table.Values.Cols, "column"), count(len(table.Columns), "word"))
+		return nil, fmt.Errorf("%s has %s, and %s to name them",
+			path, count(table.Values.Cols, "column"), count(len(table.Columns), "word"))
 	}
 	return table, o.refuseUnread("this import")
 }
@@ -70,7 +72,8 @@ func readNames(ctx context.Context, o *options, given string, arrays []format.Ar
 	return file.Arrays[0].Texts(ctx)
 }
 
-// listOfImages returns the list, whatever it is called, that names most images. Numbers count only if each is a different one.
+// listOfImages returns the list, whatever it is called, that names most images. Numbers count only if each is
+// a different one.
 func listOfImages(ctx context.Context, arrays []format.Array, want wanted) (ids []string) {
 	most := 1
 	for _, a := range arrays {
@@ -78,7 +81,9 @@ func listOfImages(ctx context.Context, arrays []format.Array, want wanted) (ids 
 			continue
 		}
 		texts, _ := a.Texts(ctx) // What is not a list names nothing.
-		named := len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool { return !want.names.has(text) }))
+		named := len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text string) bool {
+			return !want.names.has(text)
+		}))
 		isBetter := named > most || named == most && ids != nil && format.IsInteger(ids[0])
 		if isBetter && (named == len(texts) || a.Kind == format.Texts && 2*named > min(len(texts), want.rows[0])) {
 			ids, most = texts, named

@@ -28,7 +28,8 @@ func matchRows(ctx context.Context, table *format.Labelled, d *dataset.Dataset, 
 			return nil, &UntaggedError{Lacking: len(d.Untagged), Untagged: len(d.Untagged)}
 		}
 		if have != len(images) && have != len(d.Images) {
-			return nil, fmt.Errorf("it has %s for %s; say which image each row is with ids=FILE", count(have, "row"), count(len(images), "image"))
+			return nil, fmt.Errorf("it has %s for %s; say which image each row is with ids=FILE",
+				count(have, "row"), count(len(images), "image"))
 		}
 		rows, order := slices.Clone(images), d.Images
 		if have == len(images) {
@@ -37,7 +38,8 @@ func matchRows(ctx context.Context, table *format.Labelled, d *dataset.Dataset, 
 				rows[i] = i
 			}
 		}
-		work.Note(ctx, "with no ids, rows are taken in the dataset's order, from %s to %s", order[0].ID, order[have-1].ID)
+		work.Note(ctx, "with no ids, rows are taken in the dataset's order, from %s to %s",
+			order[0].ID, order[have-1].ID)
 		return rows, nil
 	}
 	type match struct{ row, fit, rival int }
@@ -49,7 +51,8 @@ func matchRows(ctx context.Context, table *format.Labelled, d *dataset.Dataset, 
 			spare = append(spare, id)
 		}
 		for _, image := range found {
-			if first := d.Images[found[0]]; image != found[0] && (first.Hash == "" || first.Hash != d.Images[image].Hash) {
+			if first := d.Images[found[0]]; image != found[0] &&
+				(first.Hash == "" || first.Hash != d.Images[image].Hash) {
 				return nil, fmt.Errorf("%s: %q could be %s or %s; give its folder too",
 					table.Where(row), id, first.ID, d.Images[image].ID)
 			}
@@ -78,10 +81,12 @@ func matchRows(ctx context.Context, table *format.Labelled, d *dataset.Dataset, 
 	if len(missing) > 0 && len(missing) == lackingUntagged && len(missing) < len(images) {
 		return nil, &UntaggedError{Lacking: len(missing), Untagged: len(d.Untagged)}
 	} else if len(missing) > 0 {
-		return nil, fmt.Errorf("it has no row for %s (%s); its ids are %s", count(len(missing), "image"), examples(missing), examples(table.IDs))
+		return nil, fmt.Errorf("it has no row for %s (%s); its ids are %s",
+			count(len(missing), "image"), examples(missing), examples(table.IDs))
 	}
 	if len(spare) > 0 {
-		work.Note(ctx, "%s for images that %s does not have, left out: %s", count(len(spare), "row"), d.Name, examples(spare))
+		work.Note(ctx, "%s for images that %s does not have, left out: %s",
+			count(len(spare), "row"), d.Name, examples(spare))
 	}
 	return rows, nil
 }
@@ -105,15 +110,18 @@ func matchWords(ctx context.Context, table *format.Labelled, words []string) (*l
 		columns[name] = col
 	}
 	missing := slices.DeleteFunc(slices.Clone(words), func(word string) bool { _, ok := columns[word]; return ok })
-	if table.Columns == nil || len(missing) == len(words) && table.Columns[0] == "0" { // pandas numbers unnamed columns.
+	// pandas numbers unnamed columns.
+	if table.Columns == nil || len(missing) == len(words) && table.Columns[0] == "0" {
 		if m.Cols != len(words) {
-			return nil, fmt.Errorf("it has %s for %s; say which word each column is with words=FILE", count(m.Cols, "column"), count(len(words), "word"))
+			return nil, fmt.Errorf("it has %s for %s; say which word each column is with words=FILE",
+				count(m.Cols, "column"), count(len(words), "word"))
 		}
 		work.Note(ctx, "with no words, columns are taken in the vocabulary's order: %s", examples(words))
 		return m, nil
 	}
 	if len(missing) > 0 {
-		return nil, fmt.Errorf("it has no column for %s (%s); score them too, or load the dataset with a word_list", count(len(missing), "word"), examples(missing))
+		return nil, fmt.Errorf("it has no column for %s (%s); score them too, or load the dataset with a word_list",
+			count(len(missing), "word"), examples(missing))
 	}
 	if spare := m.Cols - len(words); spare > 0 {
 		work.Note(ctx, "%s for words outside the vocabulary, left out", count(spare, "column"))

@@ -101,7 +101,8 @@ func respellings(name string) (names []string) {
 			names = append(names, name)
 		}
 	}
-	if base := path.Base(strings.ReplaceAll(name, `\`, "/")); len(base) > 9 && base[8] == '-' && uploadPrefix.MatchString(base) {
+	base := path.Base(strings.ReplaceAll(name, `\`, "/"))
+	if len(base) > 9 && base[8] == '-' && uploadPrefix.MatchString(base) {
 		names = append(names, base[9:], strings.ReplaceAll(base[9:], "_", " "))
 	}
 	return names

@@ -18,7 +18,8 @@ import (
 )
 
 func TestNamesAreFoundInTheDataFolders(t *testing.T) {
-	root := folderOf(t, map[string]string{"pets-small/cat/1.jpg": "#1", "pets-small/dog/2.jpg": "#2", "corel5k-lear/x": ""})
+	root := folderOf(t, map[string]string{"pets-small/cat/1.jpg": "#1", "pets-small/dog/2.jpg": "#2",
+		"corel5k-lear/x": ""})
 	t.Setenv("EGSH_DATA", root)
 	t.Setenv("XDG_DATA_HOME", t.TempDir())
 	_, notes := mustLoad(t, "pets")
@@ -31,10 +32,12 @@ func TestNamesAreFoundInTheDataFolders(t *testing.T) {
 
 func TestCorel5kVocabularies(t *testing.T) {
 	root := folderOf(t, map[string]string{
-		"labels/words": "sky\r\nsea\r\nowl\r\n", "labels/training_label": "10 2 1  \r\n", "labels/test_label": "11 1 3 \r\n",
-		"db/train/10.jpeg": "#1", "db/test/11.jpeg": "#2",
+		"labels/words": "sky\r\nsea\r\nowl\r\n", "labels/training_label": "10 2 1  \r\n",
+		"labels/test_label": "11 1 3 \r\n",
+		"db/train/10.jpeg":  "#1", "db/test/11.jpeg": "#2",
 	})
-	for words, want := range map[string]string{"auto": "10=sky | 11=sky", "371": "10=sky+sea | 11=sky", "374": "10=sky+sea | 11=sky+owl"} {
+	for words, want := range map[string]string{"auto": "10=sky | 11=sky", "371": "10=sky+sea | 11=sky",
+		"374": "10=sky+sea | 11=sky+owl"} {
 		d, _ := mustLoad(t, root, "words="+words)
 		equal(t, outline(d), want)
 	}
@@ -71,9 +74,11 @@ func texts(name string, values ...string) format.Variable { return format.TextVa
 func TestLEAR(t *testing.T) {
 	files := map[string]string{
 		"s_dictionary.txt": "sky\nsea\n", "s_train_list.txt": "1/a\n1/b\n", "s_test_list.txt": "2/c\n",
-		"s_train_annot.hvecs": "\x02\x00\x01\x00\x00\x00\x02\x00\x01\x00\x01\x00", "s_test_annot.hvecs": "\x02\x00\x00\x00\x01\x00",
-		"s_train_Rgb.mat": written(t, ".mat", matrix("x", 3, 1, 4, 2, 5, 3, 70000)), "s_test_Rgb.hvec": "\x03\x00\x07\x00\x08\x00\x09\x00",
-		"s_test_Gist.hvec": "\x01\x00\x01\x00",
+		"s_train_annot.hvecs": "\x02\x00\x01\x00\x00\x00\x02\x00\x01\x00\x01\x00",
+		"s_test_annot.hvecs":  "\x02\x00\x00\x00\x01\x00",
+		"s_train_Rgb.mat":     written(t, ".mat", matrix("x", 3, 1, 4, 2, 5, 3, 70000)),
+		"s_test_Rgb.hvec":     "\x03\x00\x07\x00\x08\x00\x09\x00",
+		"s_test_Gist.hvec":    "\x01\x00\x01\x00",
 	}
 	d, notes := mustLoad(t, folderOf(t, files))
 	equal(t, outline(d), "1/a=sky 1/b=sky+sea | 2/c=sea")
@@ -85,8 +90,10 @@ func TestLEAR(t *testing.T) {
 
 func TestMIRFlickr(t *testing.T) {
 	root := folderOf(t, map[string]string{
-		"mirflickr/im2.jpg": "#1", "mirflickr/im10.jpg": "#2", "mirflickr/meta/tags/tags2.txt": "Sky\nnikon\n", "mirflickr/meta/tags/tags10.txt": "nikon\nsky\n",
-		"annotations/sky.txt": "2\r\n10\r\n25000\r\n", "annotations/sky_r1.txt": "10\r\n", "annotations/dog.txt": "2\r\n", "annotations/README.txt": "hello",
+		"mirflickr/im2.jpg": "#1", "mirflickr/im10.jpg": "#2", "mirflickr/meta/tags/tags2.txt": "Sky\nnikon\n",
+		"mirflickr/meta/tags/tags10.txt": "nikon\nsky\n",
+		"annotations/sky.txt":            "2\r\n10\r\n25000\r\n", "annotations/sky_r1.txt": "10\r\n",
+		"annotations/dog.txt": "2\r\n", "annotations/README.txt": "hello",
 	})
 	for strict, want := range map[string]string{"false": "[[1] [1]]", "true": "[[] [1]]"} {
 		d, notes := mustLoad(t, root, "min_count=1", "strict="+strict)
@@ -97,11 +104,14 @@ func TestMIRFlickr(t *testing.T) {
 }
 
 func TestARFF(t *testing.T) {
-	const attributes = "@attribute Sky {0,1}\n@attribute kind {a,b,c}\n@attribute size numeric\n@attribute sea {1,0}\n@data\n"
+	const attributes = "@attribute Sky {0,1}\n@attribute kind {a,b,c}\n@attribute size numeric\n@attribute sea " +
+		"{1,0}\n@data\n"
 	root := folderOf(t, map[string]string{
-		"toy-train.arff": "@relation toy\n" + attributes + "1,c,2.5,0\n0,a,?,1\n", "toy-test.arff": "@relation toy\n" + attributes + "{1 b,2 7}\n",
-		"toy.xml":   `<labels><label name="sea"><label name="Sky"/></label></labels>`,
-		"meka.arff": "@relation 'm: -C -1'\n" + attributes + "1,c,2,1\n1,a,3,0\n", "bare.arff": "@relation b\n" + attributes + "1,c,2,1\n",
+		"toy-train.arff": "@relation toy\n" + attributes + "1,c,2.5,0\n0,a,?,1\n",
+		"toy-test.arff":  "@relation toy\n" + attributes + "{1 b,2 7}\n",
+		"toy.xml":        `<labels><label name="sea"><label name="Sky"/></label></labels>`,
+		"meka.arff":      "@relation 'm: -C -1'\n" + attributes + "1,c,2,1\n1,a,3,0\n",
+		"bare.arff":      "@relation b\n" + attributes + "1,c,2,1\n",
 	})
 	mentions(t, loadError(t, filepath.Join(root, "toy-test.arff")), "toy-train.arff: line 8: size has no value")
 	d, _ := mustLoad(t, filepath.Join(root, "toy-test.arff"), "skip_bad=true", "keep_leaks=true")
@@ -114,7 +124,8 @@ func TestARFF(t *testing.T) {
 }
 
 func TestMatrixFiles(t *testing.T) {
-	names := []format.Variable{texts("ids", "a", "b", "c"), texts("words", "Sky", "sea"), texts("split", "train", "train", "test")}
+	names := []format.Variable{texts("ids", "a", "b", "c"), texts("words", "Sky", "sea"),
+		texts("split", "train", "train", "test")}
 	x := matrix("X", 3, 1, 2, 3, 4, 5, 6)
 	for name, c := range map[string]struct {
 		variables []format.Variable
@@ -124,10 +135,13 @@ func TestMatrixFiles(t *testing.T) {
 		"classes.npz": {variables: []format.Variable{x, matrix("y", 3, 0, 1, 0)}},
 		"classes.mat": {variables: []format.Variable{x, matrix("y", 1, 1, 2, 1)}},
 		"named.npz":   {variables: []format.Variable{x, texts("labels", "sky", "sea", "sky")}},
-		"leak.npz":    {variables: []format.Variable{matrix("X", 3, 1, 0, 2, 3, 1, 4, 5, 0, 6), matrix("Y", 3, 1, 0, 0, 1, 1, 0)}},
-		"columns.mat": {[]format.Variable{matrix("A", 2, 1, 3, 5, 2, 4, 6), matrix("B", 1, 1, 2, 1), matrix("C", 1, 0)}, []string{"x=A", "y=b"}},
+		"leak.npz": {variables: []format.Variable{matrix("X", 3, 1, 0, 2, 3, 1, 4, 5, 0, 6),
+			matrix("Y", 3, 1, 0, 0, 1, 1, 0)}},
+		"columns.mat": {[]format.Variable{matrix("A", 2, 1, 3, 5, 2, 4, 6), matrix("B", 1, 1, 2, 1), matrix("C", 1, 0)},
+			[]string{"x=A", "y=b"}},
 		"parts.npz": {variables: []format.Variable{
-			matrix("X_train", 2, 1, 2, 3, 4), matrix("X_test", 1, 5, 6), matrix("y_train", 2, 1, 0, 0, 1), matrix("y_test", 1, 1, 0),
+			matrix("X_train", 2, 1, 2, 3, 4), matrix("X_test", 1, 5, 6), matrix("y_train", 2, 1, 0, 0,
+				1), matrix("y_test", 1, 1, 0),
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

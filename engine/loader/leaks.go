@@ -196,7 +196,9 @@ func (d *draft) dropLabelColumns(ctx context.Context, keep bool) (err error) {
 	train := slices.DeleteFunc(dataset.Sequence(len(d.items)), func(row int) bool {
 		return d.items[row].role() != dataset.Training
 	})
-	tags := newTrainingTags(train, d.candidateWords(d.trainingCounts()), func(row int) []string { return d.items[row].tags })
+	tags := newTrainingTags(train, d.candidateWords(d.trainingCounts()), func(row int) []string {
+		return d.items[row].tags
+	})
 	for i, f := range d.own {
 		if d.own[i].Values, err = withoutLabels(ctx, f, tags, keep); err != nil {
 			return err

@@ -28,7 +28,8 @@ var learSplits = [2]string{"train", "test"}
 func learSets(folder string) (sets []string, entries []os.DirEntry) {
 	entries, _ = os.ReadDir(folder) // What cannot be listed is no release.
 	for _, entry := range entries {
-		if set, ok := strings.CutSuffix(entry.Name(), learDictionary); ok && set[:min(1, len(set))] != "." && exists(filepath.Join(folder, set+"_train_list.txt")) {
+		if set, ok := strings.CutSuffix(entry.Name(), learDictionary); ok && set[:min(1, len(set))] != "." &&
+			exists(filepath.Join(folder, set+"_train_list.txt")) {
 			sets = append(sets, set)
 		}
 	}
@@ -77,7 +78,8 @@ func readLEAR(ctx context.Context, folder string, _ *options) (*draft, error) {
 		}
 	}
 	if pair := files[learTags]; pair[0] == "" || pair[1] == "" {
-		return nil, fmt.Errorf("%s lacks its tags; it needs %s_train_annot.hvecs and %[2]s_test_annot.hvecs", folder, sets[0])
+		return nil, fmt.Errorf("%s lacks its tags; it needs %s_train_annot.hvecs and %[2]s_test_annot.hvecs",
+			folder, sets[0])
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if missing := slices.Index([]string{files[name][0], files[name][1]}, ""); missing >= 0 {
@@ -132,7 +134,8 @@ func readLEARMatrices(ctx context.Context, files map[string][2]string, rows [2]i
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
 			if array.Cols != matrices[name].Cols {
-				return nil, fmt.Errorf("%s has %d columns, and its training file has %d", path, array.Cols, matrices[name].Cols)
+				return nil, fmt.Errorf("%s has %d columns, and its training file has %d",
+					path, array.Cols, matrices[name].Cols)
 			}
 			jobs = append(jobs, job{path, array, matrices[name].RowRange(s*rows[0], s*rows[0]+rows[s])})
 		}

@@ -38,7 +38,8 @@ func (d *draft) match(ctx context.Context, files []*tagfile.File, root string) (
 				err = fmt.Errorf("%s: %w", prefixed(file.Path, entry.Where), err)
 				if rows == nil && !reported[entry.Image] {
 					reported[entry.Image] = entry.Image != ""
-					bad = append(bad, item{files: []string{entry.Image}, side: cmp.Or(entry.Side, file.Side), problem: err})
+					bad = append(bad,
+						item{files: []string{entry.Image}, side: cmp.Or(entry.Side, file.Side), problem: err})
 				}
 			}
 			for _, row := range rows {
@@ -61,7 +62,8 @@ func prefixed(file, text string) string {
 func folderWithin(root, file string) string {
 	root, _ = filepath.Abs(root) // With no working folder, no file would have been read.
 	folder, _ := filepath.Abs(filepath.Dir(file))
-	if within, err := filepath.Rel(root, folder); err == nil && file != "" && filepath.IsLocal(within) && within != "." {
+	within, err := filepath.Rel(root, folder)
+	if err == nil && file != "" && filepath.IsLocal(within) && within != "." {
 		return filepath.ToSlash(within)
 	}
 	return ""

@@ -18,7 +18,7 @@ import (
 
 // The usual names of arrays.
 var (
-	featureArrays = []string{"x", "features", "embeddings", "values", "data", "embedding", "feature", "vector", "vectors"}
+	featureArrays = strings.Fields("x features embeddings values data embedding feature vector vectors")
 	tagArrays     = []string{"y", "labels", "tags", "target", "targets"}
 	idArrays      = []string{"ids", "id", "filenames", "files", "paths", "image_ids"}
 	wordArrays    = []string{"words", "vocabulary", "vocab", "classes", "label_names"}
@@ -69,7 +69,8 @@ func pickParts(arrays []format.Array, given, usual []string) (parts []format.Arr
 
 func (d *draft) readArrays(ctx context.Context, arrays []format.Array, o *options) error {
 	if len(arrays) < 2 {
-		return fmt.Errorf("it holds only %s, and a dataset needs a matrix of features and one of tags; import brings features to a loaded dataset", describe(arrays))
+		return fmt.Errorf("it holds only %s, and a dataset needs a matrix of features and one of tags; "+
+			"import brings features to a loaded dataset", describe(arrays))
 	}
 	xs, errX := pickParts(arrays, o.texts("x"), featureArrays)
 	ys, errY := pickParts(arrays, o.texts("y"), tagArrays)
@@ -77,15 +78,18 @@ func (d *draft) readArrays(ctx context.Context, arrays []format.Array, o *option
 		return err
 	}
 	if len(xs) == 0 || len(xs) != len(ys) || len(xs) > 2 {
-		return fmt.Errorf("it holds %s; name the features with x= and the tags with y=, each one array or [train,test]", describe(arrays))
+		return fmt.Errorf("it holds %s; name the features with x= and the tags with y=, each one array or [train,test]",
+			describe(arrays))
 	}
 	var err error
 	if xs[0], ys[0], err = align(xs[0], ys[0]); err != nil {
 		return err
 	}
 	for i := range xs {
-		if xs[i], ys[i] = withCols(xs[i], xs[0].Cols), withCols(ys[i], ys[0].Cols); xs[i].Cols != xs[0].Cols || ys[i].Cols != ys[0].Cols || xs[i].Rows != ys[i].Rows {
-			return fmt.Errorf("%s and %s must have as many rows as each other, and the columns of %s and %s", xs[i], ys[i], xs[0], ys[0])
+		xs[i], ys[i] = withCols(xs[i], xs[0].Cols), withCols(ys[i], ys[0].Cols)
+		if xs[i].Cols != xs[0].Cols || ys[i].Cols != ys[0].Cols || xs[i].Rows != ys[i].Rows {
+			return fmt.Errorf("%s and %s must have as many rows as each other, and the columns of %s and %s",
+				xs[i], ys[i], xs[0], ys[0])
 		}
 		for range xs[i].Rows {
 			it := item{Image: dataset.Image{ID: strconv.Itoa(len(d.items))}}
@@ -129,7 +133,8 @@ func align(x, y format.Array) (_, _ format.Array, err error) {
 	if y.Kind != format.Numbers && y.Kind != format.Texts {
 		return x, y, fmt.Errorf("%s is neither a matrix of 0 and 1 nor a list of classes", y)
 	}
-	for _, pair := range [][2]format.Array{{x, y}, {x.Transposed(), y.Transposed()}, {x, y.Transposed()}, {x.Transposed(), y}} {
+	xt, yt := x.Transposed(), y.Transposed()
+	for _, pair := range [][2]format.Array{{x, y}, {xt, yt}, {x, yt}, {xt, y}} {
 		if pair[0].Rows == pair[1].Rows && pair[0].Rows > 1 && min(pair[0].Cols, pair[1].Cols) > 0 {
 			return pair[0], pair[1], nil
 		}

@@ -40,7 +40,8 @@ func (d *draft) readTagArrays(ctx context.Context, arrays, ys []format.Array) (e
 	for row, class := range classes {
 		if number, _ := strconv.Atoi(class); d.words != nil && ys[0].Kind == format.Numbers {
 			if number < first || number-first >= len(d.words) {
-				return fmt.Errorf("%s: row %d has class %d, and there are %s", ys[0].Name, row+1, number, count(len(d.words), "word"))
+				return fmt.Errorf("%s: row %d has class %d, and there are %s",
+					ys[0].Name, row+1, number, count(len(d.words), "word"))
 			}
 			class = d.words[number-first]
 		}
@@ -84,7 +85,8 @@ func (d *draft) readIDsAndSides(ctx context.Context, arrays []format.Array, spli
 	}
 	for row, name := range sides {
 		if d.items[row].side = tagfile.SideNamed(name); d.items[row].side == noSide {
-			return fmt.Errorf("the split of row %d is %q, where it must be train, val or test (split_column=none ignores it)", row+1, name)
+			return fmt.Errorf("the split of row %d is %q, where it must be train, val or test "+
+				"(split_column=none ignores it)", row+1, name)
 		}
 	}
 	return nil

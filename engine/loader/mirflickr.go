@@ -55,15 +55,19 @@ func readMIRFlickr(ctx context.Context, root string, o *options) (*draft, error)
 	}
 	slices.Sort(numbers)
 	d := &draft{
-		description: "MIRFLICKR, collected and annotated by Huiskes and Lew (MIR 2008); photos and tags by their Flickr photographers",
-		testShare:   mirflickrTestShare, minCount: max(2, int(mirflickrTestShare*float64(len(numbers)))/mirflickrPhotosPerTag),
-		judged: true, items: make([]item, len(numbers)),
+		description: "MIRFLICKR, collected and annotated by Huiskes and Lew (MIR 2008); " +
+			"photos and tags by their Flickr photographers",
+		testShare: mirflickrTestShare,
+		minCount:  max(2, int(mirflickrTestShare*float64(len(numbers)))/mirflickrPhotosPerTag),
+		judged:    true, items: make([]item, len(numbers)),
 	}
 	encoding := o.text("encoding")
 	work.For(ctx, len(numbers), func(row int) {
 		id := "im" + strconv.Itoa(numbers[row])
-		tags, err := format.ReadList(filepath.Join(folder, "meta", "tags", fmt.Sprintf("tags%d.txt", numbers[row])), encoding)
-		d.items[row] = item{Image: dataset.Image{ID: id, Path: filepath.Join(folder, id+".jpg")}, tags: format.Words(tags), problem: err}
+		list := filepath.Join(folder, "meta", "tags", fmt.Sprintf("tags%d.txt", numbers[row]))
+		tags, err := format.ReadList(list, encoding)
+		image := dataset.Image{ID: id, Path: filepath.Join(folder, id+".jpg")}
+		d.items[row] = item{Image: image, tags: format.Words(tags), problem: err}
 	})
 	if o.texts("truth") == nil {
 		if err := d.readConcepts(folder, numbers, o.flag("strict")); err != nil {
@@ -86,11 +90,13 @@ func (d *draft) readConcepts(photos string, numbers []int, strict bool) error {
 	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return fmt.Errorf("MIRFlickr's concepts are missing; unpack them into a folder named annotations beside %s, or give truth=FILE", photos)
+		return fmt.Errorf("MIRFlickr's concepts are missing; "+
+			"unpack them into a folder named annotations beside %s, or give truth=FILE", photos)
 	}
 	for _, entry := range entries {
 		concept, isList := strings.CutSuffix(entry.Name(), ".txt")
-		if !isList || photo.Stray(entry.Name()) || strings.HasSuffix(concept, "_r1") || strings.EqualFold(concept, "readme") {
+		if !isList || photo.Stray(entry.Name()) || strings.HasSuffix(concept, "_r1") ||
+			strings.EqualFold(concept, "readme") {
 			continue
 		}
 		path := filepath.Join(folder, entry.Name())

@@ -26,7 +26,8 @@ func candidates(s layout.Source, o *options) (paths []string) {
 	for depth := range mostFolders + 1 {
 		for _, path := range s.Files {
 			within, _ := filepath.Rel(s.Root, path) // The files were listed from the root.
-			if strings.Count(filepath.ToSlash(within), "/") == depth && tagfile.HasExtension(path) && !named[absolute(path)] {
+			if strings.Count(filepath.ToSlash(within), "/") == depth && tagfile.HasExtension(path) &&
+				!named[absolute(path)] {
 				paths = append(paths, path)
 			}
 		}
@@ -56,7 +57,8 @@ func (d *draft) tagByFoldersOrAsk(ctx context.Context, s layout.Source, o *optio
 		switch file, err := tagfile.Read(ctx, path, s.Options); {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case errors.Is(err, tagfile.ErrNoImages), errors.Is(err, tagfile.ErrNotWords), errors.Is(err, tagfile.ErrGraded):
+		case errors.Is(err, tagfile.ErrNoImages), errors.Is(err, tagfile.ErrNotWords),
+			errors.Is(err, tagfile.ErrGraded):
 		case errors.Is(err, tagfile.ErrUnclear):
 			unclear = append(unclear, path)
 		case err != nil:
@@ -95,8 +97,8 @@ func errPassedOver(s layout.Source, paths []string) error {
 		}
 	}
 	named := paths[0]
-	isSide := func(path string) bool { return tagfile.SideOfFile(path) != noSide }
-	if sides := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isSide(path) }); len(sides) > 1 {
+	isSideless := func(path string) bool { return tagfile.SideOfFile(path) == noSide }
+	if sides := slices.DeleteFunc(slices.Clone(paths), isSideless); len(sides) > 1 {
 		named = "[" + strings.Join(sides, ",") + "]"
 	}
 	instead := "tags=" + noTags + " leaves them untagged"
@@ -161,8 +163,9 @@ func (d *draft) takeListedSplit(ctx context.Context, files []*tagfile.File, root
 			if l.Side == noSide {
 				continue
 			}
-			if sides[l.row] != noSide && (sides[l.row] == testSide) != (l.Side == testSide) { // There are several splits.
-				work.Note(ctx, "the lists in %s give several splits; choose one with tags=[TRAIN,TEST]", filepath.Dir(file.Path))
+			if sides[l.row] != noSide && (sides[l.row] == testSide) != (l.Side == testSide) {
+				work.Note(ctx, "the lists in %s give several splits; choose one with tags=[TRAIN,TEST]",
+					filepath.Dir(file.Path))
 				return
 			}
 			sides[l.row], found[l.Side], paths = max(sides[l.row], l.Side), true, append(paths, file.Path)

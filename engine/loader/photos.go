@@ -118,7 +118,8 @@ func (d *draft) nameItems() {
 		}
 		return file
 	}
-	for _, idOf := range []func(string) string{func(file string) string { return bare(path.Base(file)) }, bare, path.Clean} {
+	bareBase := func(file string) string { return bare(path.Base(file)) }
+	for _, idOf := range []func(string) string{bareBase, bare, path.Clean} {
 		seen := map[string]bool{}
 		for row := range d.items {
 			d.items[row].ID = idOf(d.items[row].files[0])

@@ -39,7 +39,8 @@ type world struct {
 }
 
 func newWorld(words, dims, seed int) *world {
-	w := &world{seed: uint64(seed), topics: make([][wordsPerTopic]int, words), directions: linalg.NewMatrix(words, dims)}
+	w := &world{seed: uint64(seed), topics: make([][wordsPerTopic]int, words),
+		directions: linalg.NewMatrix(words, dims)}
 	total := 0.0
 	for rank := range words {
 		total += 1 / float64(rank+3)
@@ -112,9 +113,12 @@ func (w *world) fillHistogram(into []float32, draws int, shown []int, random *ra
 // the seed and its number within its split.
 func makeSynthetic(ctx context.Context, o *options) (*draft, error) {
 	train := o.numberOr("images", 10_000)
-	rows, w := train+o.number("test_images"), newWorld(o.numberOr("words", 300), o.number("embedding_dims"), o.number("seed"))
-	d := &draft{name: "synthetic", description: "made-up features and tags, for measuring speed", words: w.words, published: true, generated: true}
-	isEmbedding, names, widths, total := o.text("own") == "embedding", []string{"embedding"}, []int{w.directions.Cols}, 0
+	rows := train + o.number("test_images")
+	w := newWorld(o.numberOr("words", 300), o.number("embedding_dims"), o.number("seed"))
+	d := &draft{name: "synthetic", description: "made-up features and tags, for measuring speed", words: w.words,
+		published: true, generated: true}
+	isEmbedding := o.text("own") == "embedding"
+	names, widths, total := []string{"embedding"}, []int{w.directions.Cols}, 0
 	if !isEmbedding {
 		names, widths = nil, nil
 		for _, h := range syntheticHistograms {
@@ -124,7 +128,8 @@ func makeSynthetic(ctx context.Context, o *options) (*draft, error) {
 	for _, width := range widths {
 		total += width
 	}
-	if err := work.Reserve(4*float64(rows)*float64(total), fmt.Sprintf("making %d images", rows), "lower images="); err != nil {
+	what := fmt.Sprintf("making %d images", rows)
+	if err := work.Reserve(4*float64(rows)*float64(total), what, "lower images="); err != nil {
 		return nil, err
 	}
 	for i, name := range names {

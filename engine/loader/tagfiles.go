@@ -89,7 +89,9 @@ func (o *options) expand(ctx context.Context, name string) (files []string, err 
 }
 
 // readTagFiles reads what tags= or truth= names: files, folders of them, and globs.
-func (d *draft) readTagFiles(ctx context.Context, names []string, o *options, how tagfile.Options) (*layout.Set, error) {
+func (d *draft) readTagFiles(
+	ctx context.Context, names []string, o *options, how tagfile.Options,
+) (*layout.Set, error) {
 	s := d.source(o.folder, nil, how)
 	var named []string
 	for _, name := range names {
@@ -121,7 +123,9 @@ func (d *draft) readTagFiles(ctx context.Context, names []string, o *options, ho
 	return set, nil
 }
 
-func (d *draft) readTagFile(ctx context.Context, path string, nth int, o *options, s layout.Source) (*tagfile.File, error) {
+func (d *draft) readTagFile(
+	ctx context.Context, path string, nth int, o *options, s layout.Source,
+) (*tagfile.File, error) {
 	ids := o.given("ids")
 	if format.HoldsArrays(path) && !format.IsParquet(path) || nth < len(ids) {
 		file, err := d.readTagMatrix(ctx, path, format.Row{Cells: ids}.Cell(nth), o, s)

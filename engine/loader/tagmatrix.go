@@ -15,7 +15,9 @@ import (
 
 // readTagMatrix reads flags that do not name their images row by row. The rows are those of a list: a file
 // or array that ids names, an array beside the flags, or else the photos in order of their names.
-func (d *draft) readTagMatrix(ctx context.Context, path, ids string, o *options, s layout.Source) (*tagfile.File, error) {
+func (d *draft) readTagMatrix(
+	ctx context.Context, path, ids string, o *options, s layout.Source,
+) (*tagfile.File, error) {
 	o.use("ids")
 	o.use("y")
 	var arrays []format.Array
@@ -59,7 +61,9 @@ func (d *draft) readTagMatrix(ctx context.Context, path, ids string, o *options,
 	return file, nil
 }
 
-func readFlagMatrix(ctx context.Context, path string, arrays []format.Array, images int, o *options) (*format.Labelled, error) {
+func readFlagMatrix(
+	ctx context.Context, path string, arrays []format.Array, images int, o *options,
+) (*format.Labelled, error) {
 	if arrays == nil {
 		text, err := o.readText(path)
 		if err != nil {

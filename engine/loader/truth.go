@@ -75,7 +75,8 @@ func (d *draft) unjudgeDoubtful(ctx context.Context, listings []listing) {
 		}
 	}
 	if names != nil {
-		work.Note(ctx, "%s not judged, as the truth leaves a word unknown: %s", count(len(names), "image"), examples(names))
+		work.Note(ctx, "%s not judged, as the truth leaves a word unknown: %s",
+			count(len(names), "image"), examples(names))
 	}
 }
 

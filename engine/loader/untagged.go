@@ -32,7 +32,8 @@ func (d *draft) keepUntagged(ctx context.Context, o *options) {
 		d.drop(d.isBlank)
 		work.Note(ctx, "%s with no tags, left out: %s", count(len(names), "image"), examples(names))
 	case len(names) < len(d.items):
-		work.Note(ctx, "%s untagged, so neither learned from nor judged: %s", count(len(names), "image"), examples(names))
+		work.Note(ctx, "%s untagged, so neither learned from nor judged: %s",
+			count(len(names), "image"), examples(names))
 	}
 }
 

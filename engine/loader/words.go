@@ -53,14 +53,16 @@ func (d *draft) numberWords(ctx context.Context, into *dataset.Dataset, filter w
 	}
 	switch words := len(into.Words); {
 	case words == 0 && d.hasTags():
-		return fmt.Errorf("none of the %d words of %s is left; lower min_count (now %d), or check word_list and the tags", len(candidates), d.name, filter.minCount)
+		return fmt.Errorf("none of the %d words of %s is left; "+
+			"lower min_count (now %d), or check word_list and the tags", len(candidates), d.name, filter.minCount)
 	case words > maxWords:
-		return fmt.Errorf("%s has %d words, past the limit of %d; raise min_count, or give a word_list", d.name, words, maxWords)
+		return fmt.Errorf("%s has %d words, past the limit of %d; raise min_count, or give a word_list",
+			d.name, words, maxWords)
 	case filter.minCount > 1 || filter.allowed != nil:
 		work.Note(ctx, "kept %d of %s (min_count=%d)", words, count(len(candidates), "word"), filter.minCount)
 	case len(testOnly) > 0 && !d.judged:
-		work.Note(ctx, "%s that no training image has cannot be learned, and are not judged (min_count=0 counts them as missed): %s",
-			count(len(testOnly), "word"), examples(testOnly))
+		work.Note(ctx, "%s that no training image has cannot be learned, and are not judged "+
+			"(min_count=0 counts them as missed): %s", count(len(testOnly), "word"), examples(testOnly))
 	}
 	into.Tags = make([][]int32, len(d.items))
 	for row, it := range d.items {
@@ -133,7 +135,8 @@ func (d *draft) numberTruth(ctx context.Context, into *dataset.Dataset, numbers 
 		}
 	}
 	if len(names) == 0 {
-		return fmt.Errorf("none of the words to be judged by (%s) is in the vocabulary; lower min_count, or pair them up with aliases=FILE", examples(unknown))
+		return fmt.Errorf("none of the words to be judged by (%s) is in the vocabulary; "+
+			"lower min_count, or pair them up with aliases=FILE", examples(unknown))
 	}
 	into.Judged, into.Truth = numbered(names, numbers), make([][]int32, len(d.items))
 	for row, it := range d.items {
@@ -143,7 +146,8 @@ func (d *draft) numberTruth(ctx context.Context, into *dataset.Dataset, numbers 
 	}
 	work.Note(ctx, "judging %s: %s", count(len(names), "word"), strings.Join(names, ", "))
 	if len(unknown) > 0 {
-		work.Note(ctx, "not judged, as the vocabulary lacks them (aliases=FILE pairs words up): %s", strings.Join(unknown, ", "))
+		work.Note(ctx, "not judged, as the vocabulary lacks them (aliases=FILE pairs words up): %s",
+			strings.Join(unknown, ", "))
 	}
 	return nil
 }

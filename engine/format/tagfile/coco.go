@@ -90,8 +90,8 @@ func readCOCO(parts []format.Member) (*File, error) {
 			at, known := entries[annotation.Image]
 			word := words[object.Category]
 			if used[object.Category] = true; !known || word == "" {
-				return nil, fmt.Errorf("annotation %d has image_id %s and category_id %s, and the file does not list both",
-					i+1, annotation.Image, object.Category)
+				return nil, fmt.Errorf("annotation %d has image_id %s and category_id %s, "+
+					"and the file does not list both", i+1, annotation.Image, object.Category)
 			}
 			if entry := &file.Entries[at]; !slices.Contains(entry.Tags, word) {
 				entry.Tags = append(entry.Tags, word)

@@ -56,7 +56,9 @@ func isShare(cell string) bool {
 // listsOnly returns a test that every item of a cell passes another.
 func listsOnly(passes func(string) bool) func(string) bool {
 	return func(cell string) bool {
-		return passes(cell) || !slices.ContainsFunc(format.ListItems(cell), func(item string) bool { return !passes(item) })
+		return passes(cell) || !slices.ContainsFunc(format.ListItems(cell), func(item string) bool {
+			return !passes(item)
+		})
 	}
 }
 
@@ -72,7 +74,8 @@ func (t *table) holdsFlags(col int) bool {
 
 func (t *table) isBookkeeping(col int) bool {
 	heading := t.heading(col)
-	return bookkeeping.MatchString(heading) || flagSplitHeading.MatchString(heading) || sureSplitHeading.MatchString(heading)
+	return bookkeeping.MatchString(heading) || flagSplitHeading.MatchString(heading) ||
+		sureSplitHeading.MatchString(heading)
 }
 
 func (t *table) chooseColumns(o Options, image int, others []int, repeats bool) (chosen choice, err error) {

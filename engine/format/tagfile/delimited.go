@@ -141,7 +141,8 @@ func (t *table) separateHeader(image int, o Options) {
 		t.header, start = above[header].Cells, header+1
 	}
 	t.rows = slices.DeleteFunc(t.rows[start:], func(r format.Row) bool {
-		isComment := strings.HasPrefix(r.Cell(0), "#") && !o.IsImage(r.Cell(image)) && !photo.HasExtension(r.Cell(image))
+		isComment := strings.HasPrefix(r.Cell(0), "#") && !o.IsImage(r.Cell(image)) &&
+			!photo.HasExtension(r.Cell(image))
 		return isComment || slices.Equal(r.Cells, t.header) // Files joined end to end repeat their header.
 	})
 	// R gives the column of row names no heading.

@@ -96,7 +96,8 @@ func readLabelStudio(tasks []format.Member, o Options) (*File, error) {
 			entry.Checked = true
 			for _, result := range annotation.Result {
 				if o.TagColumns == nil || slices.Contains(o.TagColumns, result.Control) {
-					entry.Tags = append(entry.Tags, format.CleanTags(chosenNames(format.Member{Value: result.Value}))...)
+					names := chosenNames(format.Member{Value: result.Value})
+					entry.Tags = append(entry.Tags, format.CleanTags(names)...)
 				}
 			}
 		}

@@ -74,13 +74,15 @@ func (e *Entry) grade(cell string, o Options) error {
 // boxAndClass matches one object of a line such as "a.jpg 10,20,90,80,cat 5,5,40,30,dog".
 var boxAndClass = regexp.MustCompile(`(?:-?[\d.]+,){4}([^,\s]+)(?:\s+|$)`)
 
+func isBoxes(cell string) bool { return boxAndClass.ReplaceAllString(cell, "") == "" }
+
 // unwrapCells rewrites as plain lists the cells that hold more than their tags.
 func (t *table) unwrapCells(columns []int) {
 	for _, col := range columns {
 		rewrite := labelStudioCell
 		if t.holdsPaths(col) {
 			rewrite = t.leavesOfPaths(col)
-		} else if t.spaced && t.all(col, func(cell string) bool { return boxAndClass.ReplaceAllString(cell, "") == "" }) {
+		} else if t.spaced && t.all(col, isBoxes) {
 			rewrite = func(cell string) ([]string, bool) {
 				return strings.Fields(boxAndClass.ReplaceAllString(cell, "$1 ")), true
 			}

@@ -30,7 +30,8 @@ func namesOpenImagesColumns(o Options) bool {
 // where a file has absences, the classes that it does not mention are unknown. Rows for photos that were not
 // downloaded, which may be millions, are not kept.
 func readOpenImages(rows iter.Seq2[format.Row, error], header []string, path string, o Options) (*File, error) {
-	image, class, confidence := columnOf(header, "imageid"), columnOf(header, "labelname"), columnOf(header, "confidence")
+	image, class := columnOf(header, "imageid"), columnOf(header, "labelname")
+	confidence := columnOf(header, "confidence")
 	file, hasAbsences := &File{Kind: OpenImages, IsTable: true}, false
 	id, isHere, elsewhere := "", false, 0
 	for r, err := range rows {
@@ -48,7 +49,8 @@ func readOpenImages(rows iter.Seq2[format.Row, error], header []string, path str
 		if !isHere {
 			continue
 		}
-		entry := Entry{Where: "line " + strconv.Itoa(r.Line), Image: id, Tags: format.CleanTags([]string{r.Cell(class)})}
+		entry := Entry{Where: "line " + strconv.Itoa(r.Line), Image: id}
+		entry.Tags = format.CleanTags([]string{r.Cell(class)})
 		if err := entry.grade(r.Cell(confidence), o); err != nil {
 			return nil, fmt.Errorf("%s: %w", entry.Where, err)
 		}
@@ -63,10 +65,10 @@ func readOpenImages(rows iter.Seq2[format.Row, error], header []string, path str
 	for i := range file.Entries {
 		file.Entries[i].Partial = hasAbsences
 	}
+	if o.Numbered {
+		return file, nil
+	}
 	for _, names := range classDescriptionsNear(path) {
-		if o.Numbered {
-			break
-		}
 		read, err := ReadNames(names, o.Encoding)
 		if err != nil {
 			return nil, err

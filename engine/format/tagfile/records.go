@@ -53,6 +53,8 @@ func parseJSON(text string, o Options) (*File, error) {
 // recordsWithin finds the records in a file's one value.
 func recordsWithin(whole format.Member, inside []format.Member, o Options) []format.Member {
 	namesImage := func(m format.Member) bool { return m.Value[0] == '"' && o.IsImage(m.Text()) }
+	listsImages := func(m format.Member) bool { return slices.ContainsFunc(m.Members(), namesImage) }
+	isImage := func(m format.Member) bool { return o.IsImage(m.Key) }
 	lists := slices.DeleteFunc(slices.Clone(inside), func(m format.Member) bool {
 		return m.Key == "" || !m.IsListOf("{[") || o.IsImage(m.Key)
 	})
@@ -67,14 +69,14 @@ func recordsWithin(whole format.Member, inside []format.Member, o Options) []for
 		return frame
 	case len(lists) == 1: // such as {"version": 1, "images": […]}
 		return lists[0].Members()
-	case slices.ContainsFunc(inside, func(m format.Member) bool { return o.IsImage(m.Key) }):
-	case slices.ContainsFunc(inside, func(m format.Member) bool { return slices.ContainsFunc(m.Members(), namesImage) }):
+	case slices.ContainsFunc(inside, isImage):
+	case slices.ContainsFunc(inside, listsImages):
 		if inside[0].IsList() {
 			return groupedRecords(inside, "tags")
 		}
 	default: // such as {"version": 1, "tags": {"a.jpg": […]}}
 		for _, m := range inside {
-			if within := m.Members(); slices.ContainsFunc(within, func(m format.Member) bool { return o.IsImage(m.Key) }) {
+			if within := m.Members(); slices.ContainsFunc(within, isImage) {
 				return within
 			}
 		}
@@ -142,7 +144,8 @@ func layOut(records []format.Member, text string, o Options) (*table, error) {
 			put("image", record.Text())
 		}
 		if t.rows = append(t.rows, r); len(t.header) > maxKeys {
-			return nil, fmt.Errorf("its records are past the limit of %d different keys; give each a list of tags", maxKeys)
+			return nil, fmt.Errorf("its records are past the limit of %d different keys; give each a list of tags",
+				maxKeys)
 		}
 	}
 	return t, nil

@@ -118,10 +118,12 @@ func (t *table) sidesOfCodes(file *File, col int, counts map[string]int) map[str
 		if counts[codes[0]] < counts[codes[1]] {
 			slices.Reverse(codes)
 		}
-		file.note("column %s is the split: %s, the commoner, is train, and %s is test", t.label(col), codes[0], codes[1])
+		file.note("column %s is the split: %s, the commoner, is train, and %s is test",
+			t.label(col), codes[0], codes[1])
 		return map[string]Side{codes[0]: Train, codes[1]: Test}
 	case len(codes) == 3 && (within("0", "1", "2") || within("1", "2", "3")) && t.heading(col) != "fold":
-		file.note("column %s is the split: %s is train, %s is val and %s is test", t.label(col), codes[0], codes[1], codes[2])
+		file.note("column %s is the split: %s is train, %s is val and %s is test",
+			t.label(col), codes[0], codes[1], codes[2])
 		return map[string]Side{codes[0]: Train, codes[1]: Validation, codes[2]: Test}
 	case len(codes) == 1 && within("0", "1", "2"): // a part of a set that is numbered as CelebA is
 		return map[string]Side{"0": Train, "1": Validation, "2": Test}

@@ -52,7 +52,8 @@ func usualTagFiles() map[string]string {
 		"by column":     `{"file": {"0": "a.jpg", "1": "b.jpg"}, "tags": {"0": ["sky", "blue sea"], "1": ["木"]}}`,
 		"one column":    `{"tags": {"a.jpg": ["sky", "blue sea"], "b.jpg": ["木"]}}`,
 		"two lists":     `{"file": ["a.jpg", "b.jpg"], "tags": [["sky", "blue sea"], ["木"]]}`,
-		"split":         `{"columns": ["file", "tags"], "index": [0, 1], "data": [["a.jpg", ["sky", "blue sea"]], ["b.jpg", ["木"]]]}`,
+		"split": `{"columns": ["file", "tags"], "index": [0, 1],
+			"data": [["a.jpg", ["sky", "blue sea"]], ["b.jpg", ["木"]]]}`,
 		"by row":        `{"0": {"file": "a.jpg", "tags": ["sky", "blue sea"]}, "1": {"file": "b.jpg", "tags": ["木"]}}`,
 		"by any key":    `{"x": {"file": "a.jpg", "tags": ["sky", "blue sea"]}, "y": {"file": "b.jpg", "tags": ["木"]}}`,
 		"numbered":      "file,tag 1,tag 2,by\na.jpg,sky,blue sea,me\nb.jpg,木,,me\n",
@@ -65,7 +66,8 @@ func usualTagFiles() map[string]string {
 		"objects":       `{"a.jpg": {"tags": ["sky", "blue sea"], "size": 30}, "b.jpg": {"tags": ["木"]}}`,
 		"records":       `[{"file": "a.jpg", "tags": ["sky", "blue sea"]}, {"tags": ["木"], "File": "b.jpg"}]`,
 		"wrapped":       `{"version": 1, "data": [{"file": "a", "tags": "sky, blue sea"}, {"file": "b", "tags": "木"}]}`,
-		"lines":         `{"image": "a.jpg", "labels": ["sky", "blue sea"]}` + "\n\n" + `{"image": "b.jpg", "labels": ["木"]}`,
+		"lines": `{"image": "a.jpg", "labels": ["sky", "blue sea"]}` + "\n\n" +
+			`{"image": "b.jpg", "labels": ["木"]}`,
 		"coco": `{"images": [{"id": 7, "file_name": "a.jpg"}, {"id": 8, "file_name": "b.jpg"}],
 			"annotations": [{"image_id": 7, "category_id": 1}, {"image_id": 7, "category_id": 1},
 				{"image_id": 8, "category_id": 9}, {"image_id": 7, "category_id": 2}],
@@ -113,7 +115,8 @@ func TestTagFileCorners(t *testing.T) {
 		{text: "{\"a\": [\"sky\"]}\n\n{\"b\": [}\n", want: "line 3 is not valid JSON"},
 		{text: `{"images": [], "annotations": [{"caption": "A sky"}]}`, want: "not captions"},
 	} {
-		if got := summary(c.text, c.o); !strings.Contains(got, c.want) || strings.HasPrefix(c.want, "a=") && got != c.want {
+		if got := summary(c.text, c.o); !strings.Contains(got, c.want) ||
+			strings.HasPrefix(c.want, "a=") && got != c.want {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
 		}
 	}

@@ -28,7 +28,8 @@ func (t *table) unheadedColumns(image int, others []int, repeats bool) (choice, 
 	switch {
 	case len(others) > 1 && len(filter(others, t.holdsFlags)) == len(others) && (isFull || len(others) > 2):
 		chosen.areFlags = true
-	case len(others) == 1 && t.all(others[0], isFlag) && t.any(others[0], func(cell string) bool { return cell == "-1" }):
+	case len(others) == 1 && t.all(others[0], isFlag) &&
+		t.any(others[0], func(cell string) bool { return cell == "-1" }):
 		chosen.areFlags = true // one word's list, as in Pascal VOC
 	case len(numbers) >= cornerCount && len(texts) == 1:
 		chosen.columns = texts

@@ -19,8 +19,9 @@ const DefaultCount = 1000
 // are those that occur, in alphabetical order.
 func Dataset(count, seed int) *dataset.Dataset {
 	d := &dataset.Dataset{
-		Name:        "demo",
-		Description: fmt.Sprintf("synthetic scenes drawn from seed %d; scores on them say nothing about real photos", seed),
+		Name: "demo",
+		Description: fmt.Sprintf("synthetic scenes drawn from seed %d; scores on them say nothing about real photos",
+			seed),
 	}
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	var tags [][]string

@@ -13,7 +13,8 @@ import (
 func TestRowsCarryTheirScenesTags(t *testing.T) {
 	for _, count := range []int{5, 23, DefaultCount} {
 		d := Dataset(count, 0)
-		if len(d.Images) != count || len(d.Test) != count/5 || !slices.Equal(d.TrainingSplit(), d.Train) || !d.HasPhotos() {
+		if len(d.Images) != count || len(d.Test) != count/5 || !slices.Equal(d.TrainingSplit(), d.Train) ||
+			!d.HasPhotos() {
 			t.Fatalf("%d scenes gave %d images and %d for test", count, len(d.Images), len(d.Test))
 		}
 		distinct := map[string]bool{}
@@ -36,7 +37,8 @@ func TestRowsCarryTheirScenesTags(t *testing.T) {
 
 func TestTheSeedDecides(t *testing.T) {
 	d := Dataset(50, 1)
-	if !reflect.DeepEqual(d, Dataset(50, 1)) || dataset.PhotosKey(d.Images) == dataset.PhotosKey(Dataset(50, 2).Images) {
+	if !reflect.DeepEqual(d, Dataset(50, 1)) ||
+		dataset.PhotosKey(d.Images) == dataset.PhotosKey(Dataset(50, 2).Images) {
 		t.Error("the scenes do not follow the seed")
 	}
 	if !strings.Contains(d.Description, "synthetic") {

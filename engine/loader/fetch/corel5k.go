@@ -66,7 +66,8 @@ func (r release) fetch(ctx context.Context, from, into string) error {
 		return ctx.Err()
 	}
 	if err != nil {
-		return fmt.Errorf("cannot fetch %s from %s: %w; try again, or give another address or archive with from=", r.name, from, err)
+		return fmt.Errorf("cannot fetch %s from %s: %w; try again, or give another address or archive with from=",
+			r.name, from, err)
 	}
 	return os.Rename(u.folder(), into)
 }

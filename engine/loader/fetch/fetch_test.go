@@ -114,19 +114,22 @@ func saved(t *testing.T, archive []byte) string {
 
 func TestOnlyWantedFilesAreUnpacked(t *testing.T) {
 	cluttered := sample.with(files{
-		"README.md": "x", "db/train/._1.jpeg": "x", "db/train/Thumbs.db": "x", "db/train/../../../3.jpeg": "x", "db/train/4.jpeg": link,
+		"README.md": "x", "db/train/._1.jpeg": "x", "db/train/Thumbs.db": "x", "db/train/../../../3.jpeg": "x",
+		"db/train/4.jpeg": link,
 	})
 	for kind, pack := range packers {
 		for _, top := range []string{"", "./", "corel-5k-6fc96e0/", "../"} {
 			for _, place := range []func(*testing.T, []byte) string{served, saved} {
 				var done, total int
-				ctx := work.Observe(t.Context(), work.Observer{Progress: func(_ string, d, n int) { done, total = d, n }})
+				ctx := work.Observe(t.Context(),
+					work.Observer{Progress: func(_ string, d, n int) { done, total = d, n }})
 				root := t.TempDir()
 				into := filepath.Join(root, "data", "sample")
 				if err := sampleRelease().fetch(ctx, place(t, pack(top, cluttered)), into); err != nil {
 					t.Fatalf("%s under %q: %v", kind, top, err)
 				}
-				if got := filesIn(into); !maps.Equal(got, sample) || len(filesIn(root)) != 3 || len(must(os.ReadDir(filepath.Dir(into)))) != 1 {
+				if got := filesIn(into); !maps.Equal(got, sample) || len(filesIn(root)) != 3 ||
+					len(must(os.ReadDir(filepath.Dir(into)))) != 1 {
 					t.Errorf("%s under %q left %v", kind, top, filesIn(root))
 				}
 				if done != 3 || total != 3 {
@@ -169,7 +172,8 @@ func TestBadSourcesAreExplained(t *testing.T) {
 		{served(t, []byte("<html>Sign in</html>")), "not a .tar.gz or .zip"},
 		{served(t, tarOf("", sample)[:1200]), "unexpected EOF"},
 		{served(t, zipOf("", sample)[:100]), "not a valid zip"},
-		{serve(t, func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "5000000000") }), "limit of 4 GiB"},
+		{serve(t, func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "5000000000") }),
+			"limit of 4 GiB"},
 		{saved(t, nil), "not a .tar.gz or .zip"},
 		{t.TempDir(), "not a .tar.gz or .zip"},
 		{filepath.Join(t.TempDir(), "absent.zip"), "absent.zip"},
@@ -195,7 +199,8 @@ func TestCancellingMidwayLeavesNothing(t *testing.T) {
 func TestAnExistingFolderIsKept(t *testing.T) {
 	into := filepath.Dir(saved(t, []byte("mine")))
 	err := sampleRelease().fetch(t.Context(), saved(t, tarOf("", sample)), into)
-	if err == nil || !strings.Contains(err.Error(), "already exists") || !maps.Equal(filesIn(into), files{"archive": "mine"}) {
+	if err == nil || !strings.Contains(err.Error(), "already exists") ||
+		!maps.Equal(filesIn(into), files{"archive": "mine"}) {
 		t.Errorf("got %v and %v", err, filesIn(into))
 	}
 }

@@ -47,7 +47,8 @@ func opensWith(pattern *regexp.Regexp) func(string) bool {
 			return false
 		}
 		defer file.Close()
-		start, _ := io.ReadAll(io.LimitReader(file, 4096))                        // What cannot be read is not recognised.
+		// What cannot be read is not recognised.
+		start, _ := io.ReadAll(io.LimitReader(file, 4096))
 		return pattern.MatchString(strings.ReplaceAll(string(start), "\x00", "")) // as UTF-16 pads its letters
 	}
 }
@@ -118,7 +119,8 @@ func (s *Source) photosFor(name string) (best []string) {
 // gives the bare name, which the loader will report.
 func (s *Source) imagesFor(name string) []string {
 	photos := s.photosFor(name)
-	if len(photos) == 0 || slices.ContainsFunc(photos, func(p string) bool { return path.Dir(p) != path.Dir(photos[0]) }) {
+	isElsewhere := func(photo string) bool { return path.Dir(photo) != path.Dir(photos[0]) }
+	if len(photos) == 0 || slices.ContainsFunc(photos, isElsewhere) {
 		return []string{path.Base(strings.ReplaceAll(name, `\`, "/"))}
 	}
 	return photos

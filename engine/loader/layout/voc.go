@@ -130,7 +130,8 @@ func (l *vocLists) complete(ctx context.Context, s *Source, annotations []string
 		}
 	}
 	if outside > 0 {
-		l.Notes = append(l.Notes, fmt.Sprintf("XML files not read, as ImageSets/Main has them in no split: %d", outside))
+		l.Notes = append(l.Notes, fmt.Sprintf("XML files not read, as ImageSets/Main has them in no split: %d",
+			outside))
 	}
 	return nil
 }
