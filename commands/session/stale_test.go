@@ -40,11 +40,11 @@ func answers(ctx context.Context, s *Session) ([]float32, error) {
 	if err != nil {
 		return nil, err
 	}
-	calibration, err := model.Calibration(ctx)
+	chances, err := model.Probabilities(ctx, tagger.Query{Batch: model.Input.Test}, scores)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(scores.Data, calibration.Probabilities(scores.Row(0))), nil
+	return slices.Concat(scores.Data, chances.Data), nil
 }
 
 func TestNoSettingIsMissingFromACacheKey(t *testing.T) {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"slices"
 
 	"egsh/engine/work/cache"
@@ -52,6 +53,15 @@ func (k Known) Has(image int, word int32) bool {
 	return k.Complete(image) || k.presumed[word] || k.coverage[image].State(k.tags[image], word) != Unknown
 }
 
+// Mentioned reports, for each word, whether any image is known to have it or to lack it.
+func (k Known) Mentioned() []bool {
+	mentioned := make([]bool, len(k.presumed))
+	for word, count := range WordCounts(k.tags, len(mentioned)) {
+		mentioned[word] = count > 0 || !k.presumed[word]
+	}
+	return mentioned
+}
+
 // Split returns the images in which a word is known, and those in which it is not.
 func (k Known) Split(word int32) (known, unknown []int) {
 	for image := range k.tags {
@@ -97,6 +107,17 @@ func (k Known) Patterns() (patterns [][]int32) {
 	})
 }
 
+// WordMarks returns a hash for each word of the tag lists that hold it. It tells words apart whatever their order.
+func WordMarks(tags [][]int32, words int) []uint64 {
+	marks := make([]uint64, words)
+	for i, list := range tags {
+		for _, word := range list {
+			marks[word] += priorityOf(i, 0)
+		}
+	}
+	return marks
+}
+
 // Commonest returns, ascending, at most limit of the words that the tag lists hold most often.
 func Commonest(tags [][]int32, words, limit int) (commonest []int32) {
 	counts := WordCounts(tags, words)
@@ -105,7 +126,8 @@ func Commonest(tags [][]int32, words, limit int) (commonest []int32) {
 			commonest = append(commonest, int32(word))
 		}
 	}
-	slices.SortStableFunc(commonest, func(a, b int32) int { return counts[b] - counts[a] })
+	marks := WordMarks(tags, words)
+	slices.SortFunc(commonest, func(a, b int32) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(marks[a], marks[b])) })
 	return slices.Sorted(slices.Values(commonest[:min(limit, len(commonest))]))
 }
 
@@ -117,4 +139,26 @@ func Renumbered(tags, words []int32) (places []int32) {
 		}
 	}
 	return places
+}
+
+// TrainingOn returns the dataset with only some ascending rows to learn from, and no others to judge.
+func (d *Dataset) TrainingOn(rows []int) *Dataset {
+	sample := *d
+	sample.Train, sample.Test, sample.unfolded = rows, nil, nil
+	return &sample
+}
+
+// Shares returns the share of the images that has each word, of those in which it is known.
+func (k Known) Shares() []float32 {
+	shares, known := make([]float32, len(k.presumed)), slices.Repeat([]int{len(k.tags)}, len(k.presumed))
+	for _, words := range k.Patterns() {
+		images, _ := k.Split(words[0])
+		for _, word := range words {
+			known[word] = len(images)
+		}
+	}
+	for word, count := range WordCounts(k.tags, len(shares)) {
+		shares[word] = float32(count) / float32(max(known[word], 1))
+	}
+	return shares
 }

@@ -26,10 +26,6 @@ type Suspect struct {
 // A rare word is unlikely even where it is right, so a tag is doubted by its
 // chance relative to the mean chance of that word's other uses.
 func (m *Model) Audit(ctx context.Context) (wrong, missing []Suspect, err error) {
-	calibration, err := m.Calibration(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
 	tags := m.Input.Tags
 	advance := work.Track(ctx, "audit", len(tags))
 	for block := range slices.Chunk(dataset.Sequence(len(tags)), tagger.MaxLeftOut) {
@@ -37,7 +33,9 @@ func (m *Model) Audit(ctx context.Context) (wrong, missing []Suspect, err error)
 		if err != nil {
 			return nil, nil, err
 		}
-		work.For(ctx, len(block), func(i int) { copy(scores.Row(i), calibration.Probabilities(scores.Row(i))) })
+		if scores, err = m.Probabilities(ctx, tagger.Query{LeftOut: block}, scores); err != nil {
+			return nil, nil, err
+		}
 		for i, image := range block {
 			chances := scores.Row(i)
 			for _, word := range tags[image] {

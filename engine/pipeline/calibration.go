@@ -14,7 +14,8 @@ import (
 )
 
 // ErrUncalibrated is the error for asking the probabilities of a tagger that has no tags to learn them from.
-var ErrUncalibrated = errors.New("probabilities are learned from tagged training images, and there are none; tag some, or leave out min")
+var ErrUncalibrated = errors.New("probabilities are learned from tagged training images, and there are none; " +
+	"tag some, or leave out min")
 
 // Calibration learns, from left-out training images, how to read the model's scores as probabilities.
 // It looks beneath any norm, which favours rare words on purpose.
@@ -24,12 +25,11 @@ func (m *Model) Calibration(ctx context.Context) (*calibrate.Model, error) {
 		return nil, ErrUncalibrated
 	}
 	record, err := in.Learn(ctx, m.Key.With("calibration", calibrate.Version), func() (cache.Record, error) {
-		leftOut := in.LeftOut(tagger.MaxLeftOut)
-		scores, err := m.ScoreWithoutNorm(ctx, leftOut)
+		images, known, err := m.leftOut(ctx)
 		if err != nil {
 			return nil, err
 		}
-		return calibrate.Fit(ctx, scores, dataset.Pick(in.Tags, leftOut.LeftOut), dataset.WordCounts(in.Tags, in.Words)), nil
+		return calibrate.Fit(ctx, images, known.Shares()), nil
 	})
 	if err != nil {
 		return nil, err
@@ -37,32 +37,48 @@ func (m *Model) Calibration(ctx context.Context) (*calibrate.Model, error) {
 	return calibrate.New(record, m.Divisors), nil
 }
 
-// probabilities returns, for a query's scores, the chance that each image has each word.
-func (m *Model) probabilities(ctx context.Context, _ tagger.Query, scores *linalg.Matrix) (*linalg.Matrix, error) {
+// calibratedCells bounds the left-out images times the words that probabilities and thresholds are learned from.
+const calibratedCells = 1 << 24
+
+// leftOut scores the training images to learn from, beneath any norm. It also returns what is known of them all.
+func (m *Model) leftOut(ctx context.Context) (images calibrate.LeftOut, all dataset.Known, err error) {
+	in := m.Input
+	q := in.LeftOut(min(max(calibratedCells/in.Words, 1000), tagger.MaxLeftOut))
+	all = dataset.NewKnown(in.Tags, in.Data.TrainCoverage(), in.Words)
+	images = calibrate.LeftOut{Tags: dataset.Pick(in.Tags, q.LeftOut), Known: all.Pick(q.LeftOut)}
+	if images.Scores, err = m.ScoreWithoutNorm(ctx, q); err == nil {
+		images.Novelty, err = m.Novelty(ctx, q)
+	}
+	return images, all, err
+}
+
+// Probabilities returns, for a query's scores, the chance that each image has each word.
+func (m *Model) Probabilities(ctx context.Context, q tagger.Query, scores *linalg.Matrix) (*linalg.Matrix, error) {
 	calibration, err := m.Calibration(ctx)
 	if err != nil {
 		return nil, err
 	}
-	chances := linalg.NewMatrix(scores.Rows, scores.Cols)
-	work.For(ctx, scores.Rows, func(i int) { copy(chances.Row(i), calibration.Probabilities(scores.Row(i))) })
+	novelty, err := m.Novelty(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	chances := scores.Clone()
+	work.For(ctx, chances.Rows, func(i int) { calibration.Probabilities(chances.Row(i), novelty[i]) })
 	return chances, ctx.Err()
 }
 
 // Thresholds learns, from left-out training images, the least probability at which each word is worth giving.
 func (m *Model) Thresholds(ctx context.Context) ([]float32, error) {
-	in := m.Input
-	record, err := in.Learn(ctx, m.Key.With("thresholds", calibrate.Version), func() (cache.Record, error) {
-		leftOut := in.LeftOut(tagger.MaxLeftOut)
-		scores, err := m.Score(ctx, leftOut)
+	record, err := m.Input.Learn(ctx, m.Key.With("thresholds", calibrate.Version), func() (cache.Record, error) {
+		calibration, err := m.Calibration(ctx)
 		if err != nil {
 			return nil, err
 		}
-		chances, err := m.probabilities(ctx, leftOut, scores)
+		images, _, err := m.leftOut(ctx)
 		if err != nil {
 			return nil, err
 		}
-		thresholds := calibrate.Thresholds(chances, dataset.Pick(in.Tags, leftOut.LeftOut))
-		return cache.Record{"thresholds": linalg.Vector(thresholds)}, nil
+		return cache.Record{"thresholds": linalg.Vector(calibration.Thresholds(ctx, images))}, nil
 	})
 	if err != nil {
 		return nil, err

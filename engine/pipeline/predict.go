@@ -22,7 +22,7 @@ func (m *Model) Predict(ctx context.Context, q tagger.Query, c metric.Choice, wa
 	if !wanted && !c.Thresholded() && !m.Method.ByProbability {
 		return p, nil
 	}
-	p.Probabilities, err = m.probabilities(ctx, q, scores)
+	p.Probabilities, err = m.Probabilities(ctx, q, scores)
 	if !c.Thresholded() && Uncalibrated(err) {
 		return p, nil
 	}

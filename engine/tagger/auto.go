@@ -2,12 +2,14 @@ package tagger
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"egsh/engine/linalg"
 	"egsh/engine/method"
 	"egsh/engine/method/setting"
+	"egsh/engine/projection/regression"
 	"egsh/engine/tagger/choose"
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
@@ -19,8 +21,8 @@ const Auto = "auto"
 func init() {
 	Builtins.Add(Method{
 		Info: method.Info{
-			Name: Auto, Version: "1",
-			Summary: "chooses the scalings, weights, bandwidth and ridge of tagger ridge, and its blend with votes, " +
+			Name: Auto, Version: "2",
+			Summary: "chooses the scalings, weights, bandwidth and ridge of tagger ridge, and its blend, " +
 				"on left-out training scores",
 		},
 		Needs: NeedsFeatures, Can: Explain | LeaveOut, ByProbability: true,
@@ -28,7 +30,7 @@ func init() {
 	})
 }
 
-// A Chooser is a Model that stands for another tagger, which it chose for itself.
+// A Chooser is a Model that can spell out its settings, which auto may have chosen.
 type Chooser interface {
 	// Command returns the command that gives the same scores on the same data and features.
 	Command() string
@@ -40,11 +42,6 @@ type Approximate interface {
 	Rank() int
 }
 
-type autoModel struct {
-	*ridgeModel
-	settings setting.Values
-}
-
 func fitAuto(ctx context.Context, in Input, _ setting.Values) (Model, error) {
 	s := Ridge.Settings.Defaults()
 	s, err := learnSettings(ctx, in, in.Key.With("kernel"), s, func() (setting.Values, error) {
@@ -54,29 +51,36 @@ func fitAuto(ctx context.Context, in Input, _ setting.Values) (Model, error) {
 		return nil, err
 	}
 	ridge, err := fitRidge(ctx, in, s)
+	// The kernel's rounding grows with the images, so all of them may need more ridge than the sample did.
+	for errors.Is(err, regression.ErrTooLittleRidge) && s.Float("ridge") < 1000 {
+		s = s.With("ridge", setting.FormatFloat(10*s.Float("ridge")))
+		ridge, err = fitRidge(ctx, in, s)
+	}
 	if err != nil {
 		return nil, err
 	}
-	s, err = learnSettings(ctx, in, in.Key.With("votes", ridge.words.Key), s, func() (setting.Values, error) {
-		return ridge.chooseVotes(ctx, s)
+	s, err = learnSettings(ctx, in, in.Key.With("blend", ridge.words.Key, in.Data.Words), s, func() (setting.Values, error) {
+		return ridge.chooseBlend(ctx)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if ridge.votes, ridge.sharpness = s.Float("votes"), s.Float("sharpness"); ridge.rank > 0 {
-		s = s.With("rank", setting.FormatFloat(float64(ridge.rank)))
+	if ridge.settings = s; ridge.rank > 0 {
+		ridge.settings = s.With("rank", setting.FormatFloat(float64(ridge.rank)))
 	}
-	model := autoModel{ridge, s}
+	if err := ridge.readyZeroShot(ctx); err != nil {
+		return nil, err
+	}
 	// A choice is told once in a session, even if it was made in another.
 	_, err = cache.Memo(ctx, in.Key.With("told"), func() (cache.Record, error) {
-		work.Note(ctx, "auto chose: %s", model.Command())
+		work.Note(ctx, "auto chose: %s", ridge.Command())
 		return nil, nil
 	})
-	return model, err
+	return ridge, err
 }
 
 // Command implements Chooser.
-func (m autoModel) Command() string {
+func (m *ridgeModel) Command() string {
 	words := []string{"tagger", Ridge.Name}
 	for _, spec := range Ridge.Settings {
 		text := m.settings[spec.Name]
@@ -109,52 +113,4 @@ func learnSettings(ctx context.Context, in Input, key cache.Key, usual setting.V
 		usual = usual.With(name, string(text))
 	}
 	return usual, err
-}
-
-var (
-	voteWeights = []float64{0.5, 0.75, 1}
-	sharpnesses = []float64{4, 8, 16, 24}
-)
-
-// judgedCells bounds the images times words on which blends are compared.
-const judgedCells = 1 << 18
-
-// chooseVotes returns the settings with the blend whose left-out error is least, if it clearly beats the regression's.
-func (m *ridgeModel) chooseVotes(ctx context.Context, s setting.Values) (setting.Values, error) {
-	q := Query{LeftOut: choose.Judges(m.in.Data, min(max(judgedCells/m.in.Words, 200), 2000))}
-	if q.Len() < choose.Enough {
-		return s, nil
-	}
-	predictions, err := m.predict(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	voters, err := m.electorate(ctx)
-	if err != nil {
-		return nil, err
-	}
-	known := m.words.Known().Pick(q.LeftOut)
-	errorOf := func(i int, scores []float32) float64 {
-		return choose.Error(scores, m.in.Tags[q.LeftOut[i]], func(word int32) bool { return known.Has(i, word) })
-	}
-	plain := make(choose.Errors, q.Len())
-	work.For(ctx, q.Len(), func(i int) { plain[i] = errorOf(i, predictions.Row(i)) })
-	best, least := s, plain
-	for _, sharpness := range sharpnesses {
-		errors := linalg.New[float64](len(voteWeights), q.Len())
-		voters.poll(work.Quietly(ctx), predictions, m.excluded(q), sharpness, func(i int, votes []float32) {
-			blend := make([]float32, len(votes))
-			for at, weight := range voteWeights {
-				copy(blend, predictions.Row(i))
-				blendVotes(blend, votes, weight)
-				errors.Set(at, i, errorOf(i, blend))
-			}
-		})
-		for at, weight := range voteWeights {
-			if e := choose.Errors(errors.Row(at)); e.Beats(plain) && e.Mean() < least.Mean() {
-				best, least = s.With("votes", setting.FormatFloat(weight)).With("sharpness", setting.FormatFloat(sharpness)), e
-			}
-		}
-	}
-	return best, ctx.Err()
 }

@@ -31,6 +31,7 @@ type electorate struct {
 	points *linalg.Matrix // their places, at unit length
 
 	words    []int32        // those that span the space
+	tags     [][]int32      // of every training image, by their places among those
 	shares   []float32      // of the training images that have each of them
 	whitener *linalg.Matrix // from those words to the space
 
@@ -42,7 +43,7 @@ type electorate struct {
 }
 
 func (e *electorate) Bytes() int64 {
-	return e.points.Bytes() + e.whitener.Bytes() + 64*int64(len(e.images))
+	return e.points.Bytes() + e.whitener.Bytes() + 64*int64(len(e.tags))
 }
 
 func (m *ridgeModel) electorate(ctx context.Context) (*electorate, error) {
@@ -53,6 +54,7 @@ func (m *ridgeModel) electorate(ctx context.Context) (*electorate, error) {
 		for i := range tags {
 			tags[i] = dataset.Renumbered(in.Tags[i], e.words)
 		}
+		e.tags = tags
 		for _, count := range dataset.WordCounts(tags, len(e.words)) {
 			e.shares = append(e.shares, float32(count)/float32(len(tags)))
 		}
@@ -113,12 +115,20 @@ func (e *electorate) whiten(ctx context.Context, predictions *linalg.Matrix) *li
 	return points
 }
 
-// place is whiten for predictions of every word.
-func (e *electorate) place(ctx context.Context, predictions *linalg.Matrix) *linalg.Matrix {
+// place is whiten for predictions of every word. A left-out image is centred by the mean of
+// the images that remain, or its own words' absence from them would steer it away from those.
+func (e *electorate) place(ctx context.Context, predictions *linalg.Matrix, excluded [][]int) *linalg.Matrix {
 	some := linalg.NewMatrix(predictions.Rows, len(e.words))
 	for i := range some.Rows {
 		for j, word := range e.words {
 			some.Set(i, j, predictions.At(i, int(word)))
+		}
+		for _, image := range excluded[i] {
+			weight := 1 / float32(max(len(e.tags)-len(excluded[i]), 1))
+			simd.Axpy(-weight, e.shares, some.Row(i))
+			for _, j := range e.tags[image] {
+				some.Row(i)[j] += weight
+			}
 		}
 	}
 	return e.whiten(ctx, some)
@@ -131,7 +141,7 @@ func (e *electorate) poll(ctx context.Context, predictions *linalg.Matrix, exclu
 ) {
 	advance := work.Track(ctx, "votes", predictions.Rows)
 	work.Blocks(ctx, predictions.Rows, pollBlock, func(from, to int) {
-		queries := e.place(ctx, predictions.RowRange(from, to))
+		queries := e.place(ctx, predictions.RowRange(from, to), excluded[from:to])
 		tallies := linalg.Transpose(e.tally(ctx, queries, excluded[from:to], float32(sharpness)))
 		for i := range tallies.Rows {
 			row := tallies.Row(i)

@@ -18,7 +18,7 @@ import (
 // Ridge is kernel ridge regression onto each word, which can be blended with votes.
 var Ridge = Method{
 	Info: method.Info{
-		Name: "ridge", Version: "1",
+		Name: "ridge", Version: "2",
 		Summary: "kernel ridge regression from the features onto each word",
 		Settings: slices.Concat(setting.Specs{
 			setting.Float("ridge", 0.3, 1e-4, 1e6, "added to the kernel's diagonal").Tuned("0.03 0.1 0.3 1"),
@@ -27,6 +27,7 @@ var Ridge = Method{
 			setting.Float("votes", 0, 0, 1, "the weight, in a geometric mean with the regression, "+
 				"of votes by the training images that it predicts alike").Tuned("0 0.75"),
 			setting.Float("sharpness", 16, 0, 64, "a vote weighs exp(sharpness·cosine)"),
+			setting.Float("zeroshot", 0, 0, 1, "the weight, in a mean with all that, of tagger zeroshot's softmax; needs clip"),
 		}),
 	},
 	Needs: NeedsFeatures, Can: Explain | LeaveOut, ByProbability: true,
@@ -36,12 +37,11 @@ var Ridge = Method{
 func init() { Builtins.Add(Ridge) }
 
 type ridgeModel struct {
-	in     Input
-	kernel *kernel.Kernel
-	words  *regression.Words
-	rank   int
-	// votes is the weight of the electorate's votes.
-	votes, sharpness float64
+	in       Input
+	settings setting.Values
+	kernel   *kernel.Kernel
+	words    *regression.Words
+	rank     int
 }
 
 func fitRidge(ctx context.Context, in Input, s setting.Values) (*ridgeModel, error) {
@@ -50,7 +50,7 @@ func fitRidge(ctx context.Context, in Input, s setting.Values) (*ridgeModel, err
 	if err != nil {
 		return nil, err
 	}
-	m := &ridgeModel{in: in, votes: s.Float("votes"), sharpness: s.Float("sharpness")}
+	m := &ridgeModel{in: in, settings: s}
 	if m.kernel, err = kernel.New(in.Kernels, in.Features, d, s, rank > 0); err != nil {
 		return nil, err
 	}
@@ -64,6 +64,9 @@ func fitRidge(ctx context.Context, in Input, s setting.Values) (*ridgeModel, err
 		return nil, err
 	}
 	m.rank = form.Rank()
+	if err := m.readyZeroShot(ctx); err != nil {
+		return nil, err
+	}
 	in.Keep(append(m.words.Records(), regression.RankKey(in.Features.Key, d, rank))...)
 	return m, nil
 }
@@ -88,16 +91,31 @@ func (m *ridgeModel) excluded(q Query) [][]int {
 }
 
 func (m *ridgeModel) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {
+	weight := m.settings.Float("zeroshot")
+	scores, err := m.learnedScores(ctx, q)
+	if err != nil || weight == 0 {
+		return scores, err
+	}
+	shares, err := m.zeroShotShares(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return linalg.Wrap(scores.Rows, scores.Cols, mixed(scores.Data, shares.Data, weight)), nil
+}
+
+// learnedScores returns the regression's blend with the votes.
+func (m *ridgeModel) learnedScores(ctx context.Context, q Query) (*linalg.Matrix, error) {
+	weight := m.settings.Float("votes")
 	scores, err := m.predict(ctx, q)
-	if err != nil || m.votes == 0 {
+	if err != nil || weight == 0 {
 		return scores, err
 	}
 	voters, err := m.electorate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	voters.poll(ctx, scores, m.excluded(q), m.sharpness, func(i int, votes []float32) {
-		blendVotes(scores.Row(i), votes, m.votes)
+	voters.poll(ctx, scores, m.excluded(q), m.settings.Float("sharpness"), func(i int, votes []float32) {
+		blendVotes(scores.Row(i), votes, weight)
 	})
 	return scores, ctx.Err()
 }
@@ -129,7 +147,7 @@ const mostReasons = 4096
 func (m *ridgeModel) Explain(ctx context.Context, q Query, word int) ([]Reason, error) {
 	excluded := m.excluded(q)[0]
 	lends := func(i int) bool { return slices.Contains(m.in.Tags[i], int32(word)) && !slices.Contains(excluded, i) }
-	if m.votes > 0 {
+	if m.settings.Float("votes") > 0 {
 		return m.explainVotes(ctx, q, word, lends)
 	}
 	lenders := slices.DeleteFunc(dataset.Sequence(len(m.in.Tags)), func(i int) bool { return !lends(i) })
@@ -166,10 +184,10 @@ func (m *ridgeModel) explainVotes(ctx context.Context, q Query, word int, lends 
 		return nil, err
 	}
 	var reasons []Reason
-	for at, cosine := range linalg.MulT(ctx, voters.place(ctx, predictions), voters.points).Data {
+	for at, cosine := range linalg.MulT(ctx, voters.place(ctx, predictions, m.excluded(q)), voters.points).Data {
 		if i := voters.images[at]; lends(i) {
 			near := neighbour.Neighbour{Index: int32(i), Distance: max(1-cosine, 0)}
-			reasons = append(reasons, Reason{near, math.Exp(m.sharpness * float64(cosine-1)), word, -1})
+			reasons = append(reasons, Reason{near, math.Exp(m.settings.Float("sharpness") * float64(cosine-1)), word, -1})
 		}
 	}
 	return reasons, ctx.Err()

@@ -1,137 +1,154 @@
-// Package calibrate turns any tagger's scores into probabilities.
+// Package calibrate turns any tagger's scores into probabilities, and those into thresholds.
 //
-// One logistic regression serves all words, so that a word with three images
-// borrows strength from the rest. It sees how unusual a score is among all
-// left-out scores, its rank within its image, and how common the word is.
+// One logistic regression serves all words, so that a word with three images borrows strength from the
+// rest. It sees a score's place among all left-out scores, its rank within its image, how common the word
+// is, and how novel the image. Each word then gets an offset of its own, as far as its evidence goes.
+// Nothing depends on the order of the words.
 package calibrate
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"egsh/engine/dataset"
 	"egsh/engine/linalg"
-	"egsh/engine/metric"
 	"egsh/engine/tagger/logistic"
+	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
 
-// Version changes whenever Fit's output does.
-const Version = "3"
+// Version changes whenever the output of Fit or Thresholds does.
+const Version = "5"
 
 const (
-	// leaders is how many of an image's words are told apart by rank, and always learned from.
-	leaders = 12
-	// sampledPairs is about how many of the other, nearly all false, pairs are drawn.
-	sampledPairs = 50000
-	// knotStep is the fall in the log of the tail's share from one knot to the next.
-	knotStep = 0.25
-	// priorOffset is how far the log odds of the lowest score are presumed to lie below those of any pair.
-	priorOffset = 1.7
-	inputs      = 9
+	// sampledPairs is about how many pairs are drawn of those that neither lead their image nor are true.
+	sampledPairs = 25000
+	// offsetRidge is the precision of the prior on a word's own offset.
+	offsetRidge = 8
 )
+
+// LeftOut are training images, each scored as if it had been left out.
+type LeftOut struct {
+	Scores *linalg.Matrix
+	Tags   [][]int32
+	Known  dataset.Known
+	// Novelty has each image's distance from its nearest training image, in mean distances, or NaN.
+	Novelty []float32
+}
 
 // A Model gives probabilities for one tagger's scores.
 type Model struct {
-	knots        []float32 // ascending scores, each with a tail e^knotStep times smaller
-	commonness   []float32 // the log of each word's count, relative to the mean
-	coefficients []float32
+	scale
+	coefficients []float64
+	offsets      []float32
 	divisors     []float32
 }
 
 // New returns the model that Fit recorded. divisors, unless nil, are what
 // each word's scores will have been divided by since.
 func New(r cache.Record, divisors []float32) *Model {
-	return &Model{r["knots"].Data, r["commonness"].Data, r["coefficients"].Data, divisors}
+	s := scale{r["knots"].Data, r["shares"].Data, r["commonness"].Data, r["novelty"].Data[0], r["novelty"].Data[1]}
+	return &Model{s, linalg.Convert[float64](r["coefficients"]).Data, r["offsets"].Data, divisors}
 }
 
-// Fit learns from the scores of left-out images and their tags. counts has each word's training images.
-func Fit(ctx context.Context, scores *linalg.Matrix, tags [][]int32, counts []int) cache.Record {
-	m, total := &Model{knots: findKnots(scores)}, 0
-	for _, count := range counts {
-		total += count
+// Fit learns from left-out images. shares has the share of the training images that has each word.
+func Fit(ctx context.Context, images LeftOut, shares []float32) cache.Record {
+	s := newScale(images, shares)
+	examples, words := s.examples(ctx, images)
+	coefficients := s.baseRates(images.Scores.Rows)
+	if images.informative() {
+		coefficients = logistic.Fit(ctx, examples, s.prior(), 1)
 	}
-	for _, count := range counts {
-		m.commonness = append(m.commonness, float32(math.Log((float64(count)+0.5)*float64(len(counts))/float64(total+1))))
+	return cache.Record{
+		"knots": linalg.Vector(s.knots), "shares": linalg.Vector(shares), "commonness": linalg.Vector(s.commonness),
+		"novelty":      linalg.Vector([]float32{s.usualNovelty, s.greatNovelty}),
+		"coefficients": linalg.Convert[float32](linalg.Vector(coefficients)),
+		"offsets":      linalg.Vector(fitOffsets(examples, words, coefficients, len(shares))),
 	}
-	var examples logistic.Examples
-	stride, random := max(1, scores.Rows*scores.Cols/sampledPairs), rand.New(rand.NewPCG(1, 1))
-	for i := 0; i < scores.Rows && ctx.Err() == nil; i++ {
-		describe, top := m.describer(scores.Row(i))
-		certain := slices.Compact(slices.Sorted(slices.Values(slices.Concat(top, tags[i]))))
-		for _, word := range certain {
-			examples.Add(slices.Contains(tags[i], word), 1, describe(int(word))...)
+}
+
+// informative reports whether words score higher where they are true. Leaving an image out makes its own
+// words a little rarer, so scores that know nothing point the wrong way, which would not hold for new images.
+func (images LeftOut) informative() bool {
+	means, lift := make([]float64, images.Scores.Cols), 0.0
+	for i := range images.Scores.Rows {
+		for word, score := range images.Scores.Row(i) {
+			means[word] += float64(score) / float64(images.Scores.Rows)
 		}
-		for word := random.IntN(stride); word < scores.Cols; word += stride {
-			if !slices.Contains(certain, int32(word)) {
-				examples.Add(false, float64(stride), describe(word)...)
+	}
+	for i, tags := range images.Tags {
+		for _, word := range tags {
+			lift += float64(images.Scores.At(i, int(word))) - means[word]
+		}
+	}
+	return lift > 0
+}
+
+// examples returns each known pair that is true or leads its image, a weighted sample of the others, and their words.
+func (s scale) examples(ctx context.Context, images LeftOut) (all logistic.Examples, words []int32) {
+	scores, mentioned := images.Scores, images.Known.Mentioned()
+	marks := dataset.WordMarks(images.Tags, scores.Cols)
+	stride := uint64(max(1, scores.Rows*scores.Cols/sampledPairs))
+	parts, partWords := make([]logistic.Examples, scores.Rows), make([][]int32, scores.Rows)
+	work.For(ctx, scores.Rows, func(i int) {
+		image, row := s.imageOf(scores.Row(i), images.Novelty[i]), make([]float64, inputs)
+		tags := images.Tags[i]
+		for word, score := range scores.Row(i) {
+			present, weight := len(tags) > 0 && int(tags[0]) == word, 1.0
+			if present {
+				tags = tags[1:]
+			} else if !image.leads(score) {
+				if weight = float64(stride); rand.NewPCG(uint64(i), marks[word]).Uint64()%stride != 0 {
+					continue
+				}
+			}
+			if mentioned[word] && images.Known.Has(i, int32(word)) {
+				parts[i].Add(present, weight, image.describe(word, score, row)...)
+				partWords[i] = append(partWords[i], int32(word))
 			}
 		}
+	})
+	for _, part := range parts {
+		all.Inputs, all.Outcomes = append(all.Inputs, part.Inputs...), append(all.Outcomes, part.Outcomes...)
+		all.Weights = append(all.Weights, part.Weights...)
 	}
-	prior := make([]float64, inputs)
-	prior[0], prior[1] = baseOdds(tags, scores.Cols)-priorOffset, 1
-	coefficients := linalg.Convert[float32](linalg.Vector(logistic.Fit(ctx, examples, prior, 1)))
-	return cache.Record{"knots": linalg.Vector(m.knots), "commonness": linalg.Vector(m.commonness), "coefficients": coefficients}
+	return all, slices.Concat(partWords...)
 }
 
-// baseOdds returns the log odds that an image has a word. A few images can teach little more.
-func baseOdds(tags [][]int32, words int) float64 {
-	present := float64(len(slices.Concat(tags...)))
-	return math.Log((present + 0.5) / (float64(len(tags)*words) - present + 0.5))
-}
-
-func findKnots(scores *linalg.Matrix) (knots []float32) {
-	var sample []float32
-	for _, i := range dataset.Subset(scores.Rows, max(1, 4*sampledPairs/scores.Cols)) {
-		sample = append(sample, scores.Row(i)...)
+// fitOffsets takes a few Newton steps on what each word adds to the shared regression's logits.
+func fitOffsets(e logistic.Examples, words []int32, coefficients []float64, count int) []float32 {
+	logits, offsets := make([]float64, len(words)), make([]float32, count)
+	for i := range logits {
+		logits[i] = floats.Dot(coefficients, e.Inputs[i*inputs:(i+1)*inputs])
 	}
-	slices.Sort(sample)
-	for tail := float64(len(sample)); tail >= 1; tail /= math.Exp(knotStep) {
-		knots = append(knots, sample[len(sample)-int(tail)])
-	}
-	return knots
-}
-
-// surprise is −log of the share of left-out scores that reach a score.
-func (m *Model) surprise(score float32) float64 {
-	at, exact := slices.BinarySearch(m.knots, score)
-	if exact || at == 0 || at == len(m.knots) {
-		return knotStep * float64(min(at, len(m.knots)-1))
-	}
-	return knotStep * (float64(at) - float64((m.knots[at]-score)/(m.knots[at]-m.knots[at-1])))
-}
-
-// describer returns the regression's inputs for each word of an image, and the image's leading words.
-func (m *Model) describer(scores []float32) (describe func(word int) []float64, top []int32) {
-	top = metric.Top(scores, leaders)
-	best, row := m.surprise(scores[top[0]]), make([]float64, inputs)
-	return func(word int) []float64 {
-		// Tied words share a rank.
-		rank := slices.IndexFunc(top, func(other int32) bool { return scores[other] <= scores[word] })
-		if rank < 0 {
-			rank = leaders
+	for range 3 {
+		slopes, curvatures := make([]float64, count), make([]float64, count)
+		for i, word := range words {
+			chance := logistic.Sigmoid(logits[i] + float64(offsets[word]))
+			slopes[word] += e.Weights[i] * chance
+			if curvatures[word] += e.Weights[i] * chance * (1 - chance); e.Outcomes[i] {
+				slopes[word] -= e.Weights[i]
+			}
 		}
-		z, common, place := m.surprise(scores[word]), float64(m.commonness[word]), math.Log(float64(rank+1))
-		return append(row[:0], 1, z, max(z-3, 0), max(z-5, 0), common, z*common, place, place*common, best-z)
-	}, top
+		for word, offset := range offsets {
+			step := (slopes[word] + offsetRidge*float64(offset)) / (curvatures[word] + offsetRidge)
+			offsets[word] -= float32(min(max(step, -1), 1))
+		}
+	}
+	return offsets
 }
 
-// Probabilities returns, from one image's scores, the chance that each word is among its tags.
-func (m *Model) Probabilities(scores []float32) []float32 {
-	scores = slices.Clone(scores)
+// Probabilities replaces one image's scores by the chance that each word is among its tags.
+func (m *Model) Probabilities(scores []float32, novelty float32) {
 	for word, divisor := range m.divisors {
 		scores[word] *= divisor
 	}
-	describe, _ := m.describer(scores)
-	chances := make([]float32, len(scores))
-	for word := range chances {
-		logit := 0.0
-		for j, x := range describe(word) {
-			logit += float64(m.coefficients[j]) * x
-		}
-		chances[word] = float32(logistic.Sigmoid(logit))
+	image, row, trust := m.imageOf(scores, novelty), make([]float64, inputs), m.trust(novelty)
+	for word, score := range scores {
+		logit := floats.Dot(m.coefficients, image.describe(word, score, row)) + float64(m.offsets[word])
+		scores[word] = float32(logistic.Sigmoid(logit) * trust)
 	}
-	return chances
 }

@@ -2,6 +2,7 @@ package choose
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"egsh/engine/kernel/scaling"
 	"egsh/engine/method"
 	"egsh/engine/method/setting"
+	"egsh/engine/projection/regression"
 	"egsh/engine/work"
 )
 
@@ -41,11 +43,11 @@ func Kernel(ctx context.Context, p Problem, usual setting.Values) (setting.Value
 	advance := work.Track(ctx, "choose a kernel", views+2)
 	kinds, scalings, alone := make([]string, views), make([]string, views), make([]float64, views)
 	for view := range views {
-		chosen, errors, err := s.chooseForm(ctx, view)
+		chosen, own, err := s.chooseForm(ctx, view)
 		if err != nil {
 			return nil, err
 		}
-		kinds[view], scalings[view], alone[view] = chosen.kind, chosen.scaling, errors.Mean()
+		kinds[view], scalings[view], alone[view] = chosen.kind, chosen.scaling, own.Mean()
 		advance(1)
 	}
 	s.best = usual.With("kernel", list(kinds)).With("scaling", list(scalings))
@@ -66,9 +68,12 @@ func (t *trial) informative() bool { return len(t.tags) >= Enough && len(t.words
 
 // try takes a candidate if it is the first, or clearly better.
 func (s *search) try(ctx context.Context, candidate setting.Values) (taken bool, err error) {
-	errors, err := s.trial.errors(ctx, candidate)
-	if taken = err == nil && (s.errors == nil || errors.Beats(s.errors)); taken {
-		s.best, s.errors = candidate, errors
+	tried, err := s.trial.errors(ctx, candidate)
+	if s.errors != nil && errors.Is(err, regression.ErrTooLittleRidge) {
+		return false, nil // Under this candidate the images differ by little more than rounding.
+	}
+	if taken = err == nil && (s.errors == nil || tried.Beats(s.errors)); taken {
+		s.best, s.errors = candidate, tried
 	}
 	return taken, err
 }
@@ -120,7 +125,7 @@ func (t *trial) forms(ctx context.Context, view int) ([]form, error) {
 }
 
 // chooseForm tries a view on its own.
-func (s *search) chooseForm(ctx context.Context, view int) (chosen form, errors Errors, err error) {
+func (s *search) chooseForm(ctx context.Context, view int) (chosen form, own Errors, err error) {
 	forms, err := s.forms(ctx, view)
 	if err != nil {
 		return form{}, nil, err

@@ -23,13 +23,13 @@ import (
 // Errors are a candidate's left-out errors, one for each image.
 type Errors []float64
 
-// Caution is how many standard errors a candidate must gain to replace another.
-var Caution = 0.5
+// caution is how many standard errors a candidate must gain to replace another.
+const caution = 0.5
 
 // Beats reports whether e is clearly lower than other, on the same images.
 func (e Errors) Beats(other Errors) bool {
 	gain, deviation := stat.MeanStdDev(floats.SubTo(make([]float64, len(e)), other, e), nil)
-	return gain > Caution*deviation/math.Sqrt(float64(len(e))) && gain > 1e-3*other.Mean()
+	return gain > caution*deviation/math.Sqrt(float64(len(e))) && gain > 1e-3*other.Mean()
 }
 
 // Mean averages over the images.
@@ -69,15 +69,8 @@ type trial struct {
 
 func newTrial(p Problem) *trial {
 	d := p.Data
-	roles := make([]dataset.Role, len(d.Images))
-	for row := range roles {
-		roles[row] = dataset.Untagged
-	}
 	places := Judges(d, min(max(len(d.Train)/4, fewestImages), mostImages))
-	for _, i := range places {
-		roles[d.Train[i]] = dataset.Training
-	}
-	t := &trial{Problem: p, sample: d.WithRoles(roles), results: map[string]Errors{}}
+	t := &trial{Problem: p, sample: d.TrainingOn(dataset.Pick(d.Train, places)), results: map[string]Errors{}}
 	t.known = dataset.NewKnown(d.TrainTags(), d.TrainCoverage(), len(d.Words)).Pick(places)
 	t.words = dataset.Commonest(t.sample.TrainTags(), len(d.Words), mostWords)
 	codes := linalg.NewMatrix(len(places), len(t.words))
