@@ -49,7 +49,7 @@ func (c *Call) exportSidecars(ctx context.Context, of []string) (*result.Result,
 	for _, problem := range problems {
 		work.Note(ctx, "left as it was: %v", problem)
 	}
-	if problems != nil && !settings.Bool("skip_bad") {
+	if len(problems) > 0 && !settings.Bool("skip_bad") {
 		unread = errors.Join(unread, fmt.Errorf("the sidecars of %d of %d photos could not be written; %w",
 			len(problems), len(updates), errBadPhotos))
 	}

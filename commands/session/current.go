@@ -58,7 +58,7 @@ func (s *Session) Current(ctx context.Context, last pipeline.Stage) (Chain, erro
 	if suggestNetwork {
 		work.Note(ctx, "extract dino usually tags photos far better; it downloads 88 MB once")
 	}
-	chain.Pipeline = chain.WithVocabulary()
+	chain.Pipeline = chain.WithImportedCopies().WithVocabulary()
 	return chain, nil
 }
 

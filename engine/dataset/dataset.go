@@ -34,6 +34,9 @@ type Dataset struct {
 	// picture. No drawn split, fold or left-out score parts a group.
 	Copies [][]int
 
+	// Published says that the split is a benchmark's, which stays as it is even where it parts copies.
+	Published bool
+
 	// Additions has the first row of each add. Those rows come last, always
 	// train, and their new words come last in Words.
 	Additions []int
@@ -140,6 +143,7 @@ type Feature struct {
 	Name   string
 	Key    cache.Key // cache.MatrixKey(Values)
 	Values *linalg.Matrix
+	Copies [][]int // the groups of equal rows, if it was imported and the dataset lacks some
 	// Standardise is "true" for a table of measurements, "false" for anything else, and empty to let the values tell.
 	Standardise string
 }

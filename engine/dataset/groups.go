@@ -57,3 +57,14 @@ func (d *Dataset) TrainGroups() [][]int {
 	}
 	return groups
 }
+
+// TrainingCopiesOfTest returns the ascending training rows that are in a group with a test row.
+func (d *Dataset) TrainingCopiesOfTest(groups [][]int) (rows []int) {
+	for _, group := range groups {
+		if slices.ContainsFunc(group, func(row int) bool { return holds(d.Test, row) }) {
+			rows = append(rows, group...)
+		}
+	}
+	slices.Sort(rows)
+	return slices.DeleteFunc(rows, func(row int) bool { return !holds(d.Train, row) })
+}

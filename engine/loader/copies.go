@@ -80,14 +80,9 @@ func (d *draft) dropCopiesOfTestImages(ctx context.Context, keep bool) {
 			tested[it.family] = true
 		}
 	}
-	noun, fate := "photo", "left out of training (keep_leaks=true keeps them)"
+	noun := "photo"
 	if len(d.own) > 0 {
 		noun = "image"
-	}
-	if d.published || d.publishedSplit {
-		fate, keep = "kept, as the published split has them", true
-	} else if keep {
-		fate = "kept, which flatters every score"
 	}
 	var leaks []string
 	d.drop(func(it *item) bool {
@@ -95,15 +90,42 @@ func (d *draft) dropCopiesOfTestImages(ctx context.Context, keep bool) {
 		if isLeak {
 			leaks = append(leaks, it.label())
 		}
-		return isLeak && !keep
+		return isLeak && !keep && !d.hasPublishedSplit()
 	})
+	noteCopies(ctx, noun, d.copies(), leaks, d.hasPublishedSplit(), keep)
+}
+
+func (d *draft) hasPublishedSplit() bool { return (d.published || d.publishedSplit) && !d.wantsTest }
+
+// noteCopies says what groups there are, and what became of the training copies of test images.
+func noteCopies(ctx context.Context, noun string, groups [][]int, leaks []string, published, keep bool) {
+	fate := "left out of training (keep_leaks=true keeps them)"
+	if published {
+		fate = "kept, as the published split has them"
+	} else if keep {
+		fate = "kept, which flatters every score"
+	}
 	if len(leaks) > 0 {
 		work.Note(ctx, "%s in both splits, %s: %s", count(len(leaks), noun), fate, examples(leaks))
 	}
-	if groups := d.copies(); len(groups) > 0 {
-		work.Note(ctx, "%s of copies (%s), which no drawn split or fold will part; duplicates lists them",
+	if len(groups) > 0 {
+		work.Note(ctx, "%s of copies (%s), which validation keeps together; duplicates lists them",
 			count(len(groups), "group"), count(len(slices.Concat(groups...)), noun))
 	}
+}
+
+// importedCopies returns the groups of equal rows in a feature, or nil if the dataset knows them all.
+func importedCopies(ctx context.Context, d *dataset.Dataset, values *linalg.Matrix, keepLeaks bool) [][]int {
+	groups := copies.Rows(ctx, values)
+	if slices.EqualFunc(copies.Merge(len(d.Images), d.Copies, groups), d.Copies, slices.Equal) {
+		return nil
+	}
+	var leaks []string
+	for _, row := range d.TrainingCopiesOfTest(groups) {
+		leaks = append(leaks, d.Images[row].ID)
+	}
+	noteCopies(ctx, "image", groups, leaks, d.Published, keepLeaks)
+	return groups
 }
 
 // findCopiesIn is findCopies for photos that are to join a dataset. It returns

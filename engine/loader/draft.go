@@ -119,7 +119,7 @@ func (d *draft) build(ctx context.Context, filter wordFilter, standardise string
 		seen[it.ID], roles[row] = true, it.role()
 	}
 	built := (&dataset.Dataset{Name: d.name, Description: d.description, Images: d.images(), Features: d.own}).WithRoles(roles)
-	built.Copies = d.copies()
+	built.Copies, built.Published = d.copies(), d.hasPublishedSplit()
 	if err := checkSides(built, d.wantsTest); err != nil {
 		return nil, err
 	}

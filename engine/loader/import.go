@@ -49,7 +49,7 @@ func ImportFeatures(ctx context.Context, d *dataset.Dataset, path string, s sett
 		return dataset.Feature{}, fmt.Errorf("%s: %w", path, err)
 	}
 	f.Standardise = strings.TrimPrefix(standardise, auto)
-	f.Key = cache.MatrixKey(f.Values)
+	f.Key, f.Copies = cache.MatrixKey(f.Values), importedCopies(ctx, d, f.Values, keepLeaks)
 	return f, nil
 }
 

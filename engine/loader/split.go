@@ -22,6 +22,7 @@ var SplitSettings = setting.Specs{
 // Split draws a new test split from all of a dataset's tagged images, which keep their order.
 func Split(d *dataset.Dataset, s setting.Values) (*dataset.Dataset, error) {
 	split := d.Redrawn(s.Float("test_share"), s.Bool("stratified"), s.Int("seed"))
+	split.Published = false
 	return split, checkSides(split, s.Float("test_share") > 0)
 }
 

@@ -126,7 +126,8 @@ func (d *decoder) data(saved data) *dataset.Dataset {
 		Name: saved.Name, Description: saved.Description, Words: saved.Words, Images: convert(saved.Images, decodeImage),
 		Tags: saved.Tags, Coverage: convert(saved.Coverage, d.coverage), Features: convert(saved.Features, d.matrix),
 		Truth: saved.Truth, Judged: saved.Judged, Unjudged: saved.Unjudged,
-		Train: saved.Train, Test: saved.Test, Copies: saved.Copies, Additions: saved.Additions,
+		Train: saved.Train, Test: saved.Test, Copies: saved.Copies, Published: saved.Published,
+		Additions: saved.Additions,
 	}
 	if !d.require(sound, "the images, tags and splits of %s disagree", saved.Name) {
 		return table
@@ -143,7 +144,10 @@ func decodeImage(im image) dataset.Image {
 
 func (d *decoder) matrix(saved matrix) dataset.Feature {
 	m := d.array(saved.Values)
-	return dataset.Feature{Name: saved.Name, Key: cache.MatrixKey(m), Values: m, Standardise: saved.Standardise}
+	d.require(saved.Copies == nil || ascending(m.Rows, saved.Copies...), "%s has copies of rows that it lacks", saved.Name)
+	return dataset.Feature{
+		Name: saved.Name, Key: cache.MatrixKey(m), Values: m, Standardise: saved.Standardise, Copies: saved.Copies,
+	}
 }
 
 func (d *decoder) imports(stage pipeline.Stage, all []imported) []pipeline.Imported {

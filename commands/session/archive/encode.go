@@ -86,6 +86,7 @@ func (e *encoder) data(d *dataset.Dataset) *data {
 		Name: d.Name, Description: d.Description, Words: d.Words, Images: convert(d.Images, encodeImage),
 		Tags: lists(d.Tags), Truth: lists(d.Truth), Judged: d.Judged, Train: d.Train, Test: d.Test,
 		Coverage: convert(d.Coverage, encodeCoverage), Unjudged: d.Unjudged, Copies: d.Copies,
+		Published: d.Published,
 		Additions: d.Additions, Features: convert(d.Features, e.matrix),
 	}
 }
@@ -107,7 +108,7 @@ func unlessUTF8(text string) []byte {
 }
 
 func (e *encoder) matrix(f dataset.Feature) matrix {
-	return matrix{f.Name, e.array(f.Values), f.Standardise}
+	return matrix{f.Name, e.array(f.Values), f.Standardise, f.Copies}
 }
 
 // rowsKey is what ties a step's imported matrices to a dataset.

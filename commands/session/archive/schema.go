@@ -100,6 +100,7 @@ type matrix struct {
 	Name        string    `json:"name"`
 	Values      arrayName `json:"values"`
 	Standardise string    `json:"standardise,omitempty"`
+	Copies      [][]int   `json:"copies,omitempty"`
 }
 
 type imported struct {
@@ -125,6 +126,7 @@ type data struct {
 	Coverage  []coverage `json:"coverage,omitempty"`
 	Unjudged  []int      `json:"unjudged,omitempty"`
 	Copies    [][]int    `json:"copies,omitempty"`
+	Published bool       `json:"published,omitempty"`
 	Additions []int      `json:"additions,omitempty"`
 
 	// Version 1 kept added photos apart from the others.
