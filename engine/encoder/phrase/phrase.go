@@ -32,7 +32,15 @@ func (m Model) Embed(ctx context.Context, phrases []string, prompts ...string) (
 		if err != nil {
 			return nil, err
 		}
-		return r.embed(ctx, phrases, prompts)
+		if len(prompts) == 0 {
+			prompts = []string{Placeholder}
+		}
+		rows, err := r.embed(ctx, m.RecordKey(nil, prompts...), phrases, prompts)
+		if err != nil {
+			return nil, err
+		}
+		embeddings, cutAt := rows.Slice(0, rows.Rows, 0, r.Width()), rows.Slice(0, rows.Rows, r.Width(), rows.Cols)
+		return cache.Record{"embeddings": embeddings.Clone(), "cut at": cutAt.Clone()}, nil
 	})
 	if err != nil {
 		return nil, err

@@ -1,15 +1,19 @@
 package phrase
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"egsh/engine/dataset"
 	"egsh/engine/encoder"
 	"egsh/engine/encoder/hub"
 	"egsh/engine/encoder/tokenizer"
@@ -19,7 +23,7 @@ import (
 	"egsh/engine/work/cache"
 )
 
-// textsPerStep is how many texts are embedded between reports of progress.
+// textsPerStep is about how many texts are embedded between reports of progress.
 const textsPerStep = 256
 
 // A reader is a loaded model.
@@ -86,33 +90,57 @@ func sentenceLimit(ctx context.Context, files *hub.Model, positions int) (int, e
 	return min(config.Limit, positions), nil
 }
 
-func (r *reader) embed(ctx context.Context, phrases, prompts []string) (cache.Record, error) {
-	if len(prompts) == 0 {
-		prompts = []string{Placeholder}
+// embed returns a row for each phrase: its embedding, and then the tokens that it was cut to, or 0.
+// Rows are kept one by one under the recipe, so a vocabulary that gains a word costs only that word.
+func (r *reader) embed(ctx context.Context, recipe cache.Key, phrases, prompts []string) (*linalg.Matrix, error) {
+	table := cache.Table{Recipe: recipe, Width: r.Width() + 1, Fleeting: len(phrases) == 1}
+	for _, phrase := range phrases {
+		table.IDs = append(table.IDs, cache.BytesKey([]byte(phrase)))
 	}
-	means, cutAt := linalg.NewMatrix(len(phrases), r.Width()), make([]float32, len(phrases))
-	total := len(phrases) * len(prompts)
-	advance := work.Track(ctx, "texts", total)
-	for from := 0; from < total; from += textsPerStep {
-		texts := make([][]int32, min(textsPerStep, total-from))
-		for i := range texts {
-			phrase, prompt := (from+i)/len(prompts), prompts[(from+i)%len(prompts)]
-			ids, cut := r.tokenizer.Encode(strings.ReplaceAll(prompt, Placeholder, phrases[phrase]), r.limit)
-			if texts[i] = ids; cut {
-				cutAt[phrase] = float32(len(ids))
+	filling, err := cache.Fill(ctx, table)
+	if err != nil {
+		return nil, err
+	}
+	advance := work.Track(ctx, "words", len(filling.Missing()))
+	for step := range slices.Chunk(filling.Missing(), max(textsPerStep/len(prompts), 1)) {
+		rows, err := r.ensembles(ctx, dataset.Pick(phrases, step), prompts)
+		for at := 0; err == nil && at < len(step); at++ {
+			err = filling.Put(ctx, step[at], rows.Row(at))
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return filling.Finish(ctx, err)
+		}
+		advance(len(step))
+	}
+	return filling.Finish(ctx, nil)
+}
+
+// ensembles computes some rows of embed.
+func (r *reader) ensembles(ctx context.Context, phrases, prompts []string) (*linalg.Matrix, error) {
+	width := r.Width()
+	rows := linalg.NewMatrix(len(phrases), width+1)
+	var texts [][]int32
+	for i, phrase := range phrases {
+		for _, prompt := range prompts {
+			ids, cut := r.tokenizer.Encode(strings.ReplaceAll(prompt, Placeholder, phrase), r.limit)
+			if texts = append(texts, ids); cut {
+				rows.Set(i, width, float32(len(ids)))
 			}
 		}
-		embeddings, err := r.Embed(ctx, texts)
-		if err != nil {
-			return nil, err
-		}
-		for i := range texts {
-			simd.Axpy(1, embeddings.Row(i), means.Row((from+i)/len(prompts)))
-		}
-		advance(len(texts))
 	}
-	for i := range means.Rows {
-		linalg.Normalise(means.Row(i))
+	embeddings, err := r.Embed(ctx, texts)
+	if err != nil {
+		return nil, err
 	}
-	return cache.Record{"embeddings": means, "cut at": linalg.Vector(cutAt)}, ctx.Err()
+	for i, phrase := range phrases {
+		mean := rows.Row(i)[:width]
+		for j := range prompts {
+			simd.Axpy(1, embeddings.Row(i*len(prompts)+j), mean)
+		}
+		if linalg.Normalise(mean); math.IsNaN(simd.Sum(mean)) {
+			return nil, fmt.Errorf("the model gave %q values that are not finite, so its weights may be damaged",
+				Abridge(phrase))
+		}
+	}
+	return rows, nil
 }
