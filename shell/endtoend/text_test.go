@@ -154,10 +154,10 @@ func TestSearchByPhoto(t *testing.T) {
 	for _, features := range []string{"extract clip model=./weights", "extract hsv lbp"} {
 		w.do(features + "; search copy.jpg n=4")
 		like, scores := w.cells("image"), w.numbers("score")
-		if like[0] != "photos7.jpg" || scores[0] < 0.999 || scores[1] >= scores[0] {
+		if like[0] != "photos7" || scores[0] < 0.999 || scores[1] >= scores[0] {
 			t.Errorf("%s: a copy found %v with %v", features, like, scores)
 		}
-		for _, own := range []string{"photos/photos7.jpg", "id:photos7.jpg"} {
+		for _, own := range []string{"photos/photos7.jpg", "id:photos7"} {
 			if got := w.do("search n=3 " + own).cells("image"); !slices.Equal(got, like[1:]) {
 				t.Errorf("%s: %s found %v, want %v", features, own, got, like[1:])
 			}
