@@ -63,6 +63,7 @@ func (d *draft) tagByFoldersOrAsk(ctx context.Context, s layout.Source, o *optio
 			unclear = append(unclear, path)
 		case err != nil:
 			unread = append(unread, path)
+		case file.IsGuesses:
 		case file.HasTags() && (!s.HasClasses || !d.agreesWithFolders(file, s.Root)):
 			telling = append(telling, file)
 		default:

@@ -119,6 +119,10 @@ func (t *table) read(o Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if file.IsGuesses = t.isGuesses(); file.IsGuesses && o.MinConfidence == nil {
+		chosen.confidence = -1 // The tags have been chosen by their p already.
+		file.note("it holds a model's guesses, which are all taken for true; min_confidence= keeps the surer ones")
+	}
 	t.noteUnused(file, others, chosen)
 	chosen.columns = t.withSpill(file, chosen)
 	if err := t.readTags(file, chosen, o); err != nil {
@@ -164,6 +168,12 @@ func (t *table) entries(image int) *File {
 		file.Entries[i] = entry
 	}
 	return file
+}
+
+// isGuesses reports whether a table is what export tags writes, by rows or as lists.
+func (t *table) isGuesses() bool {
+	has := func(heading string) bool { return columnOf(t.header, heading) >= 0 }
+	return has("image") && (has("rank") && has("word") && has("score") || has("tags") && has("scores") && has("p"))
 }
 
 func repeatsImages(file *File) bool {

@@ -36,9 +36,10 @@ type File struct {
 	Words   []string // in order, where the file declares them
 	Notes   []string // on how it was read
 
-	Side    Side // of the entries that give none, unless their photos' folders do
-	IsTable bool // the options about columns applied to it
-	IsExact bool // its words and its split are meant as they stand, even if a side is empty
+	Side      Side // of the entries that give none, unless their photos' folders do
+	IsTable   bool // the options about columns applied to it
+	IsGuesses bool // egsh exported it from a tagger
+	IsExact   bool // its words and its split are meant as they stand, even if a side is empty
 }
 
 // An Entry is what one row or record says of an image.
