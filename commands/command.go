@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -91,6 +92,9 @@ type Host interface {
 	// Restorable lists the ended sessions whose unsaved work is kept, and Restore brings back the nth, from 1.
 	Restorable() *result.Table
 	Restore(ctx context.Context, n int) error
+	// Review serves the page in which photos are tagged, unless it already does, and returns the address of a view.
+	Review(ctx context.Context, view url.Values, port int, browse bool) (address string, err error)
+	EndReview()
 	// History lists the lines entered so far.
 	History() []string
 	Quit()

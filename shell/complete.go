@@ -18,6 +18,11 @@ var lastWord = regexp.MustCompile(`(?:[^\s;{}"']|"[^"]*"|'[^']*')*(?:"[^"]*|'[^'
 
 // Complete returns the word being typed at the end of a line, and what can be typed on to finish it.
 func (sh *Shell) Complete(line string) (word string, endings []string) {
+	sh.briefly(func() { word, endings = sh.complete(line) })
+	return word, endings
+}
+
+func (sh *Shell) complete(line string) (word string, endings []string) {
 	word = lastWord.FindString(line)
 	head := line[:len(line)-len(word)]
 	head = head[strings.LastIndexAny(head, ";{}")+1:]

@@ -41,6 +41,11 @@ func locate(err error, file string, line int) error {
 
 // run executes statements until one fails.
 func (sh *Shell) run(ctx context.Context, statements []syntax.Statement, file string) error {
+	ctx, endTurn, err := sh.takeTurn(ctx)
+	defer endTurn()
+	if err != nil {
+		return err
+	}
 	for i, s := range statements {
 		if sh.quitting {
 			return nil
@@ -56,7 +61,9 @@ func (sh *Shell) run(ctx context.Context, statements []syntax.Statement, file st
 		case s.Body != nil:
 			err = sh.runBlock(ctx, s, file)
 		default:
-			err = sh.runCommand(ctx, s, file)
+			if err = sh.runCommand(ctx, s, file); err == nil && sh.reviewBegun {
+				err = sh.afterReview(ctx)
+			}
 		}
 		if errors.Is(err, context.Canceled) {
 			err = errInterrupted

@@ -64,7 +64,9 @@ func (sh *Shell) Prompt(console *Console) error {
 	// A Ctrl-C that lands just after its command has ended must not end the shell.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	console.Note("egsh " + sh.version + ". Try load demo; fit kcca; annotate 42, or help.")
+	sh.prompting, sh.conversing = true, true
 	defer sh.startJournal(console)()
+	defer sh.Close()
 	for !sh.quitting {
 		statements, err := sh.readStatements(editor, completer)
 		if errors.Is(err, io.EOF) {

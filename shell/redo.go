@@ -63,6 +63,9 @@ func (sh *Shell) redo(ctx context.Context, from *journal.Orphan) (done []journal
 			stage, _ := pipeline.ParseStage(kind)
 			_, _ = sh.Session.Current(ctx, stage) // It worked when the question was asked.
 		}
+		if e.Snapshot != "" {
+			e.Command = "open " + setting.Quote(from.Attachment(e.Snapshot))
+		}
 		if e.IsWork() {
 			sh.frontend.Note(firstPrompt + e.Command)
 		}

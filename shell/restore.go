@@ -121,10 +121,15 @@ func (sh *Shell) setAside(orphan *journal.Orphan) {
 	}
 }
 
+// restorable claims the journals of the shells that died, and then those that were put aside.
+func restorable() []*journal.Orphan {
+	here, _ := os.Getwd()
+	return append(journal.Crashed(journalDir(), here), journal.Shelved(journalDir(), here)...)
+}
+
 // Restorable implements commands.Host.
 func (sh *Shell) Restorable() *result.Table {
-	here, _ := os.Getwd()
-	orphans := journal.Shelved(journalDir(), here)
+	orphans := restorable()
 	defer journal.Release(orphans)
 	t := result.NewTable("n", "when", "folder", "commands", "last")
 	for i, o := range orphans {
@@ -140,8 +145,7 @@ func (sh *Shell) Restore(ctx context.Context, n int) error {
 	if sh.journal == nil && sh.Session.Unsaved() {
 		return errors.New("this session has work that is not saved, and no journal to keep it in; save it first")
 	}
-	here, _ := os.Getwd()
-	orphans := journal.Shelved(journalDir(), here)
+	orphans := restorable()
 	defer journal.Release(orphans)
 	if n > len(orphans) {
 		return fmt.Errorf("%s kept; restore list shows them", english.Plural(len(orphans), "session is",

@@ -86,6 +86,7 @@ func (sh *Shell) Fix(variables []commands.Option) {
 // RunPipe runs each statement as soon as it has arrived, so that another program can hold a conversation.
 func (sh *Shell) RunPipe(ctx context.Context, in io.Reader) error {
 	const file = "stdin"
+	sh.conversing = true
 	lines := bufio.NewScanner(asText(in))
 	lines.Buffer(nil, maxScriptBytes)
 	pending, first := "", 1

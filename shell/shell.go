@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"egsh/commands"
@@ -17,6 +18,7 @@ import (
 	"egsh/engine/work/cache"
 	"egsh/shell/egsh"
 	"egsh/shell/journal"
+	"egsh/shell/review"
 )
 
 // A Frontend shows the user what the shell does: a terminal, JSON, or a notebook.
@@ -59,6 +61,14 @@ type Shell struct {
 	journal   *journal.Journal // nil unless commands are being recorded
 	quitting  bool
 	failure   string // of the script that a report is of
+
+	turn     chan struct{} // holds a value while somebody has the turn
+	page     *review.Server
+	snapshot atomic.Pointer[session.Session] // what the page reads
+	// prompting and conversing say that commands come from a terminal, and that more may come at any time.
+	prompting, conversing bool
+	// reviewBegun says that the last command opened the page, and reviewJournal that the journal is for its sake.
+	reviewBegun, reviewJournal bool
 }
 
 // New returns a shell with an empty session.
@@ -66,6 +76,7 @@ func New(frontend Frontend, store *cache.Store, version string) *Shell {
 	sh := &Shell{
 		Session: session.New(), frontend: frontend, store: store, version: version,
 		commands: commands.Builtins, variables: map[string]string{}, stderr: os.Stderr,
+		turn: make(chan struct{}, 1),
 	}
 	if own, ok := frontend.(interface{ ErrorStream() io.Writer }); ok {
 		sh.stderr = own.ErrorStream()

@@ -219,7 +219,7 @@ func TestCompletion(t *testing.T) {
 
 // needsMore matches examples that name a file, a dataset or a cluster that a test does not have.
 var needsMore = regexp.MustCompile(`^(\w+ = )?(load|add|import|open|run|annotate|search|show|export (tags|xmp))\b` +
-	`.*(\./|\.\w{2,5}\b|corel5k)|^fetch|via=|extract clip|meaning=|^aliases`)
+	`.*(\./|\.\w{2,5}\b|corel5k)|^fetch|^review|via=|extract clip|meaning=|^aliases`)
 
 // TestExamples also checks that what each prints fits 80 columns.
 func TestExamples(t *testing.T) {

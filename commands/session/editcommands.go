@@ -23,12 +23,19 @@ func EditCommand(e dataset.Edit) string {
 		}
 		return command("", "rename", args, nil)
 	}
-	for i, s := range e.Statements {
-		args = append(args, "id:"+s.Image)
-		if words := wordArguments(s); i+1 == len(e.Statements) || !slices.Equal(words, wordArguments(e.Statements[i+1])) {
-			args = append(args, words...)
+	var wordless, pending []string // An image with no words must come last, or it would get the next one's.
+	for _, s := range e.Statements {
+		words := wordArguments(s)
+		if words == nil {
+			wordless = append(wordless, "id:"+s.Image)
+			continue
 		}
+		if !slices.Equal(words, pending) {
+			args, pending = append(args, pending...), words
+		}
+		args = append(args, "id:"+s.Image)
 	}
+	args = slices.Concat(args, pending, wordless)
 	var settings []string
 	if e.Origin != dataset.FromUser {
 		settings = append(settings, "origin="+e.Origin.String())

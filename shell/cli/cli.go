@@ -84,7 +84,7 @@ func run(args []string) int {
 	} else {
 		err = sh.Reporting(context.Background(), o.report, func() error { return start(sh, console, o) })
 	}
-	if err != nil {
+	if sh.Close(); err != nil {
 		console.Fail(err)
 		return 1
 	}

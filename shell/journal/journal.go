@@ -28,6 +28,8 @@ type Entry struct {
 	Saved *Stamp `json:"saved,omitempty"`
 	// Findings names the attachment that holds the results and tables that it made.
 	Findings string `json:"findings,omitempty"`
+	// Snapshot names the attachment that holds the session as it was when the journal began.
+	Snapshot string `json:"snapshot,omitempty"`
 	// Data identifies the dataset that it read.
 	Data string `json:"data,omitempty"`
 }
@@ -102,13 +104,16 @@ func (j *Journal) Add(e Entry) error {
 // Adopt appends the entries of an orphan, with copies of their attachments.
 func (j *Journal) Adopt(entries []Entry) error {
 	for _, e := range entries {
-		if e.Findings != "" {
-			content, err := os.ReadFile(j.Attachment(e.Findings))
+		for _, name := range []*string{&e.Findings, &e.Snapshot} {
+			if *name == "" {
+				continue
+			}
+			content, err := os.ReadFile(j.Attachment(*name))
 			if err != nil {
 				return err
 			}
-			e.Findings = j.NewAttachment()
-			if err := os.WriteFile(j.Attachment(e.Findings), content, 0o600); err != nil {
+			*name = j.NewAttachment()
+			if err := os.WriteFile(j.Attachment(*name), content, 0o600); err != nil {
 				return err
 			}
 		}
