@@ -13,13 +13,6 @@ import (
 	"egsh/engine/work"
 )
 
-// The evidence at which a patch starts to show, and at which it is fully lit. Photos with the word average 1,
-// and the word fills only a part of them.
-const (
-	faintEvidence  = 0.5
-	strongEvidence = 2.0
-)
-
 // evidenceFor returns each patch's evidence for a word, or nil if the features have none to give.
 func evidenceFor(ctx context.Context, chain session.Chain, s subject, word int) *linalg.Matrix {
 	step, reads := chain.FeaturesRead()
@@ -37,12 +30,20 @@ func evidenceFor(ctx context.Context, chain session.Chain, s subject, word int) 
 	return evidence
 }
 
-// whereStrip shows a photo, and beside it the same photo lit where the evidence for a word is.
-func whereStrip(s subject, word string, evidence *linalg.Matrix) result.Strip {
+// lightOf turns evidence into light from 0 to 1. Patches near the strongest are fully lit, and those
+// with half as much are dark; but where none is up to the word's usual 1, the photo stays dim.
+func lightOf(evidence *linalg.Matrix) *linalg.Matrix {
+	full := max(1, 0.8*slices.Max(evidence.Data))
 	light := evidence.Clone()
 	for i, value := range light.Data {
-		light.Data[i] = min(1, max(0, (value-faintEvidence)/(strongEvidence-faintEvidence)))
+		light.Data[i] = min(1, max(0, 2*value/full-1))
 	}
+	return light
+}
+
+// whereStrip shows a photo, and beside it the same photo lit where the evidence for a word is.
+func whereStrip(s subject, word string, evidence *linalg.Matrix) result.Strip {
+	light := lightOf(evidence)
 	return result.Strip{
 		Label: "where the evidence for " + word + " is",
 		Tiles: []result.Tile{{Image: s.Image, Caption: s.ID}, {Image: s.Image, Caption: word, Light: light}},
@@ -56,8 +57,8 @@ var thirds = [3][3]string{
 // whereInWords says as much for those who see no pictures.
 func whereInWords(word string, evidence *linalg.Matrix) string {
 	lit := 0
-	for _, value := range evidence.Data {
-		if value >= (faintEvidence+strongEvidence)/2 {
+	for _, value := range lightOf(evidence).Data {
+		if value >= 0.5 {
 			lit++
 		}
 	}

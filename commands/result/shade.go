@@ -8,6 +8,9 @@ import (
 // dimmest is the brightness of a wholly shaded pixel, at which the scene can still be made out.
 const dimmest = 0.22
 
+// tint is added to what is shaded, to tell it from what is merely dark.
+var tint = [3]float32{8, 16, 48}
+
 // Draw puts the tile's picture into a photo, with a longer side of at most size.
 func (t Tile) Draw(into *photo.Photo, size int) error {
 	err := t.Image.Thumbnail(into, size)
@@ -17,7 +20,7 @@ func (t Tile) Draw(into *photo.Photo, size int) error {
 	return err
 }
 
-// shade fades a photo to dark grey except where it is lit, interpolating between the centres of the light's cells.
+// shade fades a photo to dark blue except where it is lit, interpolating between the centres of the light's cells.
 func shade(p *photo.Photo, light *linalg.Matrix) {
 	for y := range p.Height {
 		top, bottom, down := between(y, p.Height, light.Rows)
@@ -28,8 +31,8 @@ func shade(p *photo.Photo, light *linalg.Matrix) {
 				mix(light.At(bottom, left), light.At(bottom, right), across), down)
 			at := y*p.Width + x
 			grey := (float32(p.Planes[0][at]) + float32(p.Planes[1][at]) + float32(p.Planes[2][at])) / 3
-			for _, plane := range p.Planes {
-				plane[at] = uint8(mix(dimmest*grey, float32(plane[at]), lit) + 0.5)
+			for c, plane := range p.Planes {
+				plane[at] = uint8(mix(dimmest*grey+tint[c], float32(plane[at]), lit) + 0.5)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ func TestATileIsLitWhereItsGridSays(t *testing.T) {
 	}
 	for _, at := range []int{0, plain.Width*plain.Height - 1} {
 		got := pixel(&shaded, at)
-		if slices.Min(got) != slices.Max(got) || got[0] > slices.Max(pixel(&plain, at))/4 {
+		if got[2] <= got[0] || got[0] > 8+slices.Max(pixel(&plain, at))/4 {
 			t.Errorf("a dark corner went from %v to %v", pixel(&plain, at), got)
 		}
 	}
