@@ -69,17 +69,16 @@ func proposeAliases(ctx context.Context, c *Call) (*result.Result, error) {
 		groups[len(groups)-1] = append(groups[len(groups)-1], alias)
 		t.Add(word, counts[a.Of], alias, counts[a.Word], a.Shared, a.Cosine, a.Evidence)
 	}
-	switch {
-	case len(groups) == 0:
-		t.Caption = "No words are that alike, so nothing was written. A lower min proposes more."
-	case len(c.Args) == 0:
-		t.Caption = "Nothing is merged. aliases FILE writes these groups for you to edit."
-	default:
-		t.Caption = fmt.Sprintf("Nothing is merged. Edit %s, and then load the data again with aliases=%s.",
-			c.Args[0], setting.Quote(c.Args[0]))
+	t.Caption = "Nothing is merged. aliases FILE writes these groups for you to edit."
+	if len(c.Args) > 0 {
 		if err := c.writeAliases(ctx, c.Args[0], groups); err != nil {
 			return nil, err
 		}
+		t.Caption = fmt.Sprintf("Nothing is merged. Edit %s, and then load the data again with aliases=%s.",
+			c.Args[0], setting.Quote(c.Args[0]))
+	}
+	if len(groups) == 0 {
+		t.Caption = "No words are that alike. A lower min proposes more."
 	}
 	return result.Of(t), nil
 }

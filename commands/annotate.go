@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -65,7 +66,7 @@ func (t *tagging) table(everyImage bool) *result.Table {
 	for _, image := range t.images {
 		for rank, g := range image.guesses {
 			var given, hit any
-			if t.calibrated {
+			if !math.IsNaN(float64(g.p)) {
 				given = g.given
 			}
 			if state := image.state(d, g.word); state != dataset.Unknown {

@@ -68,8 +68,13 @@ func tagImages(ctx context.Context, chain session.Chain, args []string, choice m
 		return nil, err
 	}
 	_, err = t.model.Calibration(ctx)
-	if t.calibrated = err == nil; pipeline.Uncalibrated(err) && orUsual {
+	t.calibrated = err == nil
+	untried := t.model.UncalibratedWords()
+	if orUsual && (pipeline.Uncalibrated(err) || t.calibrated && untried != nil) {
 		t.choice, err = metric.Choice{N: metric.UsualTags, FirstTies: choice.FirstTies}, nil
+	} else if t.calibrated && untried != nil && choice.Thresholded() {
+		work.Note(ctx, "min never gives a word that the training tags do not have, such as %s, since it has no p",
+			chain.Data.Words[untried[0]])
 	}
 	if err != nil && (choice.Thresholded() || !pipeline.Uncalibrated(err)) {
 		return nil, err

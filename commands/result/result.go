@@ -5,6 +5,7 @@ package result
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -146,6 +147,11 @@ const (
 // shownNumbers is how much of a list of numbers people are shown.
 const shownNumbers = 5
 
+// A setting's list of very many items, such as a vocabulary, is shown by its first eight.
+const shownItems = 24
+
+var longList = regexp.MustCompile(fmt.Sprintf(`(\[(?:[^][,]+,){8})(?:[^][,]+,){%d,}[^][,]+]`, shownItems-8))
+
 // Text returns a cell as people read it.
 func (c Column) Text(cell any) string {
 	switch value := cell.(type) {
@@ -166,6 +172,10 @@ func (c Column) Text(cell any) string {
 			return c.Text(value.Value) + " ± " + c.Text(value.Spread)
 		}
 		return c.Text(value.Value)
+	case string:
+		if strings.Count(value, ",") >= shownItems {
+			return longList.ReplaceAllString(value, "$1…]")
+		}
 	case []string:
 		return strings.Join(value, ", ")
 	case []float64:

@@ -26,7 +26,7 @@ type Suspect struct {
 // A rare word is unlikely even where it is right, so a tag is doubted by its
 // chance relative to the mean chance of that word's other uses.
 func (m *Model) Audit(ctx context.Context) (wrong, missing []Suspect, err error) {
-	tags := m.Input.Tags
+	tags, untried := m.Input.Tags, m.UncalibratedWords()
 	advance := work.Track(ctx, "audit", len(tags))
 	for block := range slices.Chunk(dataset.Sequence(len(tags)), tagger.MaxLeftOut) {
 		scores, err := m.Score(ctx, tagger.Query{LeftOut: block})
@@ -40,6 +40,9 @@ func (m *Model) Audit(ctx context.Context) (wrong, missing []Suspect, err error)
 			chances := scores.Row(i)
 			for _, word := range tags[image] {
 				wrong, chances[word] = append(wrong, Suspect{image, word, chances[word], 0}), -1
+			}
+			for _, word := range untried {
+				chances[word] = -1
 			}
 			for _, word := range metric.Top(chances, 2) {
 				if chances[word] >= 0 {

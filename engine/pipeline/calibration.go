@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"egsh/engine/dataset"
@@ -62,9 +63,29 @@ func (m *Model) Probabilities(ctx context.Context, q tagger.Query, scores *linal
 	if err != nil {
 		return nil, err
 	}
-	chances := scores.Clone()
-	work.For(ctx, chances.Rows, func(i int) { calibration.Probabilities(chances.Row(i), novelty[i]) })
+	chances, untried := scores.Clone(), m.UncalibratedWords()
+	work.For(ctx, chances.Rows, func(i int) {
+		calibration.Probabilities(chances.Row(i), novelty[i])
+		for _, word := range untried {
+			chances.Set(i, int(word), float32(math.NaN()))
+		}
+	})
 	return chances, ctx.Err()
+}
+
+// UncalibratedWords lists the words whose probability is NaN: those that the tagger
+// can name, but that no training image is known to have or to lack.
+func (m *Model) UncalibratedWords() (words []int32) {
+	if !m.Method.Can.Has(tagger.NameUnseenWords) {
+		return nil
+	}
+	in := m.Input
+	for word, mentioned := range dataset.NewKnown(in.Tags, in.Data.TrainCoverage(), in.Words).Mentioned() {
+		if !mentioned {
+			words = append(words, int32(word))
+		}
+	}
+	return words
 }
 
 // Thresholds learns, from left-out training images, the least probability at which each word is worth giving.

@@ -83,6 +83,13 @@ func TestZeroShotScoresAreCosines(t *testing.T) {
 			t.Errorf("only the word that has tags should have a probability, but got %v", p)
 		}
 	}
+	if !w.do("annotate 3 min=0.01").noted("hot_air_balloon, since it has no p") {
+		t.Errorf("a threshold gave the notes %q", w.notes)
+	}
+	w.do("export tags photos guesses.csv; eval min=auto; eval by=probability; audit; save work.egz; open work.egz")
+	if !strings.Contains(string(readOrFail(t, "guesses.csv")), "hot_air_balloon") {
+		t.Error("export tags left out the word that has no probability")
+	}
 	w.refuses("tagger zeroshot words=missing.txt", "missing.txt")
 	w.refuses("tagger zeroshot words=[]", "from 1 to")
 	w.refuses(`tagger zeroshot prompts="a photo"`, "has no {}")
