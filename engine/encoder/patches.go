@@ -74,16 +74,24 @@ func (e *patchEmbedding) place(p *pass, sequence span, g grid) {
 func (e *patchEmbedding) cut(pixels tokens, first int, src *photo.Photo, levels *[3][256]float32) {
 	cols := src.Width / e.size
 	for patch := range src.Height / e.size * cols {
-		lines, lane := pixels.Block((first+patch)/simd.Lanes), (first+patch)%simd.Lanes
+		lines, lane := pixels.Block((first+patch)/simd.Lanes), uint(first+patch)%simd.Lanes
 		corner := patch/cols*e.size*src.Width + patch%cols*e.size
 		for c, plane := range src.Planes {
 			values := &levels[c]
 			for y := range e.size {
-				for x, level := range plane[corner+y*src.Width:][:e.size] {
-					lines[x][lane] = values[level]
-				}
+				setLane(lines, lane, plane[corner+y*src.Width:][:e.size], values)
 				lines = lines[e.size:]
 			}
 		}
+	}
+}
+
+// setLane is apart so that its loop has registers enough, and no bounds to check.
+//
+//go:noinline
+func setLane(lines []simd.Line, lane uint, levels []uint8, values *[256]float32) {
+	lines = lines[:len(levels)]
+	for i, level := range levels {
+		lines[i][lane%simd.Lanes] = values[level]
 	}
 }

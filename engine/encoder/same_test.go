@@ -31,7 +31,8 @@ func TestAPhotoHasTheSameBitsHoweverItIsRun(t *testing.T) {
 				tower.EmbedParallel(t.Context(), p, patches, parallel)
 				if !slices.Equal(alone, batch.Row(i)) || !slices.Equal(alone, parallel) {
 					t.Errorf("%s in %d bits, photo %d, %d patches: alone is %g from its batch, and %g from all cores",
-						tower.Family(), tower.Bits(), i, patches, distance(batch.Row(i), alone), distance(parallel, alone))
+						tower.Family(), tower.Bits(), i, patches,
+						distance(batch.Row(i), alone), distance(parallel, alone))
 				}
 			}
 		}

@@ -43,7 +43,7 @@ func transposePortable[T Float](dst []T, dstStride int, src []T, srcStride int) 
 	transposeBlock(dst, dstStride, src, srcStride, lineCols[T](), lineCols[T]())
 }
 
-func transposeBlock[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols int) {
+func transposeBlock[T any](dst []T, dstStride int, src []T, srcStride, rows, cols int) {
 	for i := range rows {
 		for j, value := range src[i*srcStride:][:cols] {
 			dst[j*dstStride+i] = value

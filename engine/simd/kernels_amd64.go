@@ -51,6 +51,9 @@ func narrow1xF64AVX512(depth int, alpha float64, a *float64, aRow int, aCol int,
 func narrow1xF64AVX2(depth int, alpha float64, a *float64, aRow int, aCol int, panel *float64, c *float64, cRow int, overwrite bool)
 
 //go:noescape
+func blendRowsAVX2(dst []uint8, src []uint8, stride int, weights []int32)
+
+//go:noescape
 func dot32AVX512(x []float32, y []float32) float32
 
 //go:noescape

@@ -2890,6 +2890,86 @@ overwrite:
 	VZEROUPPER
 	RET
 
+// func blendRowsAVX2(dst []uint8, src []uint8, stride int, weights []int32)
+// Requires: AVX, AVX2
+TEXT ·blendRowsAVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ src_base+24(FP), DX
+	MOVQ stride+48(FP), BX
+	SUBQ $0x10, CX
+	XORQ SI, SI
+
+pixels:
+	VBROADCASTSS x00200000<>+0(SB), Y0
+	VBROADCASTSS x00200000<>+0(SB), Y1
+	LEAQ         (DX)(SI*1), DI
+	MOVQ         weights_base+56(FP), R8
+	MOVQ         weights_len+64(FP), R9
+	CMPQ         R9, $0x00000001
+	JL           row1Done
+
+row1:
+	VBROADCASTSS (R8), Y2
+	VPMOVZXBD    (DI), Y3
+	VPMULLD      Y2, Y3, Y3
+	VPADDD       Y3, Y0, Y0
+	VPMOVZXBD    8(DI), Y3
+	VPMULLD      Y2, Y3, Y3
+	VPADDD       Y3, Y1, Y1
+	ADDQ         BX, DI
+	ADDQ         $0x04, R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          row1
+
+row1Done:
+	VPSRAD       $0x16, Y0, Y0
+	VPSRAD       $0x16, Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPACKUSWB    X1, X0, X0
+	VMOVDQU      X0, (AX)(SI*1)
+	ADDQ         $0x10, SI
+	CMPQ         SI, CX
+	JL           pixels
+	VBROADCASTSS x00200000<>+0(SB), Y0
+	VBROADCASTSS x00200000<>+0(SB), Y1
+	LEAQ         (DX)(CX*1), DX
+	MOVQ         weights_base+56(FP), SI
+	MOVQ         weights_len+64(FP), DI
+	CMPQ         DI, $0x00000001
+	JL           row2Done
+
+row2:
+	VBROADCASTSS (SI), Y2
+	VPMOVZXBD    (DX), Y3
+	VPMULLD      Y2, Y3, Y3
+	VPADDD       Y3, Y0, Y0
+	VPMOVZXBD    8(DX), Y3
+	VPMULLD      Y2, Y3, Y3
+	VPADDD       Y3, Y1, Y1
+	ADDQ         BX, DX
+	ADDQ         $0x04, SI
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          row2
+
+row2Done:
+	VPSRAD       $0x16, Y0, Y0
+	VPSRAD       $0x16, Y1, Y1
+	VPACKSSDW    Y1, Y0, Y0
+	VPERMQ       $0xd8, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPACKUSWB    X1, X0, X0
+	VMOVDQU      X0, (AX)(CX*1)
+	VZEROUPPER
+	RET
+
+DATA x00200000<>+0(SB)/4, $0x00200000
+GLOBL x00200000<>(SB), RODATA|NOPTR, $4
+
 // func dot32AVX512(x []float32, y []float32) float32
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, SSE
 TEXT ·dot32AVX512(SB), NOSPLIT, $0-52
@@ -4580,9 +4660,9 @@ TEXT ·floatProductAVX512(SB), NOSPLIT, $416-104
 	MOVQ p_rows+0(FP), CX
 	XORQ AX, AX
 	CMPQ CX, $0x00000006
-	JL   rows1Done
+	JL   rows3Done
 
-rows1:
+rows3:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -4592,9 +4672,9 @@ rows1:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks2Done
+	JL     blocks4Done
 
-blocks2:
+blocks4:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -4635,9 +4715,9 @@ blocks2:
 	VXORPS Z23, Z23, Z23
 	MOVQ   p_depth+8(FP), R13
 	CMPQ   R13, $0x00000004
-	JL     depth3Done
+	JL     depth5Done
 
-depth3:
+depth5:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      (R11)(R8*1), Z25
 	VMOVUPS      (R11)(R8*2), Z26
@@ -4799,13 +4879,13 @@ depth3:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R13
 	CMPQ         R13, $0x00000004
-	JGE          depth3
+	JGE          depth5
 
-depth3Done:
+depth5Done:
 	CMPQ R13, $0x00000001
-	JL   depth4Done
+	JL   depth6Done
 
-depth4:
+depth6:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      (R11)(R8*1), Z25
 	VMOVUPS      (R11)(R8*2), Z26
@@ -4850,9 +4930,9 @@ depth4:
 	ADDQ         $0x00000040, R12
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          depth4
+	JGE          depth6
 
-depth4Done:
+depth6Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -4929,7 +5009,7 @@ depth4Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store5
+	JE           store7
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -4955,7 +5035,7 @@ depth4Done:
 	VADDPS       320(DI)(R8*2), Z22, Z22
 	VADDPS       320(R9), Z23, Z23
 
-store5:
+store7:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -4983,13 +5063,13 @@ store5:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks2
+	JGE     blocks4
 
-blocks2Done:
+blocks4Done:
 	CMPQ BX, $0x00000003
-	JL   blocks6Done
+	JL   blocks8Done
 
-blocks6:
+blocks8:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -5024,9 +5104,9 @@ blocks6:
 	VXORPS Z17, Z17, Z17
 	MOVQ   p_depth+8(FP), R12
 	CMPQ   R12, $0x00000004
-	JL     depth7Done
+	JL     depth9Done
 
-depth7:
+depth9:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      (R11)(R8*1), Z19
 	VMOVUPS      (R11)(R8*2), Z20
@@ -5155,13 +5235,13 @@ depth7:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          depth7
+	JGE          depth9
 
-depth7Done:
+depth9Done:
 	CMPQ R12, $0x00000001
-	JL   depth8Done
+	JL   depth10Done
 
-depth8:
+depth10:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      (R11)(R8*1), Z19
 	VMOVUPS      (R11)(R8*2), Z20
@@ -5197,9 +5277,9 @@ depth8:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          depth8
+	JGE          depth10
 
-depth8Done:
+depth10Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -5264,7 +5344,7 @@ depth8Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store9
+	JE           store11
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -5284,7 +5364,7 @@ depth8Done:
 	VADDPS       320(DI)(R8*1), Z16, Z16
 	VADDPS       320(DI)(R8*2), Z17, Z17
 
-store9:
+store11:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -5306,13 +5386,13 @@ store9:
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks6
+	JGE     blocks8
 
-blocks6Done:
+blocks8Done:
 	CMPQ BX, $0x00000001
-	JL   blocks10Done
+	JL   blocks12Done
 
-blocks10:
+blocks12:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -5335,9 +5415,9 @@ blocks10:
 	VXORPS Z5, Z5, Z5
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth11Done
+	JL     depth13Done
 
-depth11:
+depth13:
 	VMOVUPS      (R11), Z6
 	VBROADCASTSS (R9), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -5402,13 +5482,13 @@ depth11:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth11
+	JGE          depth13
 
-depth11Done:
+depth13Done:
 	CMPQ R8, $0x00000001
-	JL   depth12Done
+	JL   depth14Done
 
-depth12:
+depth14:
 	VMOVUPS      (R11), Z6
 	VBROADCASTSS (R9), Z7
 	VFMADD231PS  Z7, Z6, Z0
@@ -5428,9 +5508,9 @@ depth12:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth12
+	JGE          depth14
 
-depth12Done:
+depth14Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -5471,7 +5551,7 @@ depth12Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store13
+	JE           store15
 	VADDPS       (DI), Z0, Z0
 	VADDPS       64(DI), Z1, Z1
 	VADDPS       128(DI), Z2, Z2
@@ -5479,7 +5559,7 @@ depth12Done:
 	VADDPS       256(DI), Z4, Z4
 	VADDPS       320(DI), Z5, Z5
 
-store13:
+store15:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -5489,19 +5569,19 @@ store13:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks10
+	JGE     blocks12
 
-blocks10Done:
+blocks12Done:
 	ADDQ $0x06, AX
 	SUBQ $0x00000006, CX
 	CMPQ CX, $0x00000006
-	JGE  rows1
+	JGE  rows3
 
-rows1Done:
+rows3Done:
 	CMPQ CX, $0x00000004
-	JL   rows14Done
+	JL   rows16Done
 
-rows14:
+rows16:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -5511,9 +5591,9 @@ rows14:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks15Done
+	JL     blocks17Done
 
-blocks15:
+blocks17:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -5546,9 +5626,9 @@ blocks15:
 	VXORPS Z15, Z15, Z15
 	MOVQ   p_depth+8(FP), R13
 	CMPQ   R13, $0x00000004
-	JL     depth16Done
+	JL     depth18Done
 
-depth16:
+depth18:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      (R11)(R8*1), Z17
 	VMOVUPS      (R11)(R8*2), Z18
@@ -5669,13 +5749,13 @@ depth16:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R13
 	CMPQ         R13, $0x00000004
-	JGE          depth16
+	JGE          depth18
 
-depth16Done:
+depth18Done:
 	CMPQ R13, $0x00000001
-	JL   depth17Done
+	JL   depth19Done
 
-depth17:
+depth19:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      (R11)(R8*1), Z17
 	VMOVUPS      (R11)(R8*2), Z18
@@ -5710,9 +5790,9 @@ depth17:
 	ADDQ         $0x00000040, R12
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          depth17
+	JGE          depth19
 
-depth17Done:
+depth19Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -5769,7 +5849,7 @@ depth17Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store18
+	JE           store20
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -5787,7 +5867,7 @@ depth17Done:
 	VADDPS       192(DI)(R8*2), Z14, Z14
 	VADDPS       192(R9), Z15, Z15
 
-store18:
+store20:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -5807,13 +5887,13 @@ store18:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks15
+	JGE     blocks17
 
-blocks15Done:
+blocks17Done:
 	CMPQ BX, $0x00000003
-	JL   blocks19Done
+	JL   blocks21Done
 
-blocks19:
+blocks21:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -5842,9 +5922,9 @@ blocks19:
 	VXORPS Z11, Z11, Z11
 	MOVQ   p_depth+8(FP), R12
 	CMPQ   R12, $0x00000004
-	JL     depth20Done
+	JL     depth22Done
 
-depth20:
+depth22:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      (R11)(R8*1), Z13
 	VMOVUPS      (R11)(R8*2), Z14
@@ -5940,13 +6020,13 @@ depth20:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          depth20
+	JGE          depth22
 
-depth20Done:
+depth22Done:
 	CMPQ R12, $0x00000001
-	JL   depth21Done
+	JL   depth23Done
 
-depth21:
+depth23:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      (R11)(R8*1), Z13
 	VMOVUPS      (R11)(R8*2), Z14
@@ -5974,9 +6054,9 @@ depth21:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          depth21
+	JGE          depth23
 
-depth21Done:
+depth23Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -6025,7 +6105,7 @@ depth21Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store22
+	JE           store24
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -6039,7 +6119,7 @@ depth21Done:
 	VADDPS       192(DI)(R8*1), Z10, Z10
 	VADDPS       192(DI)(R8*2), Z11, Z11
 
-store22:
+store24:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -6055,13 +6135,13 @@ store22:
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks19
+	JGE     blocks21
 
-blocks19Done:
+blocks21Done:
 	CMPQ BX, $0x00000001
-	JL   blocks23Done
+	JL   blocks25Done
 
-blocks23:
+blocks25:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -6082,9 +6162,9 @@ blocks23:
 	VXORPS Z3, Z3, Z3
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth24Done
+	JL     depth26Done
 
-depth24:
+depth26:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -6132,13 +6212,13 @@ depth24:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth24
+	JGE          depth26
 
-depth24Done:
+depth26Done:
 	CMPQ R8, $0x00000001
-	JL   depth25Done
+	JL   depth27Done
 
-depth25:
+depth27:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R9), Z5
 	VFMADD231PS  Z5, Z4, Z0
@@ -6154,9 +6234,9 @@ depth25:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth25
+	JGE          depth27
 
-depth25Done:
+depth27Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -6189,13 +6269,13 @@ depth25Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store26
+	JE           store28
 	VADDPS       (DI), Z0, Z0
 	VADDPS       64(DI), Z1, Z1
 	VADDPS       128(DI), Z2, Z2
 	VADDPS       192(DI), Z3, Z3
 
-store26:
+store28:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -6203,19 +6283,19 @@ store26:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks23
+	JGE     blocks25
 
-blocks23Done:
+blocks25Done:
 	ADDQ $0x04, AX
 	SUBQ $0x00000004, CX
 	CMPQ CX, $0x00000004
-	JGE  rows14
+	JGE  rows16
 
-rows14Done:
+rows16Done:
 	CMPQ CX, $0x00000001
-	JL   rows27Done
+	JL   rows29Done
 
-rows27:
+rows29:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -6225,9 +6305,9 @@ rows27:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks28Done
+	JL     blocks30Done
 
-blocks28:
+blocks30:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -6248,9 +6328,9 @@ blocks28:
 	VXORPS Z3, Z3, Z3
 	MOVQ   p_depth+8(FP), R11
 	CMPQ   R11, $0x00000004
-	JL     depth29Done
+	JL     depth31Done
 
-depth29:
+depth31:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      (DI)(R8*1), Z5
 	VMOVUPS      (DI)(R8*2), Z6
@@ -6298,13 +6378,13 @@ depth29:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R11
 	CMPQ         R11, $0x00000004
-	JGE          depth29
+	JGE          depth31
 
-depth29Done:
+depth31Done:
 	CMPQ R11, $0x00000001
-	JL   depth30Done
+	JL   depth32Done
 
-depth30:
+depth32:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      (DI)(R8*1), Z5
 	VMOVUPS      (DI)(R8*2), Z6
@@ -6320,9 +6400,9 @@ depth30:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          depth30
+	JGE          depth32
 
-depth30Done:
+depth32Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -6349,13 +6429,13 @@ depth30Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store31
+	JE           store33
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
 	VADDPS       (R9), Z3, Z3
 
-store31:
+store33:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -6363,13 +6443,13 @@ store31:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks28
+	JGE     blocks30
 
-blocks28Done:
+blocks30Done:
 	CMPQ BX, $0x00000003
-	JL   blocks32Done
+	JL   blocks34Done
 
-blocks32:
+blocks34:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -6389,9 +6469,9 @@ blocks32:
 	VXORPS Z2, Z2, Z2
 	MOVQ   p_depth+8(FP), R10
 	CMPQ   R10, $0x00000004
-	JL     depth33Done
+	JL     depth35Done
 
-depth33:
+depth35:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      (DI)(R8*1), Z4
 	VMOVUPS      (DI)(R8*2), Z5
@@ -6430,13 +6510,13 @@ depth33:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          depth33
+	JGE          depth35
 
-depth33Done:
+depth35Done:
 	CMPQ R10, $0x00000001
-	JL   depth34Done
+	JL   depth36Done
 
-depth34:
+depth36:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      (DI)(R8*1), Z4
 	VMOVUPS      (DI)(R8*2), Z5
@@ -6449,9 +6529,9 @@ depth34:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          depth34
+	JGE          depth36
 
-depth34Done:
+depth36Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -6476,25 +6556,25 @@ depth34Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store35
+	JE           store37
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
 
-store35:
+store37:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks32
+	JGE     blocks34
 
-blocks32Done:
+blocks34Done:
 	CMPQ BX, $0x00000001
-	JL   blocks36Done
+	JL   blocks38Done
 
-blocks36:
+blocks38:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -6512,9 +6592,9 @@ blocks36:
 	VXORPS Z0, Z0, Z0
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth37Done
+	JL     depth39Done
 
-depth37:
+depth39:
 	VMOVUPS      (DI), Z1
 	VBROADCASTSS (R9), Z2
 	VFMADD231PS  Z2, Z1, Z0
@@ -6537,13 +6617,13 @@ depth37:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth37
+	JGE          depth39
 
-depth37Done:
+depth39Done:
 	CMPQ R8, $0x00000001
-	JL   depth38Done
+	JL   depth40Done
 
-depth38:
+depth40:
 	VMOVUPS      (DI), Z1
 	VBROADCASTSS (R9), Z2
 	VFMADD231PS  Z2, Z1, Z0
@@ -6552,9 +6632,9 @@ depth38:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth38
+	JGE          depth40
 
-depth38Done:
+depth40Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -6575,23 +6655,23 @@ depth38Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store39
+	JE           store41
 	VADDPS       (DI), Z0, Z0
 
-store39:
+store41:
 	VMOVUPS Z0, (DI)
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks36
+	JGE     blocks38
 
-blocks36Done:
+blocks38Done:
 	ADDQ $0x01, AX
 	SUBQ $0x00000001, CX
 	CMPQ CX, $0x00000001
-	JGE  rows27
+	JGE  rows29
 
-rows27Done:
+rows29Done:
 	VZEROUPPER
 	RET
 
@@ -6601,9 +6681,9 @@ TEXT ·pairProductAVX512(SB), NOSPLIT, $416-104
 	MOVQ p_rows+0(FP), CX
 	XORQ AX, AX
 	CMPQ CX, $0x00000006
-	JL   rows40Done
+	JL   rows42Done
 
-rows40:
+rows42:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -6613,9 +6693,9 @@ rows40:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks41Done
+	JL     blocks43Done
 
-blocks41:
+blocks43:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -6656,9 +6736,9 @@ blocks41:
 	VXORPS Z23, Z23, Z23
 	MOVQ   p_depth+8(FP), R13
 	CMPQ   R13, $0x00000004
-	JL     depth42Done
+	JL     depth44Done
 
-depth42:
+depth44:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      (R11)(R8*1), Z25
 	VMOVUPS      (R11)(R8*2), Z26
@@ -6820,13 +6900,13 @@ depth42:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R13
 	CMPQ         R13, $0x00000004
-	JGE          depth42
+	JGE          depth44
 
-depth42Done:
+depth44Done:
 	CMPQ R13, $0x00000001
-	JL   depth43Done
+	JL   depth45Done
 
-depth43:
+depth45:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      (R11)(R8*1), Z25
 	VMOVUPS      (R11)(R8*2), Z26
@@ -6871,9 +6951,9 @@ depth43:
 	ADDQ         $0x00000040, R12
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          depth43
+	JGE          depth45
 
-depth43Done:
+depth45Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -6974,7 +7054,7 @@ depth43Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store44
+	JE           store46
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -7000,7 +7080,7 @@ depth43Done:
 	VADDPS       320(DI)(R8*2), Z22, Z22
 	VADDPS       320(R9), Z23, Z23
 
-store44:
+store46:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -7028,13 +7108,13 @@ store44:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks41
+	JGE     blocks43
 
-blocks41Done:
+blocks43Done:
 	CMPQ BX, $0x00000003
-	JL   blocks45Done
+	JL   blocks47Done
 
-blocks45:
+blocks47:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -7069,9 +7149,9 @@ blocks45:
 	VXORPS Z17, Z17, Z17
 	MOVQ   p_depth+8(FP), R12
 	CMPQ   R12, $0x00000004
-	JL     depth46Done
+	JL     depth48Done
 
-depth46:
+depth48:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      (R11)(R8*1), Z19
 	VMOVUPS      (R11)(R8*2), Z20
@@ -7200,13 +7280,13 @@ depth46:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          depth46
+	JGE          depth48
 
-depth46Done:
+depth48Done:
 	CMPQ R12, $0x00000001
-	JL   depth47Done
+	JL   depth49Done
 
-depth47:
+depth49:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      (R11)(R8*1), Z19
 	VMOVUPS      (R11)(R8*2), Z20
@@ -7242,9 +7322,9 @@ depth47:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          depth47
+	JGE          depth49
 
-depth47Done:
+depth49Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -7327,7 +7407,7 @@ depth47Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store48
+	JE           store50
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -7347,7 +7427,7 @@ depth47Done:
 	VADDPS       320(DI)(R8*1), Z16, Z16
 	VADDPS       320(DI)(R8*2), Z17, Z17
 
-store48:
+store50:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -7369,13 +7449,13 @@ store48:
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks45
+	JGE     blocks47
 
-blocks45Done:
+blocks47Done:
 	CMPQ BX, $0x00000001
-	JL   blocks49Done
+	JL   blocks51Done
 
-blocks49:
+blocks51:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -7398,9 +7478,9 @@ blocks49:
 	VXORPS Z5, Z5, Z5
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth50Done
+	JL     depth52Done
 
-depth50:
+depth52:
 	VMOVUPS      (R11), Z6
 	VBROADCASTSS (R9), Z7
 	VPDPWSSD     Z7, Z6, Z0
@@ -7465,13 +7545,13 @@ depth50:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth50
+	JGE          depth52
 
-depth50Done:
+depth52Done:
 	CMPQ R8, $0x00000001
-	JL   depth51Done
+	JL   depth53Done
 
-depth51:
+depth53:
 	VMOVUPS      (R11), Z6
 	VBROADCASTSS (R9), Z7
 	VPDPWSSD     Z7, Z6, Z0
@@ -7491,9 +7571,9 @@ depth51:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth51
+	JGE          depth53
 
-depth51Done:
+depth53Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -7540,7 +7620,7 @@ depth51Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store52
+	JE           store54
 	VADDPS       (DI), Z0, Z0
 	VADDPS       64(DI), Z1, Z1
 	VADDPS       128(DI), Z2, Z2
@@ -7548,7 +7628,7 @@ depth51Done:
 	VADDPS       256(DI), Z4, Z4
 	VADDPS       320(DI), Z5, Z5
 
-store52:
+store54:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -7558,19 +7638,19 @@ store52:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks49
+	JGE     blocks51
 
-blocks49Done:
+blocks51Done:
 	ADDQ $0x06, AX
 	SUBQ $0x00000006, CX
 	CMPQ CX, $0x00000006
-	JGE  rows40
+	JGE  rows42
 
-rows40Done:
+rows42Done:
 	CMPQ CX, $0x00000004
-	JL   rows53Done
+	JL   rows55Done
 
-rows53:
+rows55:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -7580,9 +7660,9 @@ rows53:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks54Done
+	JL     blocks56Done
 
-blocks54:
+blocks56:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -7615,9 +7695,9 @@ blocks54:
 	VXORPS Z15, Z15, Z15
 	MOVQ   p_depth+8(FP), R13
 	CMPQ   R13, $0x00000004
-	JL     depth55Done
+	JL     depth57Done
 
-depth55:
+depth57:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      (R11)(R8*1), Z17
 	VMOVUPS      (R11)(R8*2), Z18
@@ -7738,13 +7818,13 @@ depth55:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R13
 	CMPQ         R13, $0x00000004
-	JGE          depth55
+	JGE          depth57
 
-depth55Done:
+depth57Done:
 	CMPQ R13, $0x00000001
-	JL   depth56Done
+	JL   depth58Done
 
-depth56:
+depth58:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      (R11)(R8*1), Z17
 	VMOVUPS      (R11)(R8*2), Z18
@@ -7779,9 +7859,9 @@ depth56:
 	ADDQ         $0x00000040, R12
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          depth56
+	JGE          depth58
 
-depth56Done:
+depth58Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -7854,7 +7934,7 @@ depth56Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store57
+	JE           store59
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -7872,7 +7952,7 @@ depth56Done:
 	VADDPS       192(DI)(R8*2), Z14, Z14
 	VADDPS       192(R9), Z15, Z15
 
-store57:
+store59:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -7892,13 +7972,13 @@ store57:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks54
+	JGE     blocks56
 
-blocks54Done:
+blocks56Done:
 	CMPQ BX, $0x00000003
-	JL   blocks58Done
+	JL   blocks60Done
 
-blocks58:
+blocks60:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -7927,9 +8007,9 @@ blocks58:
 	VXORPS Z11, Z11, Z11
 	MOVQ   p_depth+8(FP), R12
 	CMPQ   R12, $0x00000004
-	JL     depth59Done
+	JL     depth61Done
 
-depth59:
+depth61:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      (R11)(R8*1), Z13
 	VMOVUPS      (R11)(R8*2), Z14
@@ -8025,13 +8105,13 @@ depth59:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          depth59
+	JGE          depth61
 
-depth59Done:
+depth61Done:
 	CMPQ R12, $0x00000001
-	JL   depth60Done
+	JL   depth62Done
 
-depth60:
+depth62:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      (R11)(R8*1), Z13
 	VMOVUPS      (R11)(R8*2), Z14
@@ -8059,9 +8139,9 @@ depth60:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          depth60
+	JGE          depth62
 
-depth60Done:
+depth62Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -8122,7 +8202,7 @@ depth60Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store61
+	JE           store63
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -8136,7 +8216,7 @@ depth60Done:
 	VADDPS       192(DI)(R8*1), Z10, Z10
 	VADDPS       192(DI)(R8*2), Z11, Z11
 
-store61:
+store63:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -8152,13 +8232,13 @@ store61:
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks58
+	JGE     blocks60
 
-blocks58Done:
+blocks60Done:
 	CMPQ BX, $0x00000001
-	JL   blocks62Done
+	JL   blocks64Done
 
-blocks62:
+blocks64:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -8179,9 +8259,9 @@ blocks62:
 	VXORPS Z3, Z3, Z3
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth63Done
+	JL     depth65Done
 
-depth63:
+depth65:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R9), Z5
 	VPDPWSSD     Z5, Z4, Z0
@@ -8229,13 +8309,13 @@ depth63:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth63
+	JGE          depth65
 
-depth63Done:
+depth65Done:
 	CMPQ R8, $0x00000001
-	JL   depth64Done
+	JL   depth66Done
 
-depth64:
+depth66:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R9), Z5
 	VPDPWSSD     Z5, Z4, Z0
@@ -8251,9 +8331,9 @@ depth64:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth64
+	JGE          depth66
 
-depth64Done:
+depth66Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -8290,13 +8370,13 @@ depth64Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store65
+	JE           store67
 	VADDPS       (DI), Z0, Z0
 	VADDPS       64(DI), Z1, Z1
 	VADDPS       128(DI), Z2, Z2
 	VADDPS       192(DI), Z3, Z3
 
-store65:
+store67:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -8304,19 +8384,19 @@ store65:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks62
+	JGE     blocks64
 
-blocks62Done:
+blocks64Done:
 	ADDQ $0x04, AX
 	SUBQ $0x00000004, CX
 	CMPQ CX, $0x00000004
-	JGE  rows53
+	JGE  rows55
 
-rows53Done:
+rows55Done:
 	CMPQ CX, $0x00000001
-	JL   rows66Done
+	JL   rows68Done
 
-rows66:
+rows68:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -8326,9 +8406,9 @@ rows66:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks67Done
+	JL     blocks69Done
 
-blocks67:
+blocks69:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -8349,9 +8429,9 @@ blocks67:
 	VXORPS Z3, Z3, Z3
 	MOVQ   p_depth+8(FP), R11
 	CMPQ   R11, $0x00000004
-	JL     depth68Done
+	JL     depth70Done
 
-depth68:
+depth70:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      (DI)(R8*1), Z5
 	VMOVUPS      (DI)(R8*2), Z6
@@ -8399,13 +8479,13 @@ depth68:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R11
 	CMPQ         R11, $0x00000004
-	JGE          depth68
+	JGE          depth70
 
-depth68Done:
+depth70Done:
 	CMPQ R11, $0x00000001
-	JL   depth69Done
+	JL   depth71Done
 
-depth69:
+depth71:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      (DI)(R8*1), Z5
 	VMOVUPS      (DI)(R8*2), Z6
@@ -8421,9 +8501,9 @@ depth69:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          depth69
+	JGE          depth71
 
-depth69Done:
+depth71Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -8454,13 +8534,13 @@ depth69Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store70
+	JE           store72
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
 	VADDPS       (R9), Z3, Z3
 
-store70:
+store72:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -8468,13 +8548,13 @@ store70:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks67
+	JGE     blocks69
 
-blocks67Done:
+blocks69Done:
 	CMPQ BX, $0x00000003
-	JL   blocks71Done
+	JL   blocks73Done
 
-blocks71:
+blocks73:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -8494,9 +8574,9 @@ blocks71:
 	VXORPS Z2, Z2, Z2
 	MOVQ   p_depth+8(FP), R10
 	CMPQ   R10, $0x00000004
-	JL     depth72Done
+	JL     depth74Done
 
-depth72:
+depth74:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      (DI)(R8*1), Z4
 	VMOVUPS      (DI)(R8*2), Z5
@@ -8535,13 +8615,13 @@ depth72:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          depth72
+	JGE          depth74
 
-depth72Done:
+depth74Done:
 	CMPQ R10, $0x00000001
-	JL   depth73Done
+	JL   depth75Done
 
-depth73:
+depth75:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      (DI)(R8*1), Z4
 	VMOVUPS      (DI)(R8*2), Z5
@@ -8554,9 +8634,9 @@ depth73:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          depth73
+	JGE          depth75
 
-depth73Done:
+depth75Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -8584,25 +8664,25 @@ depth73Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store74
+	JE           store76
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
 
-store74:
+store76:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks71
+	JGE     blocks73
 
-blocks71Done:
+blocks73Done:
 	CMPQ BX, $0x00000001
-	JL   blocks75Done
+	JL   blocks77Done
 
-blocks75:
+blocks77:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -8620,9 +8700,9 @@ blocks75:
 	VXORPS Z0, Z0, Z0
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth76Done
+	JL     depth78Done
 
-depth76:
+depth78:
 	VMOVUPS      (DI), Z1
 	VBROADCASTSS (R9), Z2
 	VPDPWSSD     Z2, Z1, Z0
@@ -8645,13 +8725,13 @@ depth76:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth76
+	JGE          depth78
 
-depth76Done:
+depth78Done:
 	CMPQ R8, $0x00000001
-	JL   depth77Done
+	JL   depth79Done
 
-depth77:
+depth79:
 	VMOVUPS      (DI), Z1
 	VBROADCASTSS (R9), Z2
 	VPDPWSSD     Z2, Z1, Z0
@@ -8660,9 +8740,9 @@ depth77:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth77
+	JGE          depth79
 
-depth77Done:
+depth79Done:
 	VCVTDQ2PS    Z0, Z0
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
@@ -8684,23 +8764,23 @@ depth77Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store78
+	JE           store80
 	VADDPS       (DI), Z0, Z0
 
-store78:
+store80:
 	VMOVUPS Z0, (DI)
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks75
+	JGE     blocks77
 
-blocks75Done:
+blocks77Done:
 	ADDQ $0x01, AX
 	SUBQ $0x00000001, CX
 	CMPQ CX, $0x00000001
-	JGE  rows66
+	JGE  rows68
 
-rows66Done:
+rows68Done:
 	VZEROUPPER
 	RET
 
@@ -8710,9 +8790,9 @@ TEXT ·quadProductAVX512(SB), NOSPLIT, $416-104
 	MOVQ p_rows+0(FP), CX
 	XORQ AX, AX
 	CMPQ CX, $0x00000006
-	JL   rows79Done
+	JL   rows81Done
 
-rows79:
+rows81:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -8722,9 +8802,9 @@ rows79:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks80Done
+	JL     blocks82Done
 
-blocks80:
+blocks82:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -8767,9 +8847,9 @@ blocks80:
 	ADDQ         $0x00000004, R10
 	MOVQ         p_depth+8(FP), R13
 	CMPQ         R13, $0x00000004
-	JL           depth81Done
+	JL           depth83Done
 
-depth81:
+depth83:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      (R11)(R8*1), Z25
 	VMOVUPS      (R11)(R8*2), Z26
@@ -8931,13 +9011,13 @@ depth81:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R13
 	CMPQ         R13, $0x00000004
-	JGE          depth81
+	JGE          depth83
 
-depth81Done:
+depth83Done:
 	CMPQ R13, $0x00000001
-	JL   depth82Done
+	JL   depth84Done
 
-depth82:
+depth84:
 	VMOVUPS      (R11), Z24
 	VMOVUPS      (R11)(R8*1), Z25
 	VMOVUPS      (R11)(R8*2), Z26
@@ -8982,9 +9062,9 @@ depth82:
 	ADDQ         $0x00000040, R12
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          depth82
+	JGE          depth84
 
-depth82Done:
+depth84Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -9085,7 +9165,7 @@ depth82Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store83
+	JE           store85
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -9111,7 +9191,7 @@ depth82Done:
 	VADDPS       320(DI)(R8*2), Z22, Z22
 	VADDPS       320(R9), Z23, Z23
 
-store83:
+store85:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -9139,13 +9219,13 @@ store83:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks80
+	JGE     blocks82
 
-blocks80Done:
+blocks82Done:
 	CMPQ BX, $0x00000003
-	JL   blocks84Done
+	JL   blocks86Done
 
-blocks84:
+blocks86:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -9182,9 +9262,9 @@ blocks84:
 	ADDQ         $0x00000004, R10
 	MOVQ         p_depth+8(FP), R12
 	CMPQ         R12, $0x00000004
-	JL           depth85Done
+	JL           depth87Done
 
-depth85:
+depth87:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      (R11)(R8*1), Z19
 	VMOVUPS      (R11)(R8*2), Z20
@@ -9313,13 +9393,13 @@ depth85:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          depth85
+	JGE          depth87
 
-depth85Done:
+depth87Done:
 	CMPQ R12, $0x00000001
-	JL   depth86Done
+	JL   depth88Done
 
-depth86:
+depth88:
 	VMOVUPS      (R11), Z18
 	VMOVUPS      (R11)(R8*1), Z19
 	VMOVUPS      (R11)(R8*2), Z20
@@ -9355,9 +9435,9 @@ depth86:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          depth86
+	JGE          depth88
 
-depth86Done:
+depth88Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -9440,7 +9520,7 @@ depth86Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store87
+	JE           store89
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -9460,7 +9540,7 @@ depth86Done:
 	VADDPS       320(DI)(R8*1), Z16, Z16
 	VADDPS       320(DI)(R8*2), Z17, Z17
 
-store87:
+store89:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -9482,13 +9562,13 @@ store87:
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks84
+	JGE     blocks86
 
-blocks84Done:
+blocks86Done:
 	CMPQ BX, $0x00000001
-	JL   blocks88Done
+	JL   blocks90Done
 
-blocks88:
+blocks90:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -9513,9 +9593,9 @@ blocks88:
 	ADDQ         $0x00000004, R10
 	MOVQ         p_depth+8(FP), R8
 	CMPQ         R8, $0x00000004
-	JL           depth89Done
+	JL           depth91Done
 
-depth89:
+depth91:
 	VMOVUPS      (R11), Z6
 	VBROADCASTSS (R9), Z7
 	VPDPBUSD     Z7, Z6, Z0
@@ -9580,13 +9660,13 @@ depth89:
 	ADDQ         $0x00000060, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth89
+	JGE          depth91
 
-depth89Done:
+depth91Done:
 	CMPQ R8, $0x00000001
-	JL   depth90Done
+	JL   depth92Done
 
-depth90:
+depth92:
 	VMOVUPS      (R11), Z6
 	VBROADCASTSS (R9), Z7
 	VPDPBUSD     Z7, Z6, Z0
@@ -9606,9 +9686,9 @@ depth90:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth90
+	JGE          depth92
 
-depth90Done:
+depth92Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -9655,7 +9735,7 @@ depth90Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store91
+	JE           store93
 	VADDPS       (DI), Z0, Z0
 	VADDPS       64(DI), Z1, Z1
 	VADDPS       128(DI), Z2, Z2
@@ -9663,7 +9743,7 @@ depth90Done:
 	VADDPS       256(DI), Z4, Z4
 	VADDPS       320(DI), Z5, Z5
 
-store91:
+store93:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -9673,19 +9753,19 @@ store91:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks88
+	JGE     blocks90
 
-blocks88Done:
+blocks90Done:
 	ADDQ $0x06, AX
 	SUBQ $0x00000006, CX
 	CMPQ CX, $0x00000006
-	JGE  rows79
+	JGE  rows81
 
-rows79Done:
+rows81Done:
 	CMPQ CX, $0x00000004
-	JL   rows92Done
+	JL   rows94Done
 
-rows92:
+rows94:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -9695,9 +9775,9 @@ rows92:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks93Done
+	JL     blocks95Done
 
-blocks93:
+blocks95:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -9732,9 +9812,9 @@ blocks93:
 	ADDQ         $0x00000004, R10
 	MOVQ         p_depth+8(FP), R13
 	CMPQ         R13, $0x00000004
-	JL           depth94Done
+	JL           depth96Done
 
-depth94:
+depth96:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      (R11)(R8*1), Z17
 	VMOVUPS      (R11)(R8*2), Z18
@@ -9855,13 +9935,13 @@ depth94:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R13
 	CMPQ         R13, $0x00000004
-	JGE          depth94
+	JGE          depth96
 
-depth94Done:
+depth96Done:
 	CMPQ R13, $0x00000001
-	JL   depth95Done
+	JL   depth97Done
 
-depth95:
+depth97:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      (R11)(R8*1), Z17
 	VMOVUPS      (R11)(R8*2), Z18
@@ -9896,9 +9976,9 @@ depth95:
 	ADDQ         $0x00000040, R12
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          depth95
+	JGE          depth97
 
-depth95Done:
+depth97Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -9971,7 +10051,7 @@ depth95Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store96
+	JE           store98
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -9989,7 +10069,7 @@ depth95Done:
 	VADDPS       192(DI)(R8*2), Z14, Z14
 	VADDPS       192(R9), Z15, Z15
 
-store96:
+store98:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -10009,13 +10089,13 @@ store96:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks93
+	JGE     blocks95
 
-blocks93Done:
+blocks95Done:
 	CMPQ BX, $0x00000003
-	JL   blocks97Done
+	JL   blocks99Done
 
-blocks97:
+blocks99:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -10046,9 +10126,9 @@ blocks97:
 	ADDQ         $0x00000004, R10
 	MOVQ         p_depth+8(FP), R12
 	CMPQ         R12, $0x00000004
-	JL           depth98Done
+	JL           depth100Done
 
-depth98:
+depth100:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      (R11)(R8*1), Z13
 	VMOVUPS      (R11)(R8*2), Z14
@@ -10144,13 +10224,13 @@ depth98:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R12
 	CMPQ         R12, $0x00000004
-	JGE          depth98
+	JGE          depth100
 
-depth98Done:
+depth100Done:
 	CMPQ R12, $0x00000001
-	JL   depth99Done
+	JL   depth101Done
 
-depth99:
+depth101:
 	VMOVUPS      (R11), Z12
 	VMOVUPS      (R11)(R8*1), Z13
 	VMOVUPS      (R11)(R8*2), Z14
@@ -10178,9 +10258,9 @@ depth99:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          depth99
+	JGE          depth101
 
-depth99Done:
+depth101Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -10241,7 +10321,7 @@ depth99Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store100
+	JE           store102
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
@@ -10255,7 +10335,7 @@ depth99Done:
 	VADDPS       192(DI)(R8*1), Z10, Z10
 	VADDPS       192(DI)(R8*2), Z11, Z11
 
-store100:
+store102:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -10271,13 +10351,13 @@ store100:
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks97
+	JGE     blocks99
 
-blocks97Done:
+blocks99Done:
 	CMPQ BX, $0x00000001
-	JL   blocks101Done
+	JL   blocks103Done
 
-blocks101:
+blocks103:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -10300,9 +10380,9 @@ blocks101:
 	ADDQ         $0x00000004, R10
 	MOVQ         p_depth+8(FP), R8
 	CMPQ         R8, $0x00000004
-	JL           depth102Done
+	JL           depth104Done
 
-depth102:
+depth104:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R9), Z5
 	VPDPBUSD     Z5, Z4, Z0
@@ -10350,13 +10430,13 @@ depth102:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth102
+	JGE          depth104
 
-depth102Done:
+depth104Done:
 	CMPQ R8, $0x00000001
-	JL   depth103Done
+	JL   depth105Done
 
-depth103:
+depth105:
 	VMOVUPS      (R11), Z4
 	VBROADCASTSS (R9), Z5
 	VPDPBUSD     Z5, Z4, Z0
@@ -10372,9 +10452,9 @@ depth103:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth103
+	JGE          depth105
 
-depth103Done:
+depth105Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -10411,13 +10491,13 @@ depth103Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store104
+	JE           store106
 	VADDPS       (DI), Z0, Z0
 	VADDPS       64(DI), Z1, Z1
 	VADDPS       128(DI), Z2, Z2
 	VADDPS       192(DI), Z3, Z3
 
-store104:
+store106:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -10425,19 +10505,19 @@ store104:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks101
+	JGE     blocks103
 
-blocks101Done:
+blocks103Done:
 	ADDQ $0x04, AX
 	SUBQ $0x00000004, CX
 	CMPQ CX, $0x00000004
-	JGE  rows92
+	JGE  rows94
 
-rows92Done:
+rows94Done:
 	CMPQ CX, $0x00000001
-	JL   rows105Done
+	JL   rows107Done
 
-rows105:
+rows107:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -10447,9 +10527,9 @@ rows105:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000004
-	JL     blocks106Done
+	JL     blocks108Done
 
-blocks106:
+blocks108:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -10471,9 +10551,9 @@ blocks106:
 	ADDQ         $0x00000004, R9
 	MOVQ         p_depth+8(FP), R11
 	CMPQ         R11, $0x00000004
-	JL           depth107Done
+	JL           depth109Done
 
-depth107:
+depth109:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      (DI)(R8*1), Z5
 	VMOVUPS      (DI)(R8*2), Z6
@@ -10521,13 +10601,13 @@ depth107:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R11
 	CMPQ         R11, $0x00000004
-	JGE          depth107
+	JGE          depth109
 
-depth107Done:
+depth109Done:
 	CMPQ R11, $0x00000001
-	JL   depth108Done
+	JL   depth110Done
 
-depth108:
+depth110:
 	VMOVUPS      (DI), Z4
 	VMOVUPS      (DI)(R8*1), Z5
 	VMOVUPS      (DI)(R8*2), Z6
@@ -10543,9 +10623,9 @@ depth108:
 	ADDQ         $0x00000040, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          depth108
+	JGE          depth110
 
-depth108Done:
+depth110Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -10576,13 +10656,13 @@ depth108Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store109
+	JE           store111
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
 	VADDPS       (R9), Z3, Z3
 
-store109:
+store111:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
@@ -10590,13 +10670,13 @@ store109:
 	ADDQ    $0x04, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     blocks106
+	JGE     blocks108
 
-blocks106Done:
+blocks108Done:
 	CMPQ BX, $0x00000003
-	JL   blocks110Done
+	JL   blocks112Done
 
-blocks110:
+blocks112:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -10617,9 +10697,9 @@ blocks110:
 	ADDQ         $0x00000004, R9
 	MOVQ         p_depth+8(FP), R10
 	CMPQ         R10, $0x00000004
-	JL           depth111Done
+	JL           depth113Done
 
-depth111:
+depth113:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      (DI)(R8*1), Z4
 	VMOVUPS      (DI)(R8*2), Z5
@@ -10658,13 +10738,13 @@ depth111:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R10
 	CMPQ         R10, $0x00000004
-	JGE          depth111
+	JGE          depth113
 
-depth111Done:
+depth113Done:
 	CMPQ R10, $0x00000001
-	JL   depth112Done
+	JL   depth114Done
 
-depth112:
+depth114:
 	VMOVUPS      (DI), Z3
 	VMOVUPS      (DI)(R8*1), Z4
 	VMOVUPS      (DI)(R8*2), Z5
@@ -10677,9 +10757,9 @@ depth112:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          depth112
+	JGE          depth114
 
-depth112Done:
+depth114Done:
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -10707,25 +10787,25 @@ depth112Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R9
 	CMPB         p_add+96(FP), $0x00
-	JE           store113
+	JE           store115
 	VADDPS       (DI), Z0, Z0
 	VADDPS       (DI)(R8*1), Z1, Z1
 	VADDPS       (DI)(R8*2), Z2, Z2
 
-store113:
+store115:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, (DI)(R8*1)
 	VMOVUPS Z2, (DI)(R8*2)
 	ADDQ    $0x03, DX
 	SUBQ    $0x00000003, BX
 	CMPQ    BX, $0x00000003
-	JGE     blocks110
+	JGE     blocks112
 
-blocks110Done:
+blocks112Done:
 	CMPQ BX, $0x00000001
-	JL   blocks114Done
+	JL   blocks116Done
 
-blocks114:
+blocks116:
 	MOVQ         p_wStride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
 	MOVQ         p_xStride+48(FP), R8
@@ -10744,9 +10824,9 @@ blocks114:
 	ADDQ         $0x00000004, R9
 	MOVQ         p_depth+8(FP), R8
 	CMPQ         R8, $0x00000004
-	JL           depth115Done
+	JL           depth117Done
 
-depth115:
+depth117:
 	VMOVUPS      (DI), Z1
 	VBROADCASTSS (R9), Z2
 	VPDPBUSD     Z2, Z1, Z0
@@ -10769,13 +10849,13 @@ depth115:
 	ADDQ         $0x00000010, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth115
+	JGE          depth117
 
-depth115Done:
+depth117Done:
 	CMPQ R8, $0x00000001
-	JL   depth116Done
+	JL   depth118Done
 
-depth116:
+depth118:
 	VMOVUPS      (DI), Z1
 	VBROADCASTSS (R9), Z2
 	VPDPBUSD     Z2, Z1, Z0
@@ -10784,9 +10864,9 @@ depth116:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth116
+	JGE          depth118
 
-depth116Done:
+depth118Done:
 	VCVTDQ2PS    Z0, Z0
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
@@ -10808,23 +10888,23 @@ depth116Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store117
+	JE           store119
 	VADDPS       (DI), Z0, Z0
 
-store117:
+store119:
 	VMOVUPS Z0, (DI)
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks114
+	JGE     blocks116
 
-blocks114Done:
+blocks116Done:
 	ADDQ $0x01, AX
 	SUBQ $0x00000001, CX
 	CMPQ CX, $0x00000001
-	JGE  rows105
+	JGE  rows107
 
-rows105Done:
+rows107Done:
 	VZEROUPPER
 	RET
 
@@ -10838,9 +10918,9 @@ TEXT ·layerNormAVX512(SB), NOSPLIT, $0-104
 	MOVQ         x_len+32(FP), AX
 	MOVQ         x_base+24(FP), CX
 	CMPQ         AX, $0x00000004
-	JL           loop118Done
+	JL           loop120Done
 
-loop118:
+loop120:
 	VMOVUPS (CX), Z4
 	VMOVUPS 64(CX), Z5
 	VMOVUPS 128(CX), Z6
@@ -10852,21 +10932,21 @@ loop118:
 	ADDQ    $+256, CX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop118
+	JGE     loop120
 
-loop118Done:
+loop120Done:
 	CMPQ AX, $0x00000001
-	JL   loop119Done
+	JL   loop121Done
 
-loop119:
+loop121:
 	VMOVUPS (CX), Z4
 	VADDPS  Z4, Z0, Z0
 	ADDQ    $+64, CX
 	SUBQ    $0x00000001, AX
 	CMPQ    AX, $0x00000001
-	JGE     loop119
+	JGE     loop121
 
-loop119Done:
+loop121Done:
 	VADDPS       Z2, Z0, Z0
 	VADDPS       Z3, Z1, Z1
 	VADDPS       Z1, Z0, Z0
@@ -10879,9 +10959,9 @@ loop119Done:
 	MOVQ         x_len+32(FP), AX
 	MOVQ         x_base+24(FP), CX
 	CMPQ         AX, $0x00000004
-	JL           loop120Done
+	JL           loop122Done
 
-loop120:
+loop122:
 	VMOVUPS     (CX), Z5
 	VMOVUPS     64(CX), Z6
 	VMOVUPS     128(CX), Z7
@@ -10897,22 +10977,22 @@ loop120:
 	ADDQ        $+256, CX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop120
+	JGE         loop122
 
-loop120Done:
+loop122Done:
 	CMPQ AX, $0x00000001
-	JL   loop121Done
+	JL   loop123Done
 
-loop121:
+loop123:
 	VMOVUPS     (CX), Z5
 	VSUBPS      Z0, Z5, Z5
 	VFMADD231PS Z5, Z5, Z1
 	ADDQ        $+64, CX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop121
+	JGE         loop123
 
-loop121Done:
+loop123Done:
 	VADDPS       Z3, Z1, Z1
 	VADDPS       Z4, Z2, Z2
 	VADDPS       Z2, Z1, Z1
@@ -10928,9 +11008,9 @@ loop121Done:
 	MOVQ         x_base+24(FP), BX
 	MOVQ         dst_base+0(FP), SI
 	CMPQ         DX, $0x00000004
-	JL           loop122Done
+	JL           loop124Done
 
-loop122:
+loop124:
 	VMOVUPS      (BX), Z2
 	VMOVUPS      64(BX), Z3
 	VMOVUPS      128(BX), Z4
@@ -10965,13 +11045,13 @@ loop122:
 	ADDQ         $+256, SI
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop122
+	JGE          loop124
 
-loop122Done:
+loop124Done:
 	CMPQ DX, $0x00000001
-	JL   loop123Done
+	JL   loop125Done
 
-loop123:
+loop125:
 	VMOVUPS      (BX), Z2
 	VSUBPS       Z0, Z2, Z2
 	VMULPS       Z1, Z2, Z2
@@ -10985,9 +11065,9 @@ loop123:
 	ADDQ         $+64, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop123
+	JGE          loop125
 
-loop123Done:
+loop125Done:
 	VZEROUPPER
 	RET
 
@@ -10997,9 +11077,9 @@ TEXT ·geluAVX512(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), AX
 	MOVQ x_base+0(FP), CX
 	CMPQ AX, $0x00000004
-	JL   loop124Done
+	JL   loop126Done
 
-loop124:
+loop126:
 	VMOVUPS      (CX), Z0
 	VMOVUPS      64(CX), Z1
 	VMOVUPS      128(CX), Z2
@@ -11083,13 +11163,13 @@ loop124:
 	ADDQ         $+256, CX
 	SUBQ         $0x00000004, AX
 	CMPQ         AX, $0x00000004
-	JGE          loop124
+	JGE          loop126
 
-loop124Done:
+loop126Done:
 	CMPQ AX, $0x00000001
-	JL   loop125Done
+	JL   loop127Done
 
-loop125:
+loop127:
 	VMOVUPS      (CX), Z0
 	VBROADCASTSS x7fffffff<>+0(SB), Z1
 	VANDPS       Z1, Z0, Z0
@@ -11119,9 +11199,9 @@ loop125:
 	ADDQ         $+64, CX
 	SUBQ         $0x00000001, AX
 	CMPQ         AX, $0x00000001
-	JGE          loop125
+	JGE          loop127
 
-loop125Done:
+loop127Done:
 	VZEROUPPER
 	RET
 
@@ -11152,9 +11232,9 @@ TEXT ·swishAVX512(SB), NOSPLIT, $0-32
 	MOVQ x_len+8(FP), AX
 	MOVQ x_base+0(FP), CX
 	CMPQ AX, $0x00000004
-	JL   loop126Done
+	JL   loop128Done
 
-loop126:
+loop128:
 	VMOVUPS      (CX), Z0
 	VMOVUPS      64(CX), Z1
 	VMOVUPS      128(CX), Z2
@@ -11254,13 +11334,13 @@ loop126:
 	ADDQ         $+256, CX
 	SUBQ         $0x00000004, AX
 	CMPQ         AX, $0x00000004
-	JGE          loop126
+	JGE          loop128
 
-loop126Done:
+loop128Done:
 	CMPQ AX, $0x00000001
-	JL   loop127Done
+	JL   loop129Done
 
-loop127:
+loop129:
 	VMOVUPS      (CX), Z0
 	VMULPS       Z0, Z0, Z1
 	VBROADCASTSS cubic+28(FP), Z2
@@ -11297,9 +11377,9 @@ loop127:
 	ADDQ         $+64, CX
 	SUBQ         $0x00000001, AX
 	CMPQ         AX, $0x00000001
-	JGE          loop127
+	JGE          loop129
 
-loop127Done:
+loop129Done:
 	VZEROUPPER
 	RET
 
@@ -11337,9 +11417,9 @@ TEXT ·softmaxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	CMPQ         AX, $0x00000004
-	JL           loop128Done
+	JL           loop130Done
 
-loop128:
+loop130:
 	VMOVUPS (CX), Z4
 	VMOVUPS 64(CX), Z5
 	VMOVUPS 128(CX), Z6
@@ -11351,21 +11431,21 @@ loop128:
 	ADDQ    $+256, CX
 	SUBQ    $0x00000004, AX
 	CMPQ    AX, $0x00000004
-	JGE     loop128
+	JGE     loop130
 
-loop128Done:
+loop130Done:
 	CMPQ AX, $0x00000001
-	JL   loop129Done
+	JL   loop131Done
 
-loop129:
+loop131:
 	VMOVUPS (CX), Z4
 	VMAXPS  Z4, Z0, Z0
 	ADDQ    $+64, CX
 	SUBQ    $0x00000001, AX
 	CMPQ    AX, $0x00000001
-	JGE     loop129
+	JGE     loop131
 
-loop129Done:
+loop131Done:
 	MOVQ         shares+24(FP), AX
 	VBROADCASTSS x00000000<>+0(SB), Z4
 	VMAXPS       Z2, Z0, Z0
@@ -11375,9 +11455,9 @@ loop129Done:
 	MOVQ         x_len+8(FP), CX
 	MOVQ         x_base+0(FP), DX
 	CMPQ         CX, $0x00000004
-	JL           loop130Done
+	JL           loop132Done
 
-loop130:
+loop132:
 	VMOVUPS      (DX), Z0
 	VMOVUPS      64(DX), Z1
 	VMOVUPS      128(DX), Z2
@@ -11454,13 +11534,13 @@ loop130:
 	ADDQ         $+256, DX
 	SUBQ         $0x00000004, CX
 	CMPQ         CX, $0x00000004
-	JGE          loop130
+	JGE          loop132
 
-loop130Done:
+loop132Done:
 	CMPQ CX, $0x00000001
-	JL   loop131Done
+	JL   loop133Done
 
-loop131:
+loop133:
 	VMOVUPS      (DX), Z0
 	VMOVUPS      (AX), Z1
 	VSUBPS       Z1, Z0, Z0
@@ -11489,9 +11569,9 @@ loop131:
 	ADDQ         $+64, DX
 	SUBQ         $0x00000001, CX
 	CMPQ         CX, $0x00000001
-	JGE          loop131
+	JGE          loop133
 
-loop131Done:
+loop133Done:
 	VBROADCASTSS x3f800000<>+0(SB), Z0
 	VDIVPS       Z4, Z0, Z0
 	VMOVUPS      Z0, (AX)
@@ -11507,14 +11587,14 @@ TEXT ·hadamardAVX512(SB), NOSPLIT, $0-24
 	MOVQ x_base+0(FP), AX
 	MOVQ x_len+8(FP), CX
 	CMPQ CX, $0x00000040
-	JL   loop132Done
+	JL   loop134Done
 
-loop132:
+loop134:
 	MOVQ $0x00000008, DX
 	CMPQ DX, $0x00000001
-	JL   loop133Done
+	JL   loop135Done
 
-loop133:
+loop135:
 	VMOVUPS (AX), Z0
 	VMOVUPS 64(AX), Z1
 	VMOVUPS 128(AX), Z2
@@ -11558,15 +11638,15 @@ loop133:
 	ADDQ    $+512, AX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop133
+	JGE     loop135
 
-loop133Done:
+loop135Done:
 	ADDQ $-4096, AX
 	MOVQ $0x00000008, DX
 	CMPQ DX, $0x00000001
-	JL   loop134Done
+	JL   loop136Done
 
-loop134:
+loop136:
 	VMOVUPS (AX), Z0
 	VMOVUPS 512(AX), Z1
 	VMOVUPS 1024(AX), Z2
@@ -11610,16 +11690,16 @@ loop134:
 	ADDQ    $+64, AX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop134
+	JGE     loop136
 
-loop134Done:
+loop136Done:
 	ADDQ $-512, AX
 	ADDQ $+4096, AX
 	SUBQ $0x00000040, CX
 	CMPQ CX, $0x00000040
-	JGE  loop132
+	JGE  loop134
 
-loop132Done:
+loop134Done:
 	VZEROUPPER
 	RET
 
@@ -11630,9 +11710,9 @@ TEXT ·measureAVX512(SB), NOSPLIT, $0-44
 	VBROADCASTSS x0da24260<>+0(SB), Z0
 	MOVQ         x_len+16(FP), CX
 	CMPQ         CX, $0x00000010
-	JL           loop135Done
+	JL           loop137Done
 
-loop135:
+loop137:
 	VMOVUPS      (AX), Z1
 	VMOVUPS      64(AX), Z2
 	VADDPS       Z2, Z1, Z3
@@ -11730,9 +11810,9 @@ loop135:
 	ADDQ         $+1024, AX
 	SUBQ         $0x00000010, CX
 	CMPQ         CX, $0x00000010
-	JGE          loop135
+	JGE          loop137
 
-loop135Done:
+loop137Done:
 	VSQRTPS Z0, Z0
 	MOVQ    steps+0(FP), AX
 	VMOVUPS Z0, (AX)
@@ -11760,14 +11840,14 @@ TEXT ·toQuadsAVX512(SB), NOSPLIT, $0-68
 	VBROADCASTSS x74c00000<>+0(SB), Z4
 	MOVQ         x_len+32(FP), DX
 	CMPQ         DX, $0x00000020
-	JL           loop136Done
+	JL           loop138Done
 
-loop136:
+loop138:
 	MOVQ $0x00000008, BX
 	CMPQ BX, $0x00000001
-	JL   loop137Done
+	JL   loop139Done
 
-loop137:
+loop139:
 	VMOVUPS     (CX), Z5
 	VFMADD213PS Z2, Z0, Z5
 	VPADDD      Z4, Z5, Z5
@@ -11789,15 +11869,15 @@ loop137:
 	ADDQ        $+64, AX
 	SUBQ        $0x00000001, BX
 	CMPQ        BX, $0x00000001
-	JGE         loop137
+	JGE         loop139
 
-loop137Done:
+loop139Done:
 	ADDQ $+1024, CX
 	SUBQ $0x00000020, DX
 	CMPQ DX, $0x00000020
-	JGE  loop136
+	JGE  loop138
 
-loop136Done:
+loop138Done:
 	VZEROUPPER
 	RET
 
@@ -11821,9 +11901,9 @@ TEXT ·toPairsAVX512(SB), NOSPLIT, $0-80
 	MOVQ         low_base+24(FP), DX
 	MOVQ         high_base+48(FP), BX
 	CMPQ         AX, $0x00000004
-	JL           loop138Done
+	JL           loop140Done
 
-loop138:
+loop140:
 	VMOVUPS     (DX), Z3
 	VMOVUPS     64(DX), Z4
 	VMOVUPS     128(DX), Z5
@@ -11861,13 +11941,13 @@ loop138:
 	ADDQ        $+256, BX
 	SUBQ        $0x00000004, AX
 	CMPQ        AX, $0x00000004
-	JGE         loop138
+	JGE         loop140
 
-loop138Done:
+loop140Done:
 	CMPQ AX, $0x00000001
-	JL   loop139Done
+	JL   loop141Done
 
-loop139:
+loop141:
 	VMOVUPS     (DX), Z3
 	VFMADD213PS Z1, Z0, Z3
 	VANDPS      Z2, Z3, Z3
@@ -11881,9 +11961,9 @@ loop139:
 	ADDQ        $+64, BX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop139
+	JGE         loop141
 
-loop139Done:
+loop141Done:
 	VZEROUPPER
 	RET
 
@@ -13662,9 +13742,9 @@ TEXT ·floatProductAVX2(SB), NOSPLIT, $416-104
 	MOVQ p_rows+0(FP), CX
 	XORQ AX, AX
 	CMPQ CX, $0x00000006
-	JL   rows140Done
+	JL   rows142Done
 
-rows140:
+rows142:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -13674,9 +13754,9 @@ rows140:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks141Done
+	JL     blocks143Done
 
-blocks141:
+blocks143:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -13705,9 +13785,9 @@ blocks141:
 	VXORPS Y11, Y11, Y11
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth142Done
+	JL     depth144Done
 
-depth142:
+depth144:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (R9), Y14
@@ -13799,13 +13879,13 @@ depth142:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth142
+	JGE          depth144
 
-depth142Done:
+depth144Done:
 	CMPQ R8, $0x00000001
-	JL   depth143Done
+	JL   depth145Done
 
-depth143:
+depth145:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (R9), Y14
@@ -13832,9 +13912,9 @@ depth143:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth143
+	JGE          depth145
 
-depth143Done:
+depth145Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -13887,7 +13967,7 @@ depth143Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store144
+	JE           store146
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 	VADDPS       64(DI), Y2, Y2
@@ -13901,7 +13981,7 @@ depth143Done:
 	VADDPS       320(DI), Y10, Y10
 	VADDPS       352(DI), Y11, Y11
 
-store144:
+store146:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -13917,19 +13997,19 @@ store144:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks141
+	JGE     blocks143
 
-blocks141Done:
+blocks143Done:
 	ADDQ $0x06, AX
 	SUBQ $0x00000006, CX
 	CMPQ CX, $0x00000006
-	JGE  rows140
+	JGE  rows142
 
-rows140Done:
+rows142Done:
 	CMPQ CX, $0x00000004
-	JL   rows145Done
+	JL   rows147Done
 
-rows145:
+rows147:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -13939,9 +14019,9 @@ rows145:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks146Done
+	JL     blocks148Done
 
-blocks146:
+blocks148:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -13966,9 +14046,9 @@ blocks146:
 	VXORPS Y7, Y7, Y7
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth147Done
+	JL     depth149Done
 
-depth147:
+depth149:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSS (R9), Y10
@@ -14036,13 +14116,13 @@ depth147:
 	ADDQ         $0x00000015, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth147
+	JGE          depth149
 
-depth147Done:
+depth149Done:
 	CMPQ R8, $0x00000001
-	JL   depth148Done
+	JL   depth150Done
 
-depth148:
+depth150:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSS (R9), Y10
@@ -14063,9 +14143,9 @@ depth148:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth148
+	JGE          depth150
 
-depth148Done:
+depth150Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -14106,7 +14186,7 @@ depth148Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store149
+	JE           store151
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 	VADDPS       64(DI), Y2, Y2
@@ -14116,7 +14196,7 @@ depth148Done:
 	VADDPS       192(DI), Y6, Y6
 	VADDPS       224(DI), Y7, Y7
 
-store149:
+store151:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -14128,19 +14208,19 @@ store149:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks146
+	JGE     blocks148
 
-blocks146Done:
+blocks148Done:
 	ADDQ $0x04, AX
 	SUBQ $0x00000004, CX
 	CMPQ CX, $0x00000004
-	JGE  rows145
+	JGE  rows147
 
-rows145Done:
+rows147Done:
 	CMPQ CX, $0x00000001
-	JL   rows150Done
+	JL   rows152Done
 
-rows150:
+rows152:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -14150,9 +14230,9 @@ rows150:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks151Done
+	JL     blocks153Done
 
-blocks151:
+blocks153:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -14171,9 +14251,9 @@ blocks151:
 	VXORPS Y1, Y1, Y1
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth152Done
+	JL     depth154Done
 
-depth152:
+depth154:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	VBROADCASTSS (R9), Y4
@@ -14204,13 +14284,13 @@ depth152:
 	ADDQ         $0x00000005, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth152
+	JGE          depth154
 
-depth152Done:
+depth154Done:
 	CMPQ R8, $0x00000001
-	JL   depth153Done
+	JL   depth155Done
 
-depth153:
+depth155:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	VBROADCASTSS (R9), Y4
@@ -14221,9 +14301,9 @@ depth153:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth153
+	JGE          depth155
 
-depth153Done:
+depth155Done:
 	MOVQ         $0x00000040, DI
 	MOVQ         DX, R8
 	IMULQ        DI, R8
@@ -14246,25 +14326,25 @@ depth153Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store154
+	JE           store156
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 
-store154:
+store156:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks151
+	JGE     blocks153
 
-blocks151Done:
+blocks153Done:
 	ADDQ $0x01, AX
 	SUBQ $0x00000001, CX
 	CMPQ CX, $0x00000001
-	JGE  rows150
+	JGE  rows152
 
-rows150Done:
+rows152Done:
 	VZEROUPPER
 	RET
 
@@ -14274,9 +14354,9 @@ TEXT ·pairProductAVX2(SB), NOSPLIT, $416-104
 	MOVQ p_rows+0(FP), CX
 	XORQ AX, AX
 	CMPQ CX, $0x00000006
-	JL   rows155Done
+	JL   rows157Done
 
-rows155:
+rows157:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -14286,9 +14366,9 @@ rows155:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks156Done
+	JL     blocks158Done
 
-blocks156:
+blocks158:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -14317,9 +14397,9 @@ blocks156:
 	VXORPS Y11, Y11, Y11
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth157Done
+	JL     depth159Done
 
-depth157:
+depth159:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (R9), Y14
@@ -14459,13 +14539,13 @@ depth157:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth157
+	JGE          depth159
 
-depth157Done:
+depth159Done:
 	CMPQ R8, $0x00000001
-	JL   depth158Done
+	JL   depth160Done
 
-depth158:
+depth160:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      32(R11), Y13
 	VBROADCASTSS (R9), Y14
@@ -14504,9 +14584,9 @@ depth158:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth158
+	JGE          depth160
 
-depth158Done:
+depth160Done:
 	VCVTDQ2PS    Y0, Y0
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
@@ -14571,7 +14651,7 @@ depth158Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store159
+	JE           store161
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 	VADDPS       64(DI), Y2, Y2
@@ -14585,7 +14665,7 @@ depth158Done:
 	VADDPS       320(DI), Y10, Y10
 	VADDPS       352(DI), Y11, Y11
 
-store159:
+store161:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -14601,19 +14681,19 @@ store159:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks156
+	JGE     blocks158
 
-blocks156Done:
+blocks158Done:
 	ADDQ $0x06, AX
 	SUBQ $0x00000006, CX
 	CMPQ CX, $0x00000006
-	JGE  rows155
+	JGE  rows157
 
-rows155Done:
+rows157Done:
 	CMPQ CX, $0x00000004
-	JL   rows160Done
+	JL   rows162Done
 
-rows160:
+rows162:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -14623,9 +14703,9 @@ rows160:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks161Done
+	JL     blocks163Done
 
-blocks161:
+blocks163:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -14650,9 +14730,9 @@ blocks161:
 	VXORPS Y7, Y7, Y7
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth162Done
+	JL     depth164Done
 
-depth162:
+depth164:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSS (R9), Y10
@@ -14752,13 +14832,13 @@ depth162:
 	ADDQ         $0x00000015, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth162
+	JGE          depth164
 
-depth162Done:
+depth164Done:
 	CMPQ R8, $0x00000001
-	JL   depth163Done
+	JL   depth165Done
 
-depth163:
+depth165:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      32(R11), Y9
 	VBROADCASTSS (R9), Y10
@@ -14787,9 +14867,9 @@ depth163:
 	ADDQ         $0x00000040, R11
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth163
+	JGE          depth165
 
-depth163Done:
+depth165Done:
 	VCVTDQ2PS    Y0, Y0
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
@@ -14838,7 +14918,7 @@ depth163Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store164
+	JE           store166
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 	VADDPS       64(DI), Y2, Y2
@@ -14848,7 +14928,7 @@ depth163Done:
 	VADDPS       192(DI), Y6, Y6
 	VADDPS       224(DI), Y7, Y7
 
-store164:
+store166:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -14860,19 +14940,19 @@ store164:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks161
+	JGE     blocks163
 
-blocks161Done:
+blocks163Done:
 	ADDQ $0x04, AX
 	SUBQ $0x00000004, CX
 	CMPQ CX, $0x00000004
-	JGE  rows160
+	JGE  rows162
 
-rows160Done:
+rows162Done:
 	CMPQ CX, $0x00000001
-	JL   rows165Done
+	JL   rows167Done
 
-rows165:
+rows167:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -14882,9 +14962,9 @@ rows165:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks166Done
+	JL     blocks168Done
 
-blocks166:
+blocks168:
 	MOVQ   p_wStride+32(FP), DI
 	IMUL3Q $0x00000004, DI, DI
 	MOVQ   p_xStride+48(FP), R8
@@ -14903,9 +14983,9 @@ blocks166:
 	VXORPS Y1, Y1, Y1
 	MOVQ   p_depth+8(FP), R8
 	CMPQ   R8, $0x00000004
-	JL     depth167Done
+	JL     depth169Done
 
-depth167:
+depth169:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	VBROADCASTSS (R9), Y4
@@ -14944,13 +15024,13 @@ depth167:
 	ADDQ         $0x00000005, SI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          depth167
+	JGE          depth169
 
-depth167Done:
+depth169Done:
 	CMPQ R8, $0x00000001
-	JL   depth168Done
+	JL   depth170Done
 
-depth168:
+depth170:
 	VMOVUPS      (DI), Y2
 	VMOVUPS      32(DI), Y3
 	VBROADCASTSS (R9), Y4
@@ -14963,9 +15043,9 @@ depth168:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          depth168
+	JGE          depth170
 
-depth168Done:
+depth170Done:
 	VCVTDQ2PS    Y0, Y0
 	VCVTDQ2PS    Y1, Y1
 	MOVQ         $0x00000040, DI
@@ -14990,25 +15070,25 @@ depth168Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store169
+	JE           store171
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 
-store169:
+store171:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks166
+	JGE     blocks168
 
-blocks166Done:
+blocks168Done:
 	ADDQ $0x01, AX
 	SUBQ $0x00000001, CX
 	CMPQ CX, $0x00000001
-	JGE  rows165
+	JGE  rows167
 
-rows165Done:
+rows167Done:
 	VZEROUPPER
 	RET
 
@@ -15018,9 +15098,9 @@ TEXT ·quadProductAVX2(SB), NOSPLIT, $416-104
 	MOVQ p_rows+0(FP), CX
 	XORQ AX, AX
 	CMPQ CX, $0x00000006
-	JL   rows170Done
+	JL   rows172Done
 
-rows170:
+rows172:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -15030,9 +15110,9 @@ rows170:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks171Done
+	JL     blocks173Done
 
-blocks171:
+blocks173:
 	MOVQ    p_wStride+32(FP), DI
 	IMUL3Q  $0x00000004, DI, DI
 	MOVQ    p_xStride+48(FP), R8
@@ -15064,9 +15144,9 @@ blocks171:
 	VMOVDQA Y0, 352(R8)
 	MOVQ    p_depth+8(FP), R12
 	CMPQ    R12, $0x00000008
-	JL      depth172Done
+	JL      depth174Done
 
-depth172:
+depth174:
 	VBROADCASTSS 32(R9), Y0
 	VBROADCASTSS 32(R9), Y1
 	VBROADCASTSS 32(R9)(DI*1), Y2
@@ -15393,9 +15473,9 @@ depth172:
 	ADDQ         $0x00000050, SI
 	SUBQ         $0x00000008, R12
 	CMPQ         R12, $0x00000008
-	JGE          depth172
+	JGE          depth174
 
-depth172Done:
+depth174Done:
 	VMOVUPS      (R8), Y0
 	VMOVUPS      32(R8), Y1
 	VMOVUPS      64(R8), Y2
@@ -15472,7 +15552,7 @@ depth172Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store173
+	JE           store175
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 	VADDPS       64(DI), Y2, Y2
@@ -15486,7 +15566,7 @@ depth172Done:
 	VADDPS       320(DI), Y10, Y10
 	VADDPS       352(DI), Y11, Y11
 
-store173:
+store175:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -15502,19 +15582,19 @@ store173:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks171
+	JGE     blocks173
 
-blocks171Done:
+blocks173Done:
 	ADDQ $0x06, AX
 	SUBQ $0x00000006, CX
 	CMPQ CX, $0x00000006
-	JGE  rows170
+	JGE  rows172
 
-rows170Done:
+rows172Done:
 	CMPQ CX, $0x00000004
-	JL   rows174Done
+	JL   rows176Done
 
-rows174:
+rows176:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -15524,9 +15604,9 @@ rows174:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks175Done
+	JL     blocks177Done
 
-blocks175:
+blocks177:
 	MOVQ    p_wStride+32(FP), DI
 	IMUL3Q  $0x00000004, DI, DI
 	MOVQ    p_xStride+48(FP), R8
@@ -15554,9 +15634,9 @@ blocks175:
 	VMOVDQA Y0, 224(R8)
 	MOVQ    p_depth+8(FP), R12
 	CMPQ    R12, $0x00000008
-	JL      depth176Done
+	JL      depth178Done
 
-depth176:
+depth178:
 	VBROADCASTSS 32(R9), Y0
 	VBROADCASTSS 32(R9), Y1
 	VBROADCASTSS 32(R9)(DI*1), Y2
@@ -15784,9 +15864,9 @@ depth176:
 	ADDQ         $0x00000035, SI
 	SUBQ         $0x00000008, R12
 	CMPQ         R12, $0x00000008
-	JGE          depth176
+	JGE          depth178
 
-depth176Done:
+depth178Done:
 	VMOVUPS      (R8), Y0
 	VMOVUPS      32(R8), Y1
 	VMOVUPS      64(R8), Y2
@@ -15843,7 +15923,7 @@ depth176Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store177
+	JE           store179
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 	VADDPS       64(DI), Y2, Y2
@@ -15853,7 +15933,7 @@ depth176Done:
 	VADDPS       192(DI), Y6, Y6
 	VADDPS       224(DI), Y7, Y7
 
-store177:
+store179:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -15865,19 +15945,19 @@ store177:
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks175
+	JGE     blocks177
 
-blocks175Done:
+blocks177Done:
 	ADDQ $0x04, AX
 	SUBQ $0x00000004, CX
 	CMPQ CX, $0x00000004
-	JGE  rows174
+	JGE  rows176
 
-rows174Done:
+rows176Done:
 	CMPQ CX, $0x00000001
-	JL   rows178Done
+	JL   rows180Done
 
-rows178:
+rows180:
 	MOVQ   p_blocks+16(FP), BX
 	MOVQ   AX, SI
 	XORQ   DX, DX
@@ -15887,9 +15967,9 @@ rows178:
 	IMULQ  DI, SI
 	ADDQ   p_w+24(FP), SI
 	CMPQ   BX, $0x00000001
-	JL     blocks179Done
+	JL     blocks181Done
 
-blocks179:
+blocks181:
 	MOVQ    p_wStride+32(FP), DI
 	IMUL3Q  $0x00000004, DI, DI
 	MOVQ    p_xStride+48(FP), R8
@@ -15911,9 +15991,9 @@ blocks179:
 	VMOVDQA Y0, 32(R8)
 	MOVQ    p_depth+8(FP), R10
 	CMPQ    R10, $0x00000008
-	JL      depth180Done
+	JL      depth182Done
 
-depth180:
+depth182:
 	VBROADCASTSS 32(R9), Y0
 	VBROADCASTSS 32(R9), Y1
 	VMOVUPS      (DI), Y2
@@ -15993,9 +16073,9 @@ depth180:
 	ADDQ         $0x0000000d, SI
 	SUBQ         $0x00000008, R10
 	CMPQ         R10, $0x00000008
-	JGE          depth180
+	JGE          depth182
 
-depth180Done:
+depth182Done:
 	VMOVUPS      (R8), Y0
 	VMOVUPS      32(R8), Y1
 	VCVTDQ2PS    Y0, Y0
@@ -16022,25 +16102,25 @@ depth180Done:
 	LEAQ         (DI)(R8*2), R9
 	LEAQ         (R9)(R8*1), R8
 	CMPB         p_add+96(FP), $0x00
-	JE           store181
+	JE           store183
 	VADDPS       (DI), Y0, Y0
 	VADDPS       32(DI), Y1, Y1
 
-store181:
+store183:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    $0x01, DX
 	SUBQ    $0x00000001, BX
 	CMPQ    BX, $0x00000001
-	JGE     blocks179
+	JGE     blocks181
 
-blocks179Done:
+blocks181Done:
 	ADDQ $0x01, AX
 	SUBQ $0x00000001, CX
 	CMPQ CX, $0x00000001
-	JGE  rows178
+	JGE  rows180
 
-rows178Done:
+rows180Done:
 	VZEROUPPER
 	RET
 
@@ -16054,9 +16134,9 @@ TEXT ·layerNormAVX2(SB), NOSPLIT, $0-104
 	MOVQ         x_len+32(FP), AX
 	MOVQ         x_base+24(FP), CX
 	CMPQ         AX, $0x00000002
-	JL           loop182Done
+	JL           loop184Done
 
-loop182:
+loop184:
 	VMOVUPS (CX), Y4
 	VMOVUPS 32(CX), Y5
 	VMOVUPS 64(CX), Y6
@@ -16068,13 +16148,13 @@ loop182:
 	ADDQ    $+128, CX
 	SUBQ    $0x00000002, AX
 	CMPQ    AX, $0x00000002
-	JGE     loop182
+	JGE     loop184
 
-loop182Done:
+loop184Done:
 	CMPQ AX, $0x00000001
-	JL   loop183Done
+	JL   loop185Done
 
-loop183:
+loop185:
 	VMOVUPS (CX), Y4
 	VMOVUPS 32(CX), Y5
 	VADDPS  Y4, Y0, Y0
@@ -16082,9 +16162,9 @@ loop183:
 	ADDQ    $+64, CX
 	SUBQ    $0x00000001, AX
 	CMPQ    AX, $0x00000001
-	JGE     loop183
+	JGE     loop185
 
-loop183Done:
+loop185Done:
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
 	VBROADCASTSS perFeature+96(FP), Y2
@@ -16097,9 +16177,9 @@ loop183Done:
 	MOVQ         x_len+32(FP), AX
 	MOVQ         x_base+24(FP), CX
 	CMPQ         AX, $0x00000002
-	JL           loop184Done
+	JL           loop186Done
 
-loop184:
+loop186:
 	VMOVUPS     (CX), Y6
 	VMOVUPS     32(CX), Y7
 	VMOVUPS     64(CX), Y8
@@ -16115,13 +16195,13 @@ loop184:
 	ADDQ        $+128, CX
 	SUBQ        $0x00000002, AX
 	CMPQ        AX, $0x00000002
-	JGE         loop184
+	JGE         loop186
 
-loop184Done:
+loop186Done:
 	CMPQ AX, $0x00000001
-	JL   loop185Done
+	JL   loop187Done
 
-loop185:
+loop187:
 	VMOVUPS     (CX), Y6
 	VMOVUPS     32(CX), Y7
 	VSUBPS      Y0, Y6, Y6
@@ -16131,9 +16211,9 @@ loop185:
 	ADDQ        $+64, CX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop185
+	JGE         loop187
 
-loop185Done:
+loop187Done:
 	VADDPS       Y4, Y2, Y2
 	VADDPS       Y5, Y3, Y3
 	VBROADCASTSS perFeature+96(FP), Y4
@@ -16151,9 +16231,9 @@ loop185Done:
 	MOVQ         x_base+24(FP), BX
 	MOVQ         dst_base+0(FP), SI
 	CMPQ         DX, $0x00000002
-	JL           loop186Done
+	JL           loop188Done
 
-loop186:
+loop188:
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
 	VMOVUPS      64(BX), Y6
@@ -16184,13 +16264,13 @@ loop186:
 	ADDQ         $+128, SI
 	SUBQ         $0x00000002, DX
 	CMPQ         DX, $0x00000002
-	JGE          loop186
+	JGE          loop188
 
-loop186Done:
+loop188Done:
 	CMPQ DX, $0x00000001
-	JL   loop187Done
+	JL   loop189Done
 
-loop187:
+loop189:
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
 	VSUBPS       Y0, Y4, Y4
@@ -16209,9 +16289,9 @@ loop187:
 	ADDQ         $+64, SI
 	SUBQ         $0x00000001, DX
 	CMPQ         DX, $0x00000001
-	JGE          loop187
+	JGE          loop189
 
-loop187Done:
+loop189Done:
 	VZEROUPPER
 	RET
 
@@ -16221,9 +16301,9 @@ TEXT ·geluAVX2(SB), NOSPLIT, $0-24
 	MOVQ x_len+8(FP), AX
 	MOVQ x_base+0(FP), CX
 	CMPQ AX, $0x00000002
-	JL   loop188Done
+	JL   loop190Done
 
-loop188:
+loop190:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
 	VMOVUPS      64(CX), Y2
@@ -16307,13 +16387,13 @@ loop188:
 	ADDQ         $+128, CX
 	SUBQ         $0x00000002, AX
 	CMPQ         AX, $0x00000002
-	JGE          loop188
+	JGE          loop190
 
-loop188Done:
+loop190Done:
 	CMPQ AX, $0x00000001
-	JL   loop189Done
+	JL   loop191Done
 
-loop189:
+loop191:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
 	VBROADCASTSS x7fffffff<>+0(SB), Y2
@@ -16361,9 +16441,9 @@ loop189:
 	ADDQ         $+64, CX
 	SUBQ         $0x00000001, AX
 	CMPQ         AX, $0x00000001
-	JGE          loop189
+	JGE          loop191
 
-loop189Done:
+loop191Done:
 	VZEROUPPER
 	RET
 
@@ -16373,9 +16453,9 @@ TEXT ·swishAVX2(SB), NOSPLIT, $0-32
 	MOVQ x_len+8(FP), AX
 	MOVQ x_base+0(FP), CX
 	CMPQ AX, $0x00000002
-	JL   loop190Done
+	JL   loop192Done
 
-loop190:
+loop192:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
 	VMOVUPS      64(CX), Y2
@@ -16475,13 +16555,13 @@ loop190:
 	ADDQ         $+128, CX
 	SUBQ         $0x00000002, AX
 	CMPQ         AX, $0x00000002
-	JGE          loop190
+	JGE          loop192
 
-loop190Done:
+loop192Done:
 	CMPQ AX, $0x00000001
-	JL   loop191Done
+	JL   loop193Done
 
-loop191:
+loop193:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      32(CX), Y1
 	VMULPS       Y0, Y0, Y2
@@ -16539,9 +16619,9 @@ loop191:
 	ADDQ         $+64, CX
 	SUBQ         $0x00000001, AX
 	CMPQ         AX, $0x00000001
-	JGE          loop191
+	JGE          loop193
 
-loop191Done:
+loop193Done:
 	VZEROUPPER
 	RET
 
@@ -16555,9 +16635,9 @@ TEXT ·softmaxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	CMPQ         AX, $0x00000002
-	JL           loop192Done
+	JL           loop194Done
 
-loop192:
+loop194:
 	VMOVUPS (CX), Y4
 	VMOVUPS 32(CX), Y5
 	VMOVUPS 64(CX), Y6
@@ -16569,13 +16649,13 @@ loop192:
 	ADDQ    $+128, CX
 	SUBQ    $0x00000002, AX
 	CMPQ    AX, $0x00000002
-	JGE     loop192
+	JGE     loop194
 
-loop192Done:
+loop194Done:
 	CMPQ AX, $0x00000001
-	JL   loop193Done
+	JL   loop195Done
 
-loop193:
+loop195:
 	VMOVUPS (CX), Y4
 	VMOVUPS 32(CX), Y5
 	VMAXPS  Y4, Y0, Y0
@@ -16583,9 +16663,9 @@ loop193:
 	ADDQ    $+64, CX
 	SUBQ    $0x00000001, AX
 	CMPQ    AX, $0x00000001
-	JGE     loop193
+	JGE     loop195
 
-loop193Done:
+loop195Done:
 	MOVQ         shares+24(FP), AX
 	VBROADCASTSS x00000000<>+0(SB), Y4
 	VBROADCASTSS x00000000<>+0(SB), Y5
@@ -16596,9 +16676,9 @@ loop193Done:
 	MOVQ         x_len+8(FP), CX
 	MOVQ         x_base+0(FP), DX
 	CMPQ         CX, $0x00000002
-	JL           loop194Done
+	JL           loop196Done
 
-loop194:
+loop196:
 	VMOVUPS      (DX), Y0
 	VMOVUPS      32(DX), Y1
 	VMOVUPS      64(DX), Y2
@@ -16676,13 +16756,13 @@ loop194:
 	ADDQ         $+128, DX
 	SUBQ         $0x00000002, CX
 	CMPQ         CX, $0x00000002
-	JGE          loop194
+	JGE          loop196
 
-loop194Done:
+loop196Done:
 	CMPQ CX, $0x00000001
-	JL   loop195Done
+	JL   loop197Done
 
-loop195:
+loop197:
 	VMOVUPS      (DX), Y0
 	VMOVUPS      32(DX), Y1
 	VMOVUPS      (AX), Y2
@@ -16728,9 +16808,9 @@ loop195:
 	ADDQ         $+64, DX
 	SUBQ         $0x00000001, CX
 	CMPQ         CX, $0x00000001
-	JGE          loop195
+	JGE          loop197
 
-loop195Done:
+loop197Done:
 	VBROADCASTSS x3f800000<>+0(SB), Y0
 	VDIVPS       Y4, Y0, Y1
 	VDIVPS       Y5, Y0, Y0
@@ -16745,14 +16825,14 @@ TEXT ·hadamardAVX2(SB), NOSPLIT, $0-24
 	MOVQ x_base+0(FP), AX
 	MOVQ x_len+8(FP), CX
 	CMPQ CX, $0x00000040
-	JL   loop196Done
+	JL   loop198Done
 
-loop196:
+loop198:
 	MOVQ $0x00000008, DX
 	CMPQ DX, $0x00000001
-	JL   loop197Done
+	JL   loop199Done
 
-loop197:
+loop199:
 	VMOVUPS (AX), Y0
 	VMOVUPS 64(AX), Y1
 	VMOVUPS 128(AX), Y2
@@ -16836,15 +16916,15 @@ loop197:
 	ADDQ    $+512, AX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop197
+	JGE     loop199
 
-loop197Done:
+loop199Done:
 	ADDQ $-4096, AX
 	MOVQ $0x00000008, DX
 	CMPQ DX, $0x00000001
-	JL   loop198Done
+	JL   loop200Done
 
-loop198:
+loop200:
 	VMOVUPS (AX), Y0
 	VMOVUPS 512(AX), Y1
 	VMOVUPS 1024(AX), Y2
@@ -16928,16 +17008,16 @@ loop198:
 	ADDQ    $+64, AX
 	SUBQ    $0x00000001, DX
 	CMPQ    DX, $0x00000001
-	JGE     loop198
+	JGE     loop200
 
-loop198Done:
+loop200Done:
 	ADDQ $-512, AX
 	ADDQ $+4096, AX
 	SUBQ $0x00000040, CX
 	CMPQ CX, $0x00000040
-	JGE  loop196
+	JGE  loop198
 
-loop196Done:
+loop198Done:
 	VZEROUPPER
 	RET
 
@@ -16949,9 +17029,9 @@ TEXT ·measureAVX2(SB), NOSPLIT, $0-44
 	VBROADCASTSS x0da24260<>+0(SB), Y1
 	MOVQ         x_len+16(FP), CX
 	CMPQ         CX, $0x00000010
-	JL           loop199Done
+	JL           loop201Done
 
-loop199:
+loop201:
 	VMOVUPS      (AX), Y2
 	VMOVUPS      32(AX), Y3
 	VMOVUPS      64(AX), Y4
@@ -17140,9 +17220,9 @@ loop199:
 	ADDQ         $+1024, AX
 	SUBQ         $0x00000010, CX
 	CMPQ         CX, $0x00000010
-	JGE          loop199
+	JGE          loop201
 
-loop199Done:
+loop201Done:
 	VSQRTPS Y0, Y0
 	VSQRTPS Y1, Y1
 	MOVQ    steps+0(FP), AX
@@ -17173,14 +17253,14 @@ TEXT ·toQuadsAVX2(SB), NOSPLIT, $0-68
 	VBROADCASTSS x74c00000<>+0(SB), Y6
 	MOVQ         x_len+32(FP), DX
 	CMPQ         DX, $0x00000020
-	JL           loop200Done
+	JL           loop202Done
 
-loop200:
+loop202:
 	MOVQ $0x00000008, BX
 	CMPQ BX, $0x00000001
-	JL   loop201Done
+	JL   loop203Done
 
-loop201:
+loop203:
 	VMOVUPS     (CX), Y7
 	VMOVUPS     32(CX), Y8
 	VFMADD213PS Y4, Y1, Y7
@@ -17219,15 +17299,15 @@ loop201:
 	ADDQ        $+64, AX
 	SUBQ        $0x00000001, BX
 	CMPQ        BX, $0x00000001
-	JGE         loop201
+	JGE         loop203
 
-loop201Done:
+loop203Done:
 	ADDQ $+1024, CX
 	SUBQ $0x00000020, DX
 	CMPQ DX, $0x00000020
-	JGE  loop200
+	JGE  loop202
 
-loop200Done:
+loop202Done:
 	VZEROUPPER
 	RET
 
@@ -17247,9 +17327,9 @@ TEXT ·toPairsAVX2(SB), NOSPLIT, $0-80
 	MOVQ         low_base+24(FP), DX
 	MOVQ         high_base+48(FP), BX
 	CMPQ         AX, $0x00000002
-	JL           loop202Done
+	JL           loop204Done
 
-loop202:
+loop204:
 	VMOVUPS     (DX), Y4
 	VMOVUPS     32(DX), Y5
 	VMOVUPS     64(DX), Y6
@@ -17287,13 +17367,13 @@ loop202:
 	ADDQ        $+128, BX
 	SUBQ        $0x00000002, AX
 	CMPQ        AX, $0x00000002
-	JGE         loop202
+	JGE         loop204
 
-loop202Done:
+loop204Done:
 	CMPQ AX, $0x00000001
-	JL   loop203Done
+	JL   loop205Done
 
-loop203:
+loop205:
 	VMOVUPS     (DX), Y4
 	VMOVUPS     32(DX), Y5
 	VFMADD213PS Y2, Y1, Y4
@@ -17315,8 +17395,8 @@ loop203:
 	ADDQ        $+64, BX
 	SUBQ        $0x00000001, AX
 	CMPQ        AX, $0x00000001
-	JGE         loop203
+	JGE         loop205
 
-loop203Done:
+loop205Done:
 	VZEROUPPER
 	RET

@@ -13,9 +13,9 @@ TEXT ·layerNormNEON(SB), NOSPLIT, $0-104
 	VDUP R0, V3.S4
 	MOVD x_len+32(FP), R0
 	MOVD x_base+24(FP), R1
-loop204:
+loop206:
 	CMP $1, R0
-	BLT loop204Done
+	BLT loop206Done
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -26,8 +26,8 @@ loop204:
 	WORD $0x4e27d463 // FADD [3 3 7]
 	ADD $64, R1
 	ADD $-1, R0
-	B loop204
-loop204Done:
+	B loop206
+loop206Done:
 	MOVWU perFeature+96(FP), R0
 	VDUP R0, V4.S4
 	WORD $0x6e24dc05 // FMUL [5 0 4]
@@ -44,9 +44,9 @@ loop204Done:
 	VDUP R0, V7.S4
 	MOVD x_len+32(FP), R0
 	MOVD x_base+24(FP), R1
-loop205:
+loop207:
 	CMP $1, R0
-	BLT loop205Done
+	BLT loop207Done
 	FMOVQ 0(R1), F8
 	FMOVQ 16(R1), F9
 	FMOVQ 32(R1), F10
@@ -61,8 +61,8 @@ loop205:
 	WORD $0x4e2acd47 // FMLA [7 10 10]
 	ADD $64, R1
 	ADD $-1, R0
-	B loop205
-loop205Done:
+	B loop207
+loop207Done:
 	MOVWU perFeature+96(FP), R0
 	VDUP R0, V8.S4
 	MOVWU epsilon+100(FP), R0
@@ -90,9 +90,9 @@ loop205Done:
 	MOVD x_len+32(FP), R2
 	MOVD x_base+24(FP), R3
 	MOVD dst_base+0(FP), R4
-loop206:
+loop208:
 	CMP $1, R2
-	BLT loop206Done
+	BLT loop208Done
 	FMOVQ 0(R3), F6
 	FMOVQ 16(R3), F7
 	FMOVQ 32(R3), F10
@@ -126,16 +126,16 @@ loop206:
 	ADD $64, R3
 	ADD $64, R4
 	ADD $-1, R2
-	B loop206
-loop206Done:
+	B loop208
+loop208Done:
 	RET
 
 TEXT ·geluNEON(SB), NOSPLIT, $0-24
 	MOVD x_len+8(FP), R0
 	MOVD x_base+0(FP), R1
-loop207:
+loop209:
 	CMP $1, R0
-	BLT loop207Done
+	BLT loop209Done
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -254,16 +254,16 @@ loop207:
 	FMOVQ F0, 48(R1)
 	ADD $64, R1
 	ADD $-1, R0
-	B loop207
-loop207Done:
+	B loop209
+loop209Done:
 	RET
 
 TEXT ·swishNEON(SB), NOSPLIT, $0-32
 	MOVD x_len+8(FP), R0
 	MOVD x_base+0(FP), R1
-loop208:
+loop210:
 	CMP $1, R0
-	BLT loop208Done
+	BLT loop210Done
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -402,8 +402,8 @@ loop208:
 	FMOVQ F2, 48(R1)
 	ADD $64, R1
 	ADD $-1, R0
-	B loop208
-loop208Done:
+	B loop210
+loop210Done:
 	RET
 
 TEXT ·softmaxNEON(SB), NOSPLIT, $0-32
@@ -417,9 +417,9 @@ TEXT ·softmaxNEON(SB), NOSPLIT, $0-32
 	VDUP R0, V3.S4
 	MOVD x_len+8(FP), R0
 	MOVD x_base+0(FP), R1
-loop209:
+loop211:
 	CMP $1, R0
-	BLT loop209Done
+	BLT loop211Done
 	FMOVQ 0(R1), F4
 	FMOVQ 16(R1), F5
 	FMOVQ 32(R1), F6
@@ -430,8 +430,8 @@ loop209:
 	WORD $0x4e27f463 // FMAX [3 3 7]
 	ADD $64, R1
 	ADD $-1, R0
-	B loop209
-loop209Done:
+	B loop211
+loop211Done:
 	MOVD shares+24(FP), R0
 	MOVD $0x0, R1
 	VDUP R1, V4.S4
@@ -447,9 +447,9 @@ loop209Done:
 	FMOVQ F3, 48(R0)
 	MOVD x_len+8(FP), R1
 	MOVD x_base+0(FP), R2
-loop210:
+loop212:
 	CMP $1, R1
-	BLT loop210Done
+	BLT loop212Done
 	FMOVQ 0(R2), F0
 	FMOVQ 16(R2), F1
 	FMOVQ 32(R2), F2
@@ -560,8 +560,8 @@ loop210:
 	WORD $0x4e23d4e7 // FADD [7 7 3]
 	ADD $64, R2
 	ADD $-1, R1
-	B loop210
-loop210Done:
+	B loop212
+loop212Done:
 	MOVD $0x3f800000, R1
 	VDUP R1, V0.S4
 	WORD $0x6e24fc01 // FDIV [1 0 4]
@@ -577,13 +577,13 @@ loop210Done:
 TEXT ·hadamardNEON(SB), NOSPLIT, $0-24
 	MOVD x_base+0(FP), R0
 	MOVD x_len+8(FP), R1
-loop211:
+loop213:
 	CMP $64, R1
-	BLT loop211Done
+	BLT loop213Done
 	MOVD $8, R2
-loop212:
+loop214:
 	CMP $1, R2
-	BLT loop212Done
+	BLT loop214Done
 	FMOVQ 0(R0), F0
 	FMOVQ 64(R0), F1
 	FMOVQ 128(R0), F2
@@ -746,13 +746,13 @@ loop212:
 	FMOVQ F9, 496(R0)
 	ADD $512, R0
 	ADD $-1, R2
-	B loop212
-loop212Done:
+	B loop214
+loop214Done:
 	ADD $-4096, R0
 	MOVD $8, R2
-loop213:
+loop215:
 	CMP $1, R2
-	BLT loop213Done
+	BLT loop215Done
 	FMOVQ 0(R0), F0
 	FMOVQ 512(R0), F1
 	FMOVQ 1024(R0), F2
@@ -915,13 +915,13 @@ loop213:
 	FMOVQ F9, 3632(R0)
 	ADD $64, R0
 	ADD $-1, R2
-	B loop213
-loop213Done:
+	B loop215
+loop215Done:
 	ADD $-512, R0
 	ADD $4096, R0
 	ADD $-64, R1
-	B loop211
-loop211Done:
+	B loop213
+loop213Done:
 	RET
 
 TEXT ·measureNEON(SB), NOSPLIT, $0-44
@@ -935,9 +935,9 @@ TEXT ·measureNEON(SB), NOSPLIT, $0-44
 	MOVD $0xda24260, R1
 	VDUP R1, V3.S4
 	MOVD x_len+16(FP), R1
-loop214:
+loop216:
 	CMP $16, R1
-	BLT loop214Done
+	BLT loop216Done
 	FMOVQ 0(R0), F4
 	FMOVQ 16(R0), F5
 	FMOVQ 32(R0), F6
@@ -1310,8 +1310,8 @@ loop214:
 	WORD $0x4e27f463 // FMAX [3 3 7]
 	ADD $1024, R0
 	ADD $-16, R1
-	B loop214
-loop214Done:
+	B loop216
+loop216Done:
 	WORD $0x6ea1f800 // FSQRT [0 0]
 	WORD $0x6ea1f821 // FSQRT [1 1]
 	WORD $0x6ea1f842 // FSQRT [2 2]
@@ -1355,13 +1355,13 @@ TEXT ·toQuadsNEON(SB), NOSPLIT, $0-68
 	MOVD $0x74c00000, R2
 	VDUP R2, V10.S4
 	MOVD x_len+32(FP), R2
-loop215:
+loop217:
 	CMP $32, R2
-	BLT loop215Done
+	BLT loop217Done
 	MOVD $8, R3
-loop216:
+loop218:
 	CMP $1, R3
-	BLT loop216Done
+	BLT loop218Done
 	FMOVQ 0(R1), F11
 	FMOVQ 16(R1), F12
 	FMOVQ 32(R1), F13
@@ -1449,12 +1449,12 @@ loop216:
 	ADD $128, R1
 	ADD $64, R0
 	ADD $-1, R3
-	B loop216
-loop216Done:
+	B loop218
+loop218Done:
 	ADD $1024, R1
 	ADD $-32, R2
-	B loop215
-loop215Done:
+	B loop217
+loop217Done:
 	RET
 
 TEXT ·toPairsNEON(SB), NOSPLIT, $0-80
@@ -1477,9 +1477,9 @@ TEXT ·toPairsNEON(SB), NOSPLIT, $0-80
 	MOVD dst_base+0(FP), R1
 	MOVD low_base+24(FP), R2
 	MOVD high_base+48(FP), R3
-loop217:
+loop219:
 	CMP $1, R0
-	BLT loop217Done
+	BLT loop219Done
 	FMOVQ 0(R2), F6
 	FMOVQ 16(R2), F7
 	FMOVQ 32(R2), F8
@@ -1524,6 +1524,6 @@ loop217:
 	ADD $64, R2
 	ADD $64, R3
 	ADD $-1, R0
-	B loop217
-loop217Done:
+	B loop219
+loop219Done:
 	RET

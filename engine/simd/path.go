@@ -35,6 +35,8 @@ type kernels struct {
 	// The pixel kernels need rows of at least pixelRun.
 	lbpRow func(codes []uint16, centre, ring []uint8, down, across int)
 	toRGB  func(r, g, b, y, cb, cr []uint8, halfChroma bool)
+	// blendRows needs rows of at least blendRun.
+	blendRows func(dst, src []uint8, stride int, weights []int32)
 
 	networkKernels
 }
@@ -92,6 +94,7 @@ var portable = kernels{
 	remainders:   remaindersPortable,
 	lbpRow:       lbpRowPortable,
 	toRGB:        toRGBPortable,
+	blendRows:    blendRowsPortable,
 
 	networkKernels: networkKernels{
 		floatProduct: floatProductPortable,

@@ -50,6 +50,7 @@ var avx512 = kernels{
 	remainders:   remaindersAVX512,
 	lbpRow:       lbpRowAVX512,
 	toRGB:        toRGBAVX512,
+	blendRows:    blendRowsAVX2,
 
 	networkKernels: networkKernels{
 		floatProduct: floatProductAVX512,
@@ -99,6 +100,7 @@ var avx2 = kernels{
 	remainders:   remaindersAVX2,
 	lbpRow:       lbpRowAVX2,
 	toRGB:        toRGBAVX2,
+	blendRows:    blendRowsAVX2,
 
 	networkKernels: networkKernels{
 		floatProduct: floatProductAVX2,

@@ -3,6 +3,7 @@
 package checkpoint
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -58,6 +59,9 @@ func (c *Checkpoint) add(path string) error {
 	}
 	runtime.AddCleanup(c, func(data mmap.MMap) { _ = data.Unmap() }, data)
 	c.files = append(c.files, data)
+	if bytes.HasPrefix(data, []byte("version https://git-lfs")) {
+		return fmt.Errorf("%s only points to the weights: run git lfs pull in its folder", path)
+	}
 	contents, err := safetensors.Deserialize(data)
 	if err != nil {
 		return fmt.Errorf("%s is cut short or is not a safetensors file (%w): copy or download it again", path, err)

@@ -29,7 +29,7 @@ func allocate(program []instruction) {
 			if r.first != at || slices.Contains(holders, r) {
 				continue
 			}
-			r.number = slices.IndexFunc(holders, func(holder *virtual) bool { return holder == nil || holder.last < at })
+			r.number = slices.IndexFunc(holders, func(h *virtual) bool { return h == nil || h.last < at })
 			if r.number < 0 {
 				panic("a NEON kernel needs too many registers")
 			}

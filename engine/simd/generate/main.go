@@ -30,6 +30,7 @@ func main() {
 			avx2.tile(p, "narrow", rows, lineBytes)
 		}
 	}
+	blendRows()
 	for _, s := range []isa{avx512, avx2} {
 		for _, p := range []precision{single, double} {
 			s.dot(p)

@@ -136,3 +136,42 @@ func (s isa) storeBytes(v vector, to Mem) {
 	VPACKUSWB(low, low, low)
 	VMOVQ(low, to)
 }
+
+// blendRows takes 16 pixels at a time; the last of them overlap those before.
+func blendRows() {
+	const bits, run = 22, 16
+	begin("blendRows"+avx2.name, "func(dst, src []uint8, stride int, weights []int32)")
+	dst, last, src, stride, x := start("dst"), length("dst"), start("src"), integer("stride"), GP64()
+	SUBQ(U8(run), last)
+	pixels := func(at reg.Register) {
+		sums := []vector{avx2.constant(1 << (bits - 1)), avx2.constant(1 << (bits - 1))}
+		row, weights := Mem{Base: sum(src.Base, at, 1)}, start("weights")
+		countDown(newLabel("row"), length("weights"), 1, func() {
+			weight := avx2.broadcast(single, weights)
+			for i, total := range sums {
+				v := YMM()
+				VPMOVZXBD(row.Offset(i*run/2), v)
+				VPMULLD(weight, v, v)
+				VPADDD(v, total, total)
+			}
+			ADDQ(stride, row.Base)
+			ADDQ(U8(4), weights.Base)
+		})
+		for _, total := range sums {
+			VPSRAD(U8(bits), total, total)
+		}
+		VPACKSSDW(sums[1], sums[0], sums[0])
+		VPERMQ(U8(0b11_01_10_00), sums[0], sums[0])
+		low, high := avx2.halves(sums[0])
+		VPACKUSWB(high, low, low)
+		VMOVDQU(low, dst.Idx(at, 1))
+	}
+	XORQ(x, x)
+	Label("pixels")
+	pixels(x)
+	ADDQ(U8(run), x)
+	CMPQ(x, last)
+	JL(LabelRef("pixels"))
+	pixels(last)
+	end()
+}
