@@ -30,10 +30,6 @@ var (
 		`[xy](min|max|[12])|bbox.*|area|iscrowd|difficult|(is)?(truncated|occluded)|is(groupof|depiction|inside)|` +
 		`annotat(or|ionid)|leadtime|(created|updated)at|agreement|(image|photo|user|task)id)$`)
 	captionHeading = regexp.MustCompile(`^(text|captions?|description|sentences?|prompt|title)$`)
-	sureConfidence = regexp.MustCompile(`^(conf|confidences?|prob|probs|probability|probabilities|certainty)$`)
-	probability    = regexp.MustCompile(`^p$`)
-	// probability and weakConfidence grade a tag only where each has its own row, or its own place in a list.
-	weakConfidence = regexp.MustCompile(`^(p|scores?|value|(is)?present|presence|answer|verified|relevance|positive)$`)
 )
 
 func isFlag(cell string) bool {
@@ -162,9 +158,10 @@ func (t *table) headedColumns(o Options, others []int, repeats bool) (choice, er
 		return choice{columns: filled}, nil
 	}
 	advice := ""
-	if ticked {
-		advice = fmt.Sprintf("; tag_column=%s takes each column of 0 and 1 as a word, and split_column=%s "+
-			"would take that one as the split", everyFlag, t.label(flags[len(flags)-1]))
+	if len(flags) > 1 && ticked {
+		advice = "; tag_column=" + everyFlag + " takes each column of flags as a word"
+	} else if ticked {
+		advice = ", and if it is the split, give split_column=" + t.label(flags[0])
 	}
 	return choice{}, fmt.Errorf("%w which column holds the tags; choose from %s with tag_column=%s",
 		ErrUnclear, format.Listed(t.header), advice)
@@ -191,16 +188,4 @@ func (t *table) tagColumns(others []int) []int {
 func (t *table) areOneFamily(columns []int) bool {
 	family := func(col int) string { return tagHeading.ReplaceAllString(t.heading(col), "$1") }
 	return !slices.ContainsFunc(columns, func(col int) bool { return family(col) != family(columns[0]) })
-}
-
-func (t *table) confidenceColumn(columns []int, repeats bool) int {
-	for _, heading := range []*regexp.Regexp{sureConfidence, probability, weakConfidence} {
-		for _, col := range columns {
-			if heading.MatchString(t.heading(col)) && t.all(col, listsOnly(isGrade)) &&
-				(heading == sureConfidence || repeats || t.any(col, isBracketed)) {
-				return col
-			}
-		}
-	}
-	return -1
 }

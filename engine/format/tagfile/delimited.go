@@ -52,10 +52,30 @@ func (t *table) findHeader(o Options) error {
 	if len(counts) == 0 || slices.Max(counts) == 0 {
 		return t.namesNoImage()
 	}
+	if t.header == nil && t.turn(slices.Max(counts), o) {
+		return t.findHeader(o)
+	}
 	if t.header == nil {
 		t.separateHeader(slices.Index(counts, slices.Max(counts)), o)
 	}
 	return nil
+}
+
+// turn swaps rows and columns if the first row names the images, and no column names more than one.
+func (t *table) turn(mostInColumn int, o Options) bool {
+	named := slices.DeleteFunc(slices.Clone(t.rows[0].Cells), func(cell string) bool { return !o.IsImage(cell) })
+	if t.unit == "column" || mostInColumn > 1 || len(named) < 3 || len(t.rows) < 2 || o.IsImage(t.rows[1].Cell(0)) {
+		return false
+	}
+	turned := make([]format.Row, t.width)
+	for col := range turned {
+		turned[col].Line = col + 1
+		for _, r := range t.rows {
+			turned[col].Cells = append(turned[col].Cells, r.Cell(col))
+		}
+	}
+	t.rows, t.unit = turned, "column"
+	return true
 }
 
 func (t *table) namesNoImage() error {

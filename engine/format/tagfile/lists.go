@@ -16,7 +16,9 @@ var Separators = []string{"comma", "semicolon", "bar", "space", "none"}
 var separatorMarks = map[string]string{"comma": ",", "semicolon": ";", "bar": "|", "space": " ", "none": ""}
 
 func (t *table) readLists(file *File, chosen choice, o Options) error {
-	t.unwrapCells(chosen.columns)
+	if err := t.unwrapCells(chosen.columns, o); err != nil {
+		return err
+	}
 	mark, given := separatorMarks[o.Separator]
 	if !given && !t.isLabelStudio() { // Label Studio writes a list where there are several.
 		var err error
@@ -42,49 +44,16 @@ func (t *table) readLists(file *File, chosen choice, o Options) error {
 	return nil
 }
 
-// grade keeps the tags that are sure enough, given one confidence for them all or a list with one for each.
-// A confidence of 0 is a checked absence, and any other below the least that counts leaves the word open.
-func (e *Entry) grade(cell string, o Options) error {
-	grades, tags := []string{cell}, e.Tags
-	if !isGrade(cell) {
-		if grades = format.ListItems(cell); len(grades) != len(tags) {
-			return fmt.Errorf("%.40q is not a confidence for each of its %d tags", cell, len(tags))
-		}
-	}
-	e.Tags = nil
-	for i, tag := range tags {
-		grade := grades[min(i, len(grades)-1)]
-		switch m := markOf(grade, o.MinConfidence); {
-		case m == one, m == blank:
-			e.Tags = append(e.Tags, tag)
-		case m == other && !isNumber(grade):
-			return fmt.Errorf("the confidence %.40q is not a number", grade)
-		case m == other:
-			return fmt.Errorf("%w, here by %s; say from what confidence a tag counts, as with min_confidence=0.5",
-				ErrGraded, grade)
-		case m != query && isFlag(grade):
-			e.Absent = append(e.Absent, tag)
-		default:
-			e.Unknown = append(e.Unknown, tag)
-		}
-	}
-	return nil
-}
-
-// boxAndClass matches one object of a line such as "a.jpg 10,20,90,80,cat 5,5,40,30,dog".
-var boxAndClass = regexp.MustCompile(`(?:-?[\d.]+,){4}([^,\s]+)(?:\s+|$)`)
-
-func isBoxes(cell string) bool { return boxAndClass.ReplaceAllString(cell, "") == "" }
-
 // unwrapCells rewrites as plain lists the cells that hold more than their tags.
-func (t *table) unwrapCells(columns []int) {
+func (t *table) unwrapCells(columns []int, o Options) error {
 	for _, col := range columns {
 		rewrite := labelStudioCell
 		if t.holdsPaths(col) {
 			rewrite = t.leavesOfPaths(col)
-		} else if t.spaced && t.all(col, isBoxes) {
-			rewrite = func(cell string) ([]string, bool) {
-				return strings.Fields(boxAndClass.ReplaceAllString(cell, "$1 ")), true
+		} else if o.Separator == "" && t.all(col, isBoxes) {
+			var err error
+			if rewrite, err = t.classesOfBoxes(col); err != nil {
+				return err
 			}
 		}
 		for _, r := range t.rows {
@@ -93,6 +62,7 @@ func (t *table) unwrapCells(columns []int) {
 			}
 		}
 	}
+	return nil
 }
 
 // pythonCollection matches a set or tuple of strings, as Python prints it.

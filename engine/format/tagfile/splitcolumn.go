@@ -35,7 +35,23 @@ func (t *table) splitColumn(o Options, image int) (int, error) {
 			found = col
 		}
 	}
+	for col := range t.header {
+		if found < 0 && col != image && t.mayHoldSides(col) {
+			return 0, fmt.Errorf("%w whether column %s is a word or the split; say which with split_column=none "+
+				"or split_column=%[2]s", ErrUnclear, t.label(col))
+		}
+	}
 	return found, nil
+}
+
+// mayHoldSides reports whether a column of flags is headed by a side's name. Most images are not of trains.
+func (t *table) mayHoldSides(col int) bool {
+	side := SideNamed(t.title(col))
+	if side == NoSide || !t.all(col, isFlag) {
+		return false
+	}
+	filled, set := t.count(col, func(cell string) bool { return sideCode(cell) == "1" })
+	return set < filled && (side != Train && set > 0 || 2*set > filled && set > 2)
 }
 
 func (t *table) holdsSides(col, image int) bool {
@@ -59,7 +75,9 @@ func (t *table) holdsSides(col, image int) bool {
 	}
 	switch {
 	case weakSplitHeading.MatchString(heading):
-		return named > 0
+		isCode := func(cell string) bool { return slices.Contains([]string{"0", "1", "2"}, sideCode(cell)) }
+		isTwo := func(cell string) bool { return sideCode(cell) == "2" }
+		return named > 0 || strings.HasSuffix(heading, "set") && t.all(col, isCode) && t.any(col, isTwo)
 	case t.header == nil && col < image: // as in AutoML's files
 		return named == filled && t.isFilled(col)
 	}
