@@ -8,6 +8,7 @@ import (
 
 	"egsh/commands/result"
 	"egsh/commands/session"
+	"egsh/engine/encoder/hub"
 	"egsh/engine/feature"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
@@ -23,7 +24,7 @@ func evidenceFor(ctx context.Context, chain session.Chain, s subject, word int) 
 	if err != nil {
 		return nil // Scoring has told of it.
 	}
-	evidence, err := set.Evidence(ctx, chain.Data, word, s.Image)
+	evidence, err := set.Evidence(hub.Local(ctx), chain.Data, word, s.Image)
 	if err != nil && !errors.Is(err, feature.ErrNoPatches) && ctx.Err() == nil {
 		work.Note(ctx, "where %s is in the photo is not shown: %v", chain.Data.Words[word], err)
 	}

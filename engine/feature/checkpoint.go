@@ -60,8 +60,7 @@ func familyOf(ctx context.Context, name string) (*hub.Model, encoder.Family, err
 	}
 	info, err := encoder.Inspect(files.Dir)
 	if errors.Is(err, encoder.ErrArchitecture) {
-		return nil, "", fmt.Errorf("model %s cannot be run: %w; compute its features elsewhere, and import them",
-			name, err)
+		return nil, "", fmt.Errorf("model %s cannot be run: %w; or import features made elsewhere", name, err)
 	}
 	return files, info.Family, err
 }

@@ -11,6 +11,7 @@ import (
 
 var (
 	errOffline     = errors.New("it is not in the cache, and HF_HUB_OFFLINE is set")
+	errNotFetched  = errors.New("it has not been downloaded")
 	errUnreachable = errors.New("the server cannot be reached")
 	errStalled     = errors.New("the server stopped answering")
 	errCutOff      = errors.New("the download was cut off")
@@ -71,6 +72,9 @@ func refusal(response *http.Response) error {
 func (m *Model) explain(ctx context.Context, file string, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if errors.Is(err, errNotFetched) {
+		return fmt.Errorf("model %s has not been downloaded; fetch gets it", m.Name)
 	}
 	wayOut := "try again later, " + orFolder
 	_, isPath := errors.AsType[*fs.PathError](err)

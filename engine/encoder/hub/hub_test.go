@@ -186,11 +186,14 @@ func TestErrorsNameTheCauseAndTheWayOut(t *testing.T) {
 	f.files = map[string]string{ConfigFile: "{}", "pytorch_model.bin": "code"}
 	wantFailure(t, testModel, "only as a pickle", "save_pretrained")
 
-	f = newFakeHub(t)
+	newFakeHub(t)
 	write(t, filepath.Join(os.Getenv("HF_HOME"), "hub"), "a file where the cache should be")
 	wantFailure(t, testModel, "set HF_HOME")
 
 	f = newFakeHub(t)
+	if _, err := Open(Local(t.Context()), testModel); err == nil || !strings.Contains(err.Error(), "fetch") {
+		t.Errorf("got %v", err)
+	}
 	t.Setenv("HF_HUB_OFFLINE", "yes")
 	wantFailure(t, testModel, "HF_HUB_OFFLINE is set")
 	if len(f.hubTokens) > 0 {

@@ -23,6 +23,11 @@ type remoteFile struct {
 // plainETag matches those that are safe as a file's name.
 var plainETag = regexp.MustCompile(`^\w[\w-]{0,127}$`)
 
+type localKey struct{}
+
+// Local returns a context in which nothing is downloaded, for work that can do without a model.
+func Local(ctx context.Context) context.Context { return context.WithValue(ctx, localKey{}, true) }
+
 // describe asks for a file's commit, hash and size.
 func (r repository) describe(ctx context.Context, revision, name string) (remoteFile, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, r.patience, errStalled)
@@ -57,6 +62,9 @@ func (r repository) describe(ctx context.Context, revision, name string) (remote
 func (r repository) send(ctx context.Context, method, revision, name string, offset int64) (*http.Response, error) {
 	if r.offline {
 		return nil, errOffline
+	}
+	if ctx.Value(localKey{}) != nil {
+		return nil, errNotFetched
 	}
 	file := url.URL{Path: name}
 	address := fmt.Sprintf("%s/%s/resolve/%s/%s", r.endpoint, r.id, url.PathEscape(revision), file.EscapedPath())

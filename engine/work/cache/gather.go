@@ -104,7 +104,7 @@ func (f *Filling) gather(ctx context.Context) error {
 	if err := f.allocate(ctx, f.Width); err != nil {
 		return err
 	}
-	if !f.fullSet && len(files) > scattered && f.Key != "" {
+	if !f.fullSet && len(files) > scattered {
 		f.fullSet = true
 		f.createDurable(ctx, len(f.ids))
 	}
@@ -124,7 +124,8 @@ func (f *Filling) gatherBlock(ctx context.Context, first int, places []place) er
 	}
 	labels, files := make([]label, len(places)), openFiles{}
 	defer files.close()
-	for from, to := 0, 0; from < len(places); from = to {
+	var to int
+	for from := 0; from < len(places); from = to {
 		c, slot := places[from].chunk, places[from].slot
 		for to = from + 1; to < len(places) && places[to] == (place{c, slot + to - from}); {
 			to++
