@@ -213,7 +213,8 @@ func (command Command) check(c *Call) (err error) {
 		case command.More != nil:
 			c.Rest = append(c.Rest, o)
 		case command.Group != Data && slices.Contains(modelSettings(c), o.Key):
-			return fmt.Errorf("%s belongs to the pipeline, not to %s; say set %[1]s=%[3]s first", o.Key, command.Name, o.Value)
+			return fmt.Errorf("%s belongs to the pipeline, not to %s; say set %[1]s=%[3]s first", o.Key, command.Name,
+				o.Value)
 		default:
 			own[o.Key] = o.Value // for Parse to refuse
 		}

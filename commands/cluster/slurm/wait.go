@@ -90,8 +90,8 @@ func (j job) wait(ctx context.Context) (map[int]string, error) {
 }
 
 func (j job) states(ctx context.Context) (map[int]string, error) {
-	options := append(j.cluster, "--noheader", "--array", "--states=all", "--format=%K %T %r", "--jobs="+j.id)
-	out, err := call(ctx, "squeue", options...)
+	options := []string{"--noheader", "--array", "--states=all", "--format=%K %T %r", "--jobs=" + j.id}
+	out, err := call(ctx, "squeue", append(j.cluster, options...)...)
 	if err != nil && !strings.Contains(err.Error(), "Invalid job id") {
 		return nil, err
 	}
