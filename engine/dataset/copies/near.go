@@ -23,8 +23,9 @@ type Pair struct {
 // its ratio is at most limit, and is one that chance would not give.
 //
 // Among points in m dimensions, each of the k nearest is within a ratio r of the
-// kth with probability rᵐ. The estimate of m is Levina and Bickel's (NIPS 2004),
-// as the median over the rows. Columns of unlike units need to be standardised.
+// kth with probability rᵐ. The estimate of m is Levina and Bickel's (NIPS 2004), over
+// each row's neighbourhood: grey photos, say, fill few dimensions of a colour histogram.
+// Columns of unlike units need to be standardised.
 func Near(ctx context.Context, values *linalg.Matrix, rows []int, standardise bool, limit float64) ([]Pair, error) {
 	const neighbours, fewest, chancePairs = 10, 4, 0.1
 	k := min(neighbours, len(rows)-1)
@@ -41,22 +42,23 @@ func Near(ctx context.Context, values *linalg.Matrix, rows []int, standardise bo
 		return nil, err
 	}
 	length := func(n neighbour.Neighbour) float64 { return float64(neighbour.Euclidean(n.Distance)) }
-	reach, dimensions := make([]float64, len(rows)), make([]float64, len(rows))
+	reach, flatness := make([]float64, len(rows)), make([]float64, len(rows)) // flatness is 1/m
 	for i, list := range graph.Lists {
 		if len(list) < k {
 			continue
 		}
 		reach[i] = length(list[k-1])
-		logs := 0.0
 		for _, n := range list[1 : k-1] { // Without the nearest, which may be a copy.
-			logs += math.Log(max(reach[i], tiny) / max(length(n), tiny))
+			flatness[i] += math.Log(max(reach[i], tiny)/max(length(n), tiny)) / float64(k-2)
 		}
-		dimensions[i] = float64(k-3) / max(logs, tiny)
 	}
-	slices.Sort(dimensions)
-	limit = min(limit, math.Pow(chancePairs/float64(k*len(rows)), 1/dimensions[len(rows)/2]))
 	var pairs []Pair
 	for i, list := range graph.Lists {
+		around := flatness[i]
+		for _, n := range list {
+			around += flatness[n.Index]
+		}
+		limit := min(limit, math.Pow(chancePairs/float64(k*len(rows)), around/float64(k+1)))
 		for _, n := range list {
 			j := int(n.Index)
 			if ratio := length(n) / min(reach[i], reach[j]); i < j && ratio <= limit {
