@@ -60,14 +60,17 @@ func (im Image) Decode(into *photo.Photo, size int) error {
 	if im.findPreview(into, size) {
 		return nil
 	}
-	_, err := im.read(into, size)
+	_, err := im.read(photo.Request{Into: into, Size: size})
 	return err
 }
 
-// Examine is Decode at WorkingSize that always reads the photo's file, and also returns its header.
-func (im Image) Examine(into *photo.Photo) (photo.Header, error) { return im.read(into, WorkingSize) }
+// Examine is Decode at WorkingSize that always reads the photo's file. It also gives
+// the header, and the bare pixels of a photo.Request.
+func (im Image) Examine(into, bare *photo.Photo) (photo.Header, error) {
+	return im.read(photo.Request{Into: into, Size: WorkingSize, Bare: bare})
+}
 
-func (im Image) read(into *photo.Photo, size int) (header photo.Header, err error) {
+func (im Image) read(request photo.Request) (header photo.Header, err error) {
 	err = withPhotoFile(im.Path, func(data []byte) (err error) {
 		header, err = photo.Inspect(data)
 		// A saved session may know the file by its hash alone.
@@ -77,7 +80,7 @@ func (im Image) read(into *photo.Photo, size int) (header photo.Header, err erro
 		if err != nil {
 			return err
 		}
-		return im.decodeFile(data, header, into, size)
+		return im.decodeFile(data, header, request)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w; put the photo back, or load the dataset again", err)

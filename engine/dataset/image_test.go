@@ -106,7 +106,7 @@ func TestACostlyPhotoIsDecodedOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if header, err := im.Examine(&photo.Photo{}); errors.Join(err, os.Remove(path)) != nil || header.Width != 1801 {
+	if header, err := im.Examine(&photo.Photo{}, nil); errors.Join(err, os.Remove(path)) != nil || header.Width != 1801 {
 		t.Fatal(header, err)
 	}
 	var kept, fresh photo.Photo

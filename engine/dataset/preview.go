@@ -62,26 +62,27 @@ func (im Image) Thumbnail(into *photo.Photo, size int) error {
 }
 
 // decodeFile decodes the image's file, and keeps its previews if it is costly.
-func (im Image) decodeFile(data []byte, header photo.Header, into *photo.Photo, size int) error {
-	sizes := map[int]*photo.Photo{size: into}
-	if !header.Costly || previewsAt(size) == nil {
-		return photo.DecodeSizes(data, sizes)
+func (im Image) decodeFile(data []byte, header photo.Header, request photo.Request) error {
+	if !header.Costly || previewsAt(request.Size) == nil {
+		return photo.DecodeAll(data, request)
 	}
-	for other := range previewLimits {
-		if other != size {
-			sizes[other] = new(photo.Photo)
+	requests := []photo.Request{request}
+	for size := range previewLimits {
+		if size != request.Size {
+			requests = append(requests, photo.Request{Into: new(photo.Photo), Size: size})
 		}
 	}
-	if err := photo.DecodeSizes(data, sizes); err != nil {
+	if err := photo.DecodeAll(data, requests...); err != nil {
 		return err
 	}
-	for size, p := range sizes {
+	for _, r := range requests {
+		p := r.Into
 		planes := linalg.NewMatrix(len(p.Planes), (p.Width*p.Height+3)/4)
 		for c, plane := range p.Planes {
 			copy(bytesOf(planes.Row(c)), plane)
 		}
 		sides := linalg.Wrap(1, 2, []float32{float32(p.Width), float32(p.Height)})
-		cache.Keep(previewsAt(size), im.Hash.With("preview"), cache.Record{"sides": sides, "planes": planes})
+		cache.Keep(previewsAt(r.Size), im.Hash.With("preview"), cache.Record{"sides": sides, "planes": planes})
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func (d *draft) hashPhotos(ctx context.Context) {
 	})
 }
 
-var photoPool = sync.Pool{New: func() any { return new(photo.Photo) }}
+var photoPool = sync.Pool{New: func() any { return new([2]photo.Photo) }}
 
 // printPhotos decodes the photos that no earlier load has, and says why any cannot be.
 // An image with no photo, or a bad one, gets a print that is a copy of nothing.
@@ -68,11 +68,11 @@ func printPhotos(ctx context.Context, images []dataset.Image) (prints []*copies.
 }
 
 func printPhoto(image dataset.Image, into *copies.Print) error {
-	pixels := photoPool.Get().(*photo.Photo)
+	pixels := photoPool.Get().(*[2]photo.Photo)
 	defer photoPool.Put(pixels)
-	header, err := image.Examine(pixels)
+	header, err := image.Examine(&pixels[0], &pixels[1])
 	if err == nil {
-		into.Set(pixels, header.Width, header.Height)
+		into.Set(header, &pixels[0], &pixels[1])
 	}
 	return err
 }

@@ -42,29 +42,32 @@ const (
 
 type entry struct {
 	image      int
+	grid       *grid
+	flat       bool
 	code       uint32
 	brightness int32
 	amounts    [patterns]int32 // of each pattern, as sums over the cells
 }
 
 type index struct {
-	prints  []*Print
 	entries []entry            // by code, then brightness
 	buckets map[uint32][]entry // runs of entries
 }
 
 func newIndex(ctx context.Context, prints []*Print) *index {
-	entries := make([]entry, len(prints))
-	work.Blocks(ctx, len(prints), 256, func(from, to int) {
+	entries := make([]entry, 0, len(prints))
+	for i, p := range prints {
+		for _, g := range p.grids() {
+			entries = append(entries, entry{image: i, grid: g})
+		}
+	}
+	work.Blocks(ctx, len(entries), 256, func(from, to int) {
 		for i := from; i < to; i++ {
-			if entries[i].image = -1; roughness(prints[i].luma[:]) >= leastDetail {
-				entries[i].image = i
-				entries[i].measure(prints[i])
-			}
+			entries[i].measure()
 		}
 	})
-	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.image < 0 })
-	x := &index{prints: prints, entries: entries, buckets: make(map[uint32][]entry, len(entries))}
+	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.flat })
+	x := &index{entries: entries, buckets: make(map[uint32][]entry, len(entries))}
 	if len(entries) == 0 {
 		return x
 	}
@@ -104,12 +107,13 @@ var walsh = [waves][8]int32{
 	{1, -1, -1, 1, 1, -1, -1, 1},
 }
 
-// measure finds a print's brightness, and its patterns from the coarsest on.
-func (e *entry) measure(p *Print) {
+// measure finds a grid's brightness, and its patterns from the coarsest on.
+func (e *entry) measure() {
+	e.flat = roughness(e.grid.luma[:]) < leastDetail
 	var across [waves][8]int32 // for each wave, its amount in each band of rows
 	for band := range 8 {
 		var blocks [8]int32
-		for i, luma := range p.luma[band*side*side/8:][:side*side/8] {
+		for i, luma := range e.grid.luma[band*side*side/8:][:side*side/8] {
 			blocks[i%side/(side/8)] += int32(luma)
 			e.brightness += int32(luma)
 		}
@@ -157,7 +161,7 @@ func (x *index) appendCopies(pairs [][]int, e *entry) [][]int {
 			if at < 0 || at >= len(bucket) {
 				continue
 			}
-			if other := &bucket[at]; other != e && e.isClose(other) && x.prints[e.image].isCopyOf(x.prints[other.image]) {
+			if other := &bucket[at]; other.image != e.image && e.isClose(other) && e.grid.isCopyOf(other.grid) {
 				pairs = append(pairs, []int{e.image, other.image})
 				matches++
 			}
@@ -166,7 +170,7 @@ func (x *index) appendCopies(pairs [][]int, e *entry) [][]int {
 	return pairs
 }
 
-// isClose turns most strangers away without a look at their prints.
+// isClose turns most strangers away without a look at their grids.
 func (e *entry) isClose(other *entry) bool {
 	for i, amount := range e.amounts {
 		if abs(int(amount-other.amounts[i])) > meanChange*side*side {

@@ -2,6 +2,7 @@ package copies
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"image"
 	"image/color"
@@ -9,6 +10,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -19,14 +21,14 @@ import (
 )
 
 func printOf(t testing.TB, file []byte) *Print {
-	var pixels photo.Photo
+	var shown, bare photo.Photo
 	p := new(Print)
 	header, _ := photo.Inspect(file)
-	if err := photo.Decode(file, &pixels, 256); err != nil {
+	if err := photo.DecodeAll(file, photo.Request{Into: &shown, Size: 256, Bare: &bare}); err != nil {
 		t.Error(err)
 		return p
 	}
-	p.Set(&pixels, header.Width, header.Height)
+	p.Set(header, &shown, &bare)
 	return p
 }
 
@@ -106,6 +108,28 @@ func TestCopiesOfScenesAreFoundAndNoOthers(t *testing.T) {
 	}
 }
 
+func TestCopiesThatLostTheirProfileOrOrientation(t *testing.T) {
+	profiled, err := os.ReadFile("../photo/testdata/adobe-rgb.jpg")
+	if err != nil {
+		t.Fatal(err)
+	}
+	at := bytes.Index(profiled, []byte("ICC_PROFILE")) - 4
+	profile := profiled[at:][:2+binary.BigEndian.Uint16(profiled[at+2:])]
+	sideways := []byte("\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01" +
+		"\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00")
+	for seed := range 10 {
+		plain := asJPEG(drawn(seed), 90)
+		with := func(segments ...[]byte) *Print {
+			return printOf(t, slices.Concat(plain[:2], slices.Concat(segments...), plain[2:]))
+		}
+		for name, lesser := range map[string]*Print{"neither": with(), "the profile": with(profile), "the turn": with(sideways)} {
+			if Pixels(t.Context(), []*Print{with(sideways, profile), lesser}) == nil {
+				t.Errorf("scene %d: the copy that kept %s was missed", seed, name)
+			}
+		}
+	}
+}
+
 func TestLookalikesAreNotCopies(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	grey := func(width, height int, shade func(x, y int) int) image.Image {
@@ -164,11 +188,11 @@ func BenchmarkPixels(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			prints, random := make([]*Print, n), rand.NewChaCha8([32]byte{})
 			for i := range prints {
-				prints[i] = &Print{width: 640, height: 480}
+				prints[i] = &Print{shown: grid{width: 640, height: 480}}
 				var blocks [64]byte
 				_, _ = random.Read(blocks[:]) // It never fails.
-				for cell := range prints[i].luma {
-					prints[i].luma[cell] = blocks[cell/side/4*8+cell%side/4]
+				for cell := range prints[i].shown.luma {
+					prints[i].shown.luma[cell] = blocks[cell/side/4*8+cell%side/4]
 				}
 			}
 			for b.Loop() {

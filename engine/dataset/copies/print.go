@@ -1,26 +1,20 @@
 package copies
 
 import (
-	"math"
+	"slices"
 	"unsafe"
 
 	"egsh/engine/dataset/photo"
 )
 
 // Version changes whenever prints, or the groups found from them, do.
-const Version = 1
+const Version = 2
 
-const (
-	side       = 32 // cells across a print's brightness
-	colourSide = 4  // and across its colour
-)
-
-// A Print is a photo averaged over a square grid, whatever its shape, which
-// resizing and recompressing leave nearly as it was.
+// A Print is what is kept of a photo to find its copies by. A program that resizes
+// a photo often drops its colour profile or its orientation, so it has bare pixels too.
 type Print struct {
-	width, height float32 // of the photo
-	luma          [side * side]uint8
-	chroma        [2][colourSide * colourSide]uint8 // half of red and of blue less luma, about 128
+	shown, bare grid // the second is set only if it differs
+	orientation int32
 }
 
 // PrintValues is how many float32s hold a print's bytes in a cache.
@@ -30,97 +24,34 @@ const PrintValues = int(unsafe.Sizeof(Print{}) / 4)
 func PrintIn(row []float32) *Print { return (*Print)(unsafe.Pointer((*[PrintValues]float32)(row))) }
 
 // IsSet tells a photo's print from the zero value.
-func (p *Print) IsSet() bool { return p.width > 0 }
+func (p *Print) IsSet() bool { return p.shown.width > 0 }
 
-// Set makes p the print of a photo, which may have been reduced from width×height.
-func (p *Print) Set(pixels *photo.Photo, width, height int) {
-	p.width, p.height = float32(width), float32(height)
-	var grid photo.Photo
-	grid.SetStretched(pixels, side, side)
-	const span = side / colourSide
-	var sums [2][colourSide * colourSide]int
-	for i := range p.luma {
-		r, g, b := int(grid.Planes[0][i]), int(grid.Planes[1][i]), int(grid.Planes[2][i])
-		luma := (299*r + 587*g + 114*b + 500) / 1000
-		p.luma[i] = uint8(luma)
-		block := i/side/span*colourSide + i%side/span
-		sums[0][block] += r - luma + 256
-		sums[1][block] += b - luma + 256
-	}
-	for c := range sums {
-		for block, sum := range sums[c] {
-			p.chroma[c][block] = uint8(sum / (2 * span * span))
-		}
+// Set makes p the print of a photo, given the pixels of a photo.Request, which may be reduced.
+func (p *Print) Set(header photo.Header, shown, bare *photo.Photo) {
+	var cells photo.Photo
+	cells.SetStretched(shown, side, side)
+	if p.shown.set(&cells, header.Width, header.Height); header.Converted || header.Orientation > 1 {
+		cells.SetStretched(bare, side, side)
+		p.bare.set(&cells, header.Width, header.Height)
+		p.orientation = int32(header.Orientation)
 	}
 }
 
-// The limits on how far a copy is from its original, in levels of 255.
-const (
-	leastDetail  = 2.5 // the mean step between cells, below which a picture is flat
-	colourChange = 12
-	meanChange   = 4
-)
-
-// isCopyOf reports whether two prints differ by no more than saving and
-// resizing explain. Both errors shrink as a cell covers more pixels, so large
-// photos are held to more, and two frames of a burst stay apart.
-func (p *Print) isCopyOf(q *Print) bool {
-	for c := range p.chroma {
-		for block, value := range p.chroma[c] {
-			if 2*abs(int(value)-int(q.chroma[c][block])) > colourChange {
-				return false
-			}
-		}
+// grids returns the ways that a copy may look: as the photo is shown, bare, or bare but upright.
+func (p *Print) grids() []*grid {
+	if p.bare.width == 0 {
+		return []*grid{&p.shown}
 	}
-	cell := math.Sqrt(float64(min(p.width*p.height, q.width*q.height))) / side // in pixels
-	noise := int(min(6+56/cell, 24))
-	blur, detailShare := 0.0, min(0.1+1.1/cell, 0.35)
-	if p.width != q.width || p.height != q.height {
-		blur, detailShare = min(2.5/cell, 0.6), min(0.1+1.1/cell, 0.55)
+	if p.orientation <= 1 {
+		return []*grid{&p.shown, &p.bare}
 	}
-	var change [side * side]int
-	total := 0
-	for i := range change {
-		change[i] = int(p.luma[i]) - int(q.luma[i])
-		total += change[i]
-		// Blur moves a cell only towards its neighbours, so a thing that one photo lacks still shows.
-		if excess := abs(change[i]) - noise; excess > 0 && float64(excess) > blur*float64(p.sharedRange(q, i)) {
-			return false
-		}
+	upright := p.bare
+	turn := func(cells []uint8, side int) {
+		square := photo.Photo{Width: side, Height: side, Planes: [3][]uint8{cells, slices.Clone(cells), slices.Clone(cells)}}
+		square.Turn(int(p.orientation))
 	}
-	const rounding = 1
-	return abs(total) <= meanChange*len(change) &&
-		roughness(change[:]) <= rounding+detailShare*max(roughness(p.luma[:]), roughness(q.luma[:]))
+	turn(upright.luma[:], side)
+	turn(upright.chroma[0][:], colourSide)
+	turn(upright.chroma[1][:], colourSide)
+	return []*grid{&p.shown, &p.bare, &upright}
 }
-
-// sharedRange is the range of brightness around a cell: that of the sharper
-// print, but at most thrice the other's.
-func (p *Print) sharedRange(q *Print, cell int) int {
-	a, b := p.rangeAround(cell), q.rangeAround(cell)
-	return min(max(a, b), 3*min(a, b))
-}
-
-func (p *Print) rangeAround(cell int) int {
-	low, high := p.luma[cell], p.luma[cell]
-	for y := max(cell/side-1, 0); y <= min(cell/side+1, side-1); y++ {
-		for x := max(cell%side-1, 0); x <= min(cell%side+1, side-1); x++ {
-			low, high = min(low, p.luma[y*side+x]), max(high, p.luma[y*side+x])
-		}
-	}
-	return int(high - low)
-}
-
-// roughness is the root mean square of the steps between a grid's neighbouring cells.
-func roughness[T uint8 | int](grid []T) float64 {
-	sum := 0
-	for y := range side {
-		for x := 1; x < side; x++ {
-			across := int(grid[y*side+x]) - int(grid[y*side+x-1])
-			down := int(grid[x*side+y]) - int(grid[(x-1)*side+y])
-			sum += across*across + down*down
-		}
-	}
-	return math.Sqrt(float64(sum) / (2 * side * (side - 1)))
-}
-
-func abs(v int) int { return max(v, -v) }

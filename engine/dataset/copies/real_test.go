@@ -1,13 +1,13 @@
 package copies
 
 import (
+	"bytes"
 	"image"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
-	"egsh/engine/dataset/photo"
 	"egsh/engine/loader/realdata"
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
@@ -26,11 +26,11 @@ func TestRealPhotos(t *testing.T) {
 			const tried = 150
 			originals := make([]image.Image, tried)
 			for i := range originals {
-				var p photo.Photo
-				if err := photo.Decode(files[i*len(files)/tried], &p, 0); err != nil {
+				// Like most programs, this drops the profile and the orientation.
+				var err error
+				if originals[i], _, err = image.Decode(bytes.NewReader(files[i*len(files)/tried])); err != nil {
 					t.Fatal(err)
 				}
-				originals[i] = p.Image()
 			}
 			for _, way := range waysToCopy {
 				copied := make([]*Print, tried)

@@ -170,14 +170,14 @@ func fromPrimaries(m [3][3]float64) *conversion {
 	})
 }
 
-// set is SetImage followed by the conversion, which costs far less once the picture is reduced.
-func (c *conversion) set(p *Photo, img image.Image, size int) {
+// convert converts p, which is img at a size. That costs far less than converting img.
+func (c *conversion) convert(p *Photo, img image.Image, size int) {
 	if inks, ok := img.(*image.CMYK); ok && c != nil && c.channels == 4 {
 		var black Photo
 		p.setRows(inkRows(inks, 0, 1, 2), inks.Rect, size)
 		black.setRows(inkRows(inks, 3, 3, 3), inks.Rect, size)
 		c.follow(p, black.Planes[0])
-	} else if p.SetImage(img, size); c != nil && c.channels != 4 {
+	} else if c != nil && c.channels != 4 {
 		c.applied(p)
 	}
 }

@@ -1,6 +1,7 @@
 package photo
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 )
@@ -22,6 +23,9 @@ type Header struct {
 
 	// Costly says that decoding it takes far longer than reading a reduced copy would.
 	Costly bool
+
+	Orientation int  // from EXIF or XMP, as Turn takes it, or 0
+	Converted   bool // its colours are not sRGB
 }
 
 // A file is a photo whose header has been read, by the function for its format.
@@ -33,7 +37,7 @@ type file struct {
 	exif, xmp []byte
 	profile   []byte      // ICC
 	colours   *conversion // nil if they are sRGB
-	turns     []int       // the EXIF orientations that make it upright, in order
+	turns     []int       // orientations that the format itself asks for, in order
 	decode    func() (image.Image, error)
 }
 
@@ -93,14 +97,13 @@ func open(data []byte) (f file, err error) {
 	if f.profile != nil {
 		f.colours = conversionOf(f.profile, f.channels)
 	}
-	if f.colours != nil {
+	if f.Converted = f.colours != nil; f.Converted {
 		f.Revision = 1
 	}
 	// EXIF comes first, as it does for Pillow and for browsers, which read no other.
-	if turn := orientation(f.exif); turn != 0 {
-		f.turns = append(f.turns, turn)
-	} else if turn := xmpOrientation(f.xmp); turn > 1 {
-		f.turns, f.Revision = append(f.turns, turn), 1
+	f.Orientation = cmp.Or(f.Orientation, orientation(f.exif))
+	if turn := xmpOrientation(f.xmp); f.Orientation == 0 && turn > 1 {
+		f.Orientation, f.Revision = turn, 1
 	}
 	return f, nil
 }
@@ -111,18 +114,25 @@ func (f *file) pixels() float64 { return float64(f.Width) * float64(f.Height) }
 // upright, in sRGB, on white where it was transparent, and reduced as by SetImage.
 // Of an animation or a file of several pages, it is the first.
 func Decode(data []byte, into *Photo, size int) error {
-	return DecodeSizes(data, map[int]*Photo{size: into})
+	return DecodeAll(data, Request{Into: into, Size: size})
 }
 
-// DecodeSizes is Decode into a photo for each of several sizes, at little more than the cost of one.
-func DecodeSizes(data []byte, into map[int]*Photo) (err error) {
+// A Request asks for a photo at a size.
+type Request struct {
+	Into *Photo
+	Size int
+	Bare *Photo // unless nil, gets it as a program that drops its profile and Orientation would save it
+}
+
+// DecodeAll is Decode for several requests, at little more than the cost of one.
+func DecodeAll(data []byte, requests ...Request) (err error) {
 	f, err := open(data)
 	if err != nil {
 		return err
 	}
 	need := f.memory + float64(len(data))
-	for size := range into {
-		width, height := fit(f.Width, f.Height, size)
+	for _, r := range requests {
+		width, height := fit(f.Width, f.Height, r.Size)
 		need += 4 * float64(width) * float64(height) // Turning takes a fourth plane.
 	}
 	release, err := reserve(int64(need), fmt.Sprintf("a %s of %d×%d pixels", f.format, f.Width, f.Height))
@@ -130,10 +140,10 @@ func DecodeSizes(data []byte, into map[int]*Photo) (err error) {
 		return err
 	}
 	defer release()
-	return f.decodeInto(into)
+	return f.serve(requests)
 }
 
-func (f *file) decodeInto(into map[int]*Photo) (err error) {
+func (f *file) serve(requests []Request) (err error) {
 	defer f.explain(&err)
 	img, err := f.decode()
 	if err != nil {
@@ -142,11 +152,17 @@ func (f *file) decodeInto(into map[int]*Photo) (err error) {
 	if img.Bounds().Empty() {
 		return errNoPixels
 	}
-	for size, p := range into {
-		f.colours.set(p, img, size)
-		for _, turn := range f.turns {
-			p.turn(turn)
+	for _, r := range requests {
+		if r.Into.SetImage(img, r.Size); r.Bare != nil {
+			r.Bare.Reset(r.Into.Width, r.Into.Height)
+			for c, plane := range r.Into.Planes {
+				copy(r.Bare.Planes[c], plane)
+			}
+			r.Bare.Turn(f.turns...)
 		}
+		f.colours.convert(r.Into, img, r.Size)
+		r.Into.Turn(f.turns...)
+		r.Into.Turn(f.Orientation)
 	}
 	return nil
 }

@@ -56,7 +56,13 @@ func xmpOrientation(xmp []byte) int {
 
 func after(data []byte, offset int64) []byte { return data[min(offset, int64(len(data))):] }
 
-// turn makes upright a photo that was stored in an EXIF orientation.
+// Turn makes upright a photo that was stored in each of some EXIF orientations, from 1 to 8.
+func (p *Photo) Turn(orientations ...int) {
+	for _, orientation := range orientations {
+		p.turn(orientation)
+	}
+}
+
 func (p *Photo) turn(orientation int) {
 	if orientation < 2 || orientation > 8 {
 		return

@@ -42,11 +42,7 @@ func readTIFF(data []byte, f *file) error {
 	}
 	f.Width, f.Height, f.Revision = d.number(tagWidth, 0), d.number(tagHeight, 0), 1
 	f.profile, f.channels = d.fields[tagProfile].values, d.channels()
-	if d.has(tagOrientation) {
-		f.turns = []int{d.number(tagOrientation, 1)}
-	} else {
-		f.xmp = d.fields[tagXMP].values
-	}
+	f.Orientation, f.xmp = d.number(tagOrientation, 0), d.fields[tagXMP].values
 	depth := float64(max(d.number(tagBits, 1), 8) / 8)
 	perPixel, out := depth*float64(d.samples()), depth*float64(min(d.samples()*d.samples(), 4))
 	block := float64(d.number(tagTileWidth, f.Width)) *
