@@ -3,6 +3,7 @@ package tagger
 import (
 	"context"
 
+	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/method/setting"
 	"egsh/engine/tagger/choose"
@@ -36,9 +37,16 @@ func (m *ridgeModel) chooseBlend(ctx context.Context) (setting.Values, error) {
 	case len(judges) < choose.Enough:
 		return m.settings, nil
 	}
-	known := m.words.Known().Pick(judges)
+	// Blends differ most on rare words, so each word that is not very rare has an equal say.
+	const fewUses = 5
+	known, counts := m.words.Known().Pick(judges), dataset.WordCounts(m.in.Tags, m.in.Words)
 	t := &blendTrial{ridgeModel: *m, judges: Query{LeftOut: judges}, errorOf: func(judge int, scores []float32) float64 {
-		return choose.Error(scores, m.in.Tags[judges[judge]], func(word int32) bool { return known.Has(judge, word) })
+		return choose.Error(scores, m.in.Tags[judges[judge]], func(word int32) float32 {
+			if known.Has(judge, word) {
+				return 1 / float32(counts[word]+fewUses)
+			}
+			return 0
+		})
 	}}
 	err := t.chooseVotes(ctx)
 	if err == nil && noCLIP == nil {

@@ -60,8 +60,29 @@ func Kernel(ctx context.Context, p Problem, usual setting.Values) (setting.Value
 	}
 	advance(1)
 	defer advance(1)
-	err := s.chooseSmoothness(ctx)
-	return s.best, err
+	if err := s.chooseSmoothness(ctx); err != nil {
+		return nil, err
+	}
+	return s.steadiest(ctx, usual.Float("ridge"))
+}
+
+// steadyLoss is the share by which the error may rise for the sake of a larger ridge.
+const steadyLoss = 0.015
+
+// steadiest returns the best settings with the largest ridge, up to the usual one, that is nearly as good.
+// The error is flat there, and votes gain from a fit that smooths the training images' own tags.
+func (s *search) steadiest(ctx context.Context, usual float64) (setting.Values, error) {
+	for _, ridge := range slices.Backward(ridges) {
+		if ridge > usual || ridge <= s.best.Float("ridge") {
+			continue
+		}
+		candidate := s.best.With("ridge", setting.FormatFloat(ridge))
+		tried, err := s.trial.errors(ctx, candidate)
+		if err != nil || tried.Mean() <= (1+steadyLoss)*s.errors.Mean() {
+			return candidate, err
+		}
+	}
+	return s.best, nil
 }
 
 func (t *trial) informative() bool { return len(t.tags) >= Enough && len(t.words) > 0 }

@@ -35,16 +35,14 @@ func (e Errors) Beats(other Errors) bool {
 // Mean averages over the images.
 func (e Errors) Mean() float64 { return stat.Mean(e, nil) }
 
-// Error returns that of one image's predictions, over the words that are known in it.
-func Error(predictions []float32, tags []int32, known func(word int32) bool) (sum float64) {
+// Error returns that of one image's predictions. weight is 0 for a word that is unknown in it.
+func Error(predictions []float32, tags []int32, weight func(word int32) float32) (sum float64) {
 	for word, prediction := range predictions {
 		miss := min(max(prediction, 0), 1)
 		if len(tags) > 0 && int(tags[0]) == word {
 			miss, tags = 1-miss, tags[1:]
 		}
-		if known(int32(word)) {
-			sum += float64(miss * miss)
-		}
+		sum += float64(weight(int32(word)) * miss * miss)
 	}
 	return sum
 }
@@ -136,7 +134,12 @@ func (t *trial) score(predict func(i, j int) float32) Errors {
 		for j := range row {
 			row[j] = predict(i, j)
 		}
-		errors[i] = Error(row, tags, func(j int32) bool { return t.known.Has(i, t.words[j]) })
+		errors[i] = Error(row, tags, func(j int32) float32 {
+			if t.known.Has(i, t.words[j]) {
+				return 1
+			}
+			return 0
+		})
 	}
 	return errors
 }
