@@ -127,7 +127,9 @@ func Commonest(tags [][]int32, words, limit int) (commonest []int32) {
 		}
 	}
 	marks := WordMarks(tags, words)
-	slices.SortFunc(commonest, func(a, b int32) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(marks[a], marks[b])) })
+	slices.SortFunc(commonest, func(a, b int32) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(marks[a], marks[b]))
+	})
 	return slices.Sorted(slices.Values(commonest[:min(limit, len(commonest))]))
 }
 

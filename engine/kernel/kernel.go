@@ -70,7 +70,8 @@ func New(methods method.Registry[Method], features *feature.Set, d *dataset.Data
 	}
 	kinds, scalings := s.Texts("kernel"), s.Texts("scaling")
 	bandwidths, weights := s.Floats("bandwidth"), s.Floats("weights")
-	k := &Kernel{sampled: sampled, train: dataset.Rows(d.Train), methods: methods, settings: s, features: features, data: d}
+	k := &Kernel{sampled: sampled, train: dataset.Rows(d.Train), methods: methods, settings: s, features: features,
+		data: d}
 	for i, view := range features.Views {
 		t := term{
 			view: i, kind: kinds[i%len(kinds)], scaling: scalings[i%len(scalings)],

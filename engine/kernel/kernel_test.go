@@ -82,7 +82,9 @@ func TestEachKernelMatchesItsFormula(t *testing.T) {
 	}
 	square := func(x, y float64) float64 { return (x - y) * (x - y) }
 	for name, want := range map[string]*linalg.Dense[float64]{
-		"chi2 auto":         exponential(sumOf(byNorm(1), func(x, y float64) float64 { return square(x, y) / max(x+y, 1e-30) })),
+		"chi2 auto": exponential(sumOf(byNorm(1), func(x, y float64) float64 {
+			return square(x, y) / max(x+y, 1e-30)
+		})),
 		"intersection unit": sumOf(byNorm(1), math.Min),
 		"linear unit":       sumOf(byNorm(2), func(x, y float64) float64 { return x * y }),
 		"gaussian unit":     exponential(sumOf(byNorm(2), square)),

@@ -51,7 +51,8 @@ func (k *Kernel) measure(ctx context.Context, t term) (measure, error) {
 		return m, fmt.Errorf("the %s kernel is for histograms, and %s has negative values; use kernel=auto or gaussian",
 			kind, view.Name)
 	case m.Histogram && name != scaling.Unit:
-		return m, fmt.Errorf("the %s kernel is for histograms, and %s scaling makes %s negative; use kernel=auto or scaling=unit",
+		return m, fmt.Errorf("the %s kernel is for histograms, and %s scaling makes %s negative; "+
+			"use kernel=auto or scaling=unit",
 			kind, name, view.Name)
 	}
 	scaler, err := source.Learn(ctx, name)
@@ -90,7 +91,8 @@ func (m measure) checkNew(rows *linalg.Matrix) error {
 }
 
 // distances returns those from some unscaled rows to a batch, which stays packed if it has a key.
-func (m measure) distances(ctx context.Context, queries *linalg.Matrix, references dataset.Batch) (*linalg.Matrix, error) {
+func (m measure) distances(ctx context.Context, queries *linalg.Matrix, references dataset.Batch,
+) (*linalg.Matrix, error) {
 	index, err := cache.Memo(ctx, references.Key.With(m.key, "index"), func() (Index, error) {
 		values, err := m.values(ctx, references)
 		if err != nil {

@@ -19,8 +19,10 @@ import (
 	"egsh/engine/work/cache"
 )
 
-// generated returns a dataset whose last fifth is its test split. describe fills in an image's features, and returns its tags.
-func generated(images, words int, widths []int, describe func(r *rand.Rand, image int, rows [][]float32) []int32) *dataset.Dataset {
+// generated returns a dataset whose last fifth is its test split. describe fills in an image's
+// features, and returns its tags.
+func generated(images, words int, widths []int, describe func(r *rand.Rand, image int, rows [][]float32) []int32,
+) *dataset.Dataset {
 	random, all := rand.New(rand.NewPCG(1, 2)), dataset.Sequence(images)
 	d := &dataset.Dataset{Train: all[:images*4/5], Test: all[images*4/5:]}
 	for word := range words {
@@ -99,7 +101,8 @@ func TestTestTagsChangeNoChoiceAndEachFoldMakesItsOwn(t *testing.T) {
 		return must(must(tagging(d, tagger.Auto, nil).Model(ctx)).Thresholds(ctx))
 	}
 	other := withStore(t.Context())
-	if commandOf(ctx, d) != commandOf(other, &shuffled) || !slices.Equal(thresholds(ctx, d), thresholds(other, &shuffled)) {
+	if commandOf(ctx, d) != commandOf(other, &shuffled) ||
+		!slices.Equal(thresholds(ctx, d), thresholds(other, &shuffled)) {
 		t.Error("the test tags changed a choice")
 	}
 	// A fold chooses as if it were all the data, so its own held-out tags have no say either.
@@ -146,11 +149,14 @@ func TestUnknownTagsAreNotLearnedAsAbsent(t *testing.T) {
 		name := s[""]
 		delete(s, "")
 		predict := func(d *dataset.Dataset) metric.Prediction {
-			return must(must(tagging(d, name, s).Model(ctx)).Predict(ctx, tagger.Query{Batch: dataset.Rows(d.Test)}, metric.Choice{}, true))
+			return must(must(tagging(d, name, s).Model(ctx)).Predict(ctx, tagger.Query{Batch: dataset.Rows(d.Test)},
+				metric.Choice{}, true))
 		}
 		got, want := predict(&partial), predict(whole)
-		if math.Abs(mean(got.Scores)-mean(want.Scores)) > 0.15 || math.Abs(mean(got.Probabilities)-mean(want.Probabilities)) > 0.1 {
-			t.Errorf("%s %v: the mean score and p of a word that is mostly unknown are %.2f and %.2f, and with all known %.2f and %.2f",
+		if math.Abs(mean(got.Scores)-mean(want.Scores)) > 0.15 ||
+			math.Abs(mean(got.Probabilities)-mean(want.Probabilities)) > 0.1 {
+			t.Errorf("%s %v: the mean score and p of a word that is mostly unknown are %.2f and %.2f, "+
+				"and with all known %.2f and %.2f",
 				name, s, mean(got.Scores), mean(got.Probabilities), mean(want.Scores), mean(want.Probabilities))
 		}
 	}
@@ -164,7 +170,9 @@ func sum(values []float32) (total float64) {
 }
 
 func TestProbabilitiesStayHonestAmongCopies(t *testing.T) {
-	d := generated(500, 4, []int{40}, func(r *rand.Rand, _ int, _ [][]float32) []int32 { return []int32{int32(r.IntN(4))} })
+	d := generated(500, 4, []int{40}, func(r *rand.Rand, _ int, _ [][]float32) []int32 {
+		return []int32{int32(r.IntN(4))}
+	})
 	values := d.Features[0].Values
 	for row := 0; row < len(d.Train); row += 2 {
 		copy(values.Row(row+1), values.Row(row))
@@ -231,12 +239,14 @@ func TestProbabilitiesIgnoreTheOrderOfWords(t *testing.T) {
 	for name, s := range map[string]setting.Values{"vote": nil, "ridge": {"votes": "0.5"}} {
 		predict := func(d *dataset.Dataset) metric.Prediction {
 			p := tagging(d, name, s).With(pipeline.Projection, "none", nil)
-			return must(must(p.Model(ctx)).Predict(ctx, tagger.Query{Batch: dataset.Rows(d.Test[:1])}, metric.Choice{LearnedMin: true}, true))
+			return must(must(p.Model(ctx)).Predict(ctx, tagger.Query{Batch: dataset.Rows(d.Test[:1])},
+				metric.Choice{LearnedMin: true}, true))
 		}
 		a, b := predict(d), predict(&reversed)
 		for word, chance := range a.Probabilities.Data {
 			other := words - 1 - word
-			if math.Abs(float64(chance-b.Probabilities.Data[other]))+math.Abs(float64(a.Thresholds[word]-b.Thresholds[other])) > 2e-4 {
+			gap := math.Abs(float64(chance - b.Probabilities.Data[other]))
+			if gap+math.Abs(float64(a.Thresholds[word]-b.Thresholds[other])) > 2e-4 {
 				t.Fatalf("%s: word %d has p %v and threshold %v, or else %v and %v",
 					name, word, chance, a.Thresholds[word], b.Probabilities.Data[other], b.Thresholds[other])
 			}

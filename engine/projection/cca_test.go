@@ -37,7 +37,8 @@ func TestCCAMatchesEquations1To4(t *testing.T) {
 		ridge   float64
 	}{{15, 0.3}, {15, 1e-5}, {80, 0.3}} {
 		d := toy(n, 6, test.columns)
-		c := fit(t, d, "cca", setting.Values{"ridge": setting.FormatFloat(test.ridge), "ridge_text": "0.05", "weighting": "0"})
+		c := fit(t, d, "cca", setting.Values{"ridge": setting.FormatFloat(test.ridge), "ridge_text": "0.05",
+			"weighting": "0"})
 
 		h := histograms(d.Features[0].Values)
 		all := standardise(dense(n+6, test.columns, func(i, j int) float64 { return math.Sqrt(h.At(i, j)) }), n)
@@ -59,9 +60,11 @@ func TestCCAMatchesEquations1To4(t *testing.T) {
 				t.Errorf("%v: correlation %d is %v, want %v", test, i, c.Correlations[i], want)
 			}
 		}
-		checkColumns(t, pointsOf(t, must(c.Points(t.Context(), dataset.Rows(d.Test)))), product(all.Slice(n, n+6, 0, test.columns), whitenX, &u), true)
+		checkColumns(t, pointsOf(t, must(c.Points(t.Context(), dataset.Rows(d.Test)))),
+			product(all.Slice(n, n+6, 0, test.columns), whitenX, &u), true)
 		captions := captions(c)
-		checkColumns(t, dense(n, testWords, func(i, j int) float64 { return float64(captions.At(i, j)) }), product(y, whitenY, &v), false)
+		checkColumns(t, dense(n, testWords, func(i, j int) float64 { return float64(captions.At(i, j)) }),
+			product(y, whitenY, &v), false)
 		checkLeftOut(t, c, product(all, all.T()), test.ridge*(n-1))
 	}
 }
@@ -72,7 +75,8 @@ func TestOnlyDirectionsThatExistAreKept(t *testing.T) {
 	if c.Dims != 3 {
 		t.Fatalf("kept %d directions of %v", c.Dims, c.Correlations)
 	}
-	if points := pointsOf(t, must(c.ReferencePoints(t.Context(), dataset.Sequence(50), true))); math.IsNaN(mat.Sum(points)) {
+	if points := pointsOf(t, must(c.ReferencePoints(t.Context(), dataset.Sequence(50),
+		true))); math.IsNaN(mat.Sum(points)) {
 		t.Error("a coordinate is NaN")
 	}
 }

@@ -32,7 +32,8 @@ func directions(ctx context.Context, cross *linalg.Matrix) ([]float32, *linalg.M
 		}
 	}
 	if len(correlations) == 0 {
-		return nil, nil, errors.New("nothing in the features correlates with the tags: one or the other is the same for every training image")
+		return nil, nil, errors.New("nothing in the features correlates with the tags: " +
+			"one or the other is the same for every training image")
 	}
 	return correlations, linalg.Convert[float32](vectors.Slice(0, vectors.Rows, 0, len(correlations))), nil
 }
@@ -46,7 +47,8 @@ func fitRecord(ctx context.Context, r regression.Regression, d *dataset.Dataset,
 		return nil, err
 	}
 	size := 8 * float64(len(tags)) * float64(text.weights.Cols)
-	if err := work.Reserve(size, "the projected training images", "load with a higher min_count, for fewer words"); err != nil {
+	if err := work.Reserve(size, "the projected training images",
+		"load with a higher min_count, for fewer words"); err != nil {
 		return nil, err
 	}
 	s, err := r.Solve(ctx, text.targets(tags))

@@ -134,7 +134,9 @@ func centred(k *mat.Dense, rows, train []int) *mat.Dense {
 	for _, i := range train {
 		grand += mean(i) / float64(len(train))
 	}
-	return dense(len(rows), len(train), func(i, j int) float64 { return k.At(rows[i], train[j]) - mean(rows[i]) - mean(train[j]) + grand })
+	return dense(len(rows), len(train), func(i, j int) float64 {
+		return k.At(rows[i], train[j]) - mean(rows[i]) - mean(train[j]) + grand
+	})
 }
 
 func columnMean(m *mat.Dense, j int) float64 {

@@ -29,7 +29,7 @@ func init() {
 			Settings: slices.Concat(setting.Specs{
 				setting.Float("kappa", 0.3, 1e-4, 1e6, "regularises the image side; auto is the paper's choice by shuffled pairs").
 					Or("auto").Tuned("0.03 0.1 0.3 1"),
-				setting.Float("kappa_text", 30, 0, 1e9, "regularises the tag side").Tuned("3 10 30 100"),
+				setting.Float("kappa_text", 10, 0, 1e9, "regularises the tag side").Tuned("3 10 30 100"),
 			}, kernel.Specs(1), setting.Specs{
 				regression.RankSpec("pivots of the low-rank form (PGSO)"),
 				setting.Float("tolerance", 0, 0, 1e9,
@@ -93,7 +93,8 @@ func gapsKey(key cache.Key, tags [][]int32) cache.Key {
 
 // chooseKappa returns the κ at which the correlations of the true pairs are
 // farthest from those of shuffled pairs (cross-media paper, section 3.2.1).
-func chooseKappa(ctx context.Context, key cache.Key, k regression.Kernel, tags [][]int32, textRidge func(float64) float64,
+func chooseKappa(ctx context.Context, key cache.Key, k regression.Kernel, tags [][]int32,
+	textRidge func(float64) float64,
 ) (float64, error) {
 	record, err := cache.Stored(ctx, gapsKey(key, tags), func() (cache.Record, error) {
 		text, err := whitenTags(ctx, tags, textRidge)

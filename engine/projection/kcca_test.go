@@ -43,8 +43,10 @@ func TestKCCAMatchesEquation7(t *testing.T) {
 				t.Errorf("κ=%v: correlation %d is %v, want %v", kappa, i, c.Correlations[i], want)
 			}
 		}
-		checkColumns(t, pointsOf(t, must(c.Points(t.Context(), dataset.Rows(d.Test)))), product(centred(k, d.Test, d.Train), alpha), false)
-		checkColumns(t, pointsOf(t, must(c.ReferencePoints(t.Context(), dataset.Sequence(len(d.Train)), false))), product(kv, alpha), false)
+		checkColumns(t, pointsOf(t, must(c.Points(t.Context(), dataset.Rows(d.Test)))),
+			product(centred(k, d.Test, d.Train), alpha), false)
+		checkColumns(t, pointsOf(t, must(c.ReferencePoints(t.Context(), dataset.Sequence(len(d.Train)), false))),
+			product(kv, alpha), false)
 	}
 }
 
@@ -70,7 +72,8 @@ func TestLeftOutProjectionsMatchRefits(t *testing.T) {
 	d := toy(60, 3, 12, 40)
 	d.Copies = [][]int{{2, 7}, {14, 21, 50}}
 	for _, rank := range []string{"exact", "60"} {
-		checkLeftOut(t, fit(t, d, "kcca", setting.Values{"kappa": "0.2", "bandwidth": "2", "rank": rank}), naiveKernel(d, 2), 0.2)
+		checkLeftOut(t, fit(t, d, "kcca", setting.Values{"kappa": "0.2", "bandwidth": "2", "rank": rank}), naiveKernel(d, 2),
+			0.2)
 	}
 }
 
@@ -83,7 +86,8 @@ func TestPGSOAtFullRankIsTheExactFit(t *testing.T) {
 		}
 	}
 	test := dataset.Rows(d.Test)
-	checkColumns(t, pointsOf(t, must(full.Points(t.Context(), test))), pointsOf(t, must(exact.Points(t.Context(), test))), true)
+	checkColumns(t, pointsOf(t, must(full.Points(t.Context(), test))), pointsOf(t, must(exact.Points(t.Context(), test))),
+		true)
 }
 
 func TestPGSOStopsAtItsResidualTrace(t *testing.T) {
@@ -102,7 +106,8 @@ func TestPGSOStopsAtItsResidualTrace(t *testing.T) {
 		k.RankOne(k, -1/column.AtVec(pivot), column, column)
 	}
 	// Every image ties for the first pivot, so the two orders may differ a little.
-	if got, residual := c.Facts[0].Value, c.Facts[1].Value; math.Abs(got-float64(rank)) > 3 || residual > 5 || residual < 4 {
+	if got, residual := c.Facts[0].Value, c.Facts[1].Value; math.Abs(got-float64(rank)) > 3 || residual > 5 ||
+		residual < 4 {
 		t.Errorf("stopped at rank %v with residual %v; the naive one stops at rank %d", got, residual, rank)
 	}
 }
@@ -120,7 +125,8 @@ func TestAutoKappaMaximisesTheGapToShuffledPairs(t *testing.T) {
 		}
 		return cmp.Compare(gap(a), gap(b))
 	})
-	if got := fit(t, d, "kcca", setting.Values{"kappa": "auto", "kappa_text": "3", "bandwidth": "2"}).Facts[0].Value; got != want {
+	if got := fit(t, d, "kcca", setting.Values{"kappa": "auto", "kappa_text": "3",
+		"bandwidth": "2"}).Facts[0].Value; got != want {
 		t.Errorf("chose κ=%v, want %v", got, want)
 	}
 }

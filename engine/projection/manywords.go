@@ -29,7 +29,8 @@ type tagScatter struct {
 // Every canonical direction of the words lies in the span of R⁻¹Yᵀ, which has a dimension for each image. So
 // for any basis B of that span, T = B·L⁻ᵀ will do, where L·Lᵀ = Bᵀ(YᵀY + R)B. With more than mostDirections
 // images, B picks the commonest words instead: the ridge leaves the rarest little say in any case.
-func whitenManyTags(ctx context.Context, tags [][]int32, words int, ridge func(count float64) float64) (textSide, error) {
+func whitenManyTags(ctx context.Context, tags [][]int32, words int, ridge func(count float64) float64,
+) (textSide, error) {
 	n, dims := len(tags), min(len(tags), mostDirections)
 	what := fmt.Sprintf("a projection onto %d words", words)
 	if err := work.Reserve(40*float64(words+n)*float64(dims), what, "load with a higher min_count"); err != nil {

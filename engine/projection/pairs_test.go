@@ -14,7 +14,8 @@ func TestLeftOutLengths(t *testing.T) {
 	d, which := toy(40, 5, 12), []int{1, 7, 8, 39}
 	fitted, none := fit(t, d, "kcca", nil), must(Builtins.Find("none"))
 	settings := must(none.Settings.Parse(map[string]string{"bandwidth": "2"}))
-	plain := must(none.Fit(t.Context(), Input{d, d, must(feature.Plan(nil, d.Features, nil, d)), kernel.Builtins}, settings))
+	plain := must(none.Fit(t.Context(), Input{d, d, must(feature.Plan(nil, d.Features, nil, d)), kernel.Builtins},
+		settings))
 	k, points := naiveKernel(d, 2), pointsOf(t, must(fitted.ReferencePoints(t.Context(), which, true)))
 	before, after := must(LeftOutLengths(t.Context(), plain, which)), must(LeftOutLengths(t.Context(), fitted, which))
 	for i, a := range which {

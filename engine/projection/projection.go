@@ -112,7 +112,8 @@ func WordNeighbours(ctx context.Context, space Space, k int) (neighbour.Lists, e
 		lists := make(neighbour.Lists, words.Rows)
 		for i, list := range found {
 			for _, n := range list {
-				lists[placed[i]] = append(lists[placed[i]], neighbour.Neighbour{Index: int32(placed[n.Index]), Distance: n.Distance})
+				lists[placed[i]] = append(lists[placed[i]],
+					neighbour.Neighbour{Index: int32(placed[n.Index]), Distance: n.Distance})
 			}
 		}
 		return lists, err

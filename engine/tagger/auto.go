@@ -59,9 +59,10 @@ func fitAuto(ctx context.Context, in Input, _ setting.Values) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err = learnSettings(ctx, in, in.Key.With("blend", ridge.words.Key, in.Data.Words), s, func() (setting.Values, error) {
-		return ridge.chooseBlend(ctx)
-	})
+	s, err = learnSettings(ctx, in, in.Key.With("blend", ridge.words.Key, in.Data.Words), s,
+		func() (setting.Values, error) {
+			return ridge.chooseBlend(ctx)
+		})
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,8 @@ func (m *ridgeModel) Command() string {
 }
 
 // learnSettings is Input.Learn for settings, which a record holds as the characters of each one's text.
-func learnSettings(ctx context.Context, in Input, key cache.Key, usual setting.Values, learn func() (setting.Values, error),
+func learnSettings(ctx context.Context, in Input, key cache.Key, usual setting.Values,
+	learn func() (setting.Values, error),
 ) (setting.Values, error) {
 	record, err := in.Learn(ctx, key, func() (cache.Record, error) {
 		s, err := learn()

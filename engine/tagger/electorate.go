@@ -155,7 +155,8 @@ func (e *electorate) poll(ctx context.Context, predictions *linalg.Matrix, exclu
 }
 
 // tally returns a column of tallies for each query, so that a ballot is counted for all of them at once.
-func (e *electorate) tally(ctx context.Context, queries *linalg.Matrix, excluded [][]int, sharpness float32) *linalg.Matrix {
+func (e *electorate) tally(ctx context.Context, queries *linalg.Matrix, excluded [][]int, sharpness float32,
+) *linalg.Matrix {
 	barred := map[int][]int{}
 	for query, images := range excluded {
 		for _, i := range images {

@@ -86,7 +86,8 @@ func (m *linearModel) design(ctx context.Context, b dataset.Batch) (*linalg.Matr
 	for _, view := range views {
 		columns += view.Cols
 	}
-	if err := work.Reserve(4*float64(b.Len())*float64(columns), "a scaled copy of the features", "use tagger ridge"); err != nil {
+	if err := work.Reserve(4*float64(b.Len())*float64(columns), "a scaled copy of the features",
+		"use tagger ridge"); err != nil {
 		return nil, err
 	}
 	out, left := linalg.NewMatrix(b.Len(), columns), 0
@@ -131,7 +132,8 @@ func (m *linearModel) learn(ctx context.Context, c float64) (cache.Record, error
 		}
 	}, c)
 	if unfinished > 0 && ctx.Err() == nil {
-		work.Note(ctx, "the regressions of %d words were stopped before they converged; lower c, or use scaling=standard", unfinished)
+		work.Note(ctx, "the regressions of %d words were stopped before they converged; lower c, or use scaling=standard",
+			unfinished)
 	}
 	return cache.Record{"mean": mean, "weights": weights}, nil
 }

@@ -55,7 +55,8 @@ func newMargins(ctx context.Context, in Input, m int) (loss margins, parts int, 
 	loss.overlap = make([][]float32, len(unions))
 	for i, union := range unions {
 		own, targets, impostors := in.Tags[leftOut.LeftOut[i]], marginTargets, marginImpostors
-		for _, n := range slices.SortedStableFunc(slices.Values(union), func(a, b neighbour.Neighbour) int { return cmp.Compare(a.Distance, b.Distance) }) {
+		for _, n := range slices.SortedStableFunc(slices.Values(union),
+			func(a, b neighbour.Neighbour) int { return cmp.Compare(a.Distance, b.Distance) }) {
 			var overlap float32
 			for _, word := range in.Tags[n.Index] {
 				if slices.Contains(own, word) {

@@ -55,16 +55,26 @@ func TestWhatIsATable(t *testing.T) {
 		"points in a plane": {true, 2, func(r *rand.Rand, _, _ int) float64 { return r.NormFloat64() }},
 		"whole sizes":       {true, 3, func(r *rand.Rand, _, _ int) float64 { return float64(r.IntN(500)) }},
 		"mixed units":       {true, 300, func(r *rand.Rand, _, col int) float64 { return r.Float64() * size(col) }},
-		"areas and flags":   {true, 40, func(r *rand.Rand, _, col int) float64 { return math.Round(r.Float64() * size(col)) }},
-		"one huge column":   {true, 64, func(r *rand.Rand, _, col int) float64 { return r.NormFloat64() * size(3*(col/63)) }},
-		"large and small":   {true, 64, func(r *rand.Rand, row, _ int) float64 { return (1 + r.Float64()) * size(row%2) }},
-		"counts":            {false, 16, func(r *rand.Rand, _, col int) float64 { return math.Round(5 * r.Float64() * size(col)) }},
-		"shares":            {false, 64, func(r *rand.Rand, _, col int) float64 { return r.Float64() / size(col) }},
-		"rows of one total": {false, 16, func(_ *rand.Rand, row, col int) float64 { return size(col) * (0.5 + float64((row+col/4)%2)) }},
-		"a bag of words":    {false, 16, func(r *rand.Rand, _, _ int) float64 { return float64(r.IntN(2)) }},
-		"an embedding":      {false, 128, func(r *rand.Rand, _, _ int) float64 { return 0.3 * r.NormFloat64() }},
-		"components":        {false, 128, func(r *rand.Rand, _, col int) float64 { return r.NormFloat64() / math.Sqrt(float64(col+1)) }},
-		"rectified units":   {false, 512, func(r *rand.Rand, _, col int) float64 { return max(0, r.NormFloat64()+float64(col%3)) }},
+		"areas and flags": {true, 40, func(r *rand.Rand, _, col int) float64 {
+			return math.Round(r.Float64() * size(col))
+		}},
+		"one huge column": {true, 64, func(r *rand.Rand, _, col int) float64 { return r.NormFloat64() * size(3*(col/63)) }},
+		"large and small": {true, 64, func(r *rand.Rand, row, _ int) float64 { return (1 + r.Float64()) * size(row%2) }},
+		"counts": {false, 16, func(r *rand.Rand, _, col int) float64 {
+			return math.Round(5 * r.Float64() * size(col))
+		}},
+		"shares": {false, 64, func(r *rand.Rand, _, col int) float64 { return r.Float64() / size(col) }},
+		"rows of one total": {false, 16, func(_ *rand.Rand, row, col int) float64 {
+			return size(col) * (0.5 + float64((row+col/4)%2))
+		}},
+		"a bag of words": {false, 16, func(r *rand.Rand, _, _ int) float64 { return float64(r.IntN(2)) }},
+		"an embedding":   {false, 128, func(r *rand.Rand, _, _ int) float64 { return 0.3 * r.NormFloat64() }},
+		"components": {false, 128, func(r *rand.Rand, _, col int) float64 {
+			return r.NormFloat64() / math.Sqrt(float64(col+1))
+		}},
+		"rectified units": {false, 512, func(r *rand.Rand, _, col int) float64 {
+			return max(0, r.NormFloat64()+float64(col%3))
+		}},
 	} {
 		s, _ := sourceOf(t, c.cols, c.value)
 		if got, err := s.IsTable(t.Context()); err != nil || got != c.table {
@@ -122,7 +132,8 @@ func TestScalingsMatchTheirDefinitions(t *testing.T) {
 	}
 	s.Features.Views[0].Parts = 2
 	for row, got := 0, scaled(t, Centred, s, m); row < rows; row++ {
-		if a, b := floats.Norm(got.Row(row)[:2], 2), floats.Norm(got.Row(row)[2:], 2); math.Abs(a*a-0.5)+math.Abs(b*b-0.5) > 1e-5 {
+		if a, b := floats.Norm(got.Row(row)[:2], 2), floats.Norm(got.Row(row)[2:],
+			2); math.Abs(a*a-0.5)+math.Abs(b*b-0.5) > 1e-5 {
 			t.Fatalf("row %d has parts of lengths %v and %v", row, a, b)
 		}
 	}

@@ -27,7 +27,8 @@ const (
 // PGSO returns the low-rank form by partial Gram-Schmidt orthogonalisation, that is, pivoted incomplete
 // Cholesky: each step takes the image with the largest residual, until there are rank of them or the
 // residual trace has fallen to tolerance. It also returns that trace.
-func PGSO(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int, tolerance float64) (Kernel, float64, error) {
+func PGSO(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int, tolerance float64,
+) (Kernel, float64, error) {
 	key := k.Key.With("pgso", 1, rank, tolerance)
 	basis, err := cache.Stored(ctx, key, func() (cache.Record, error) {
 		return choosePivots(ctx, k, d.Train, rank, tolerance)
@@ -38,7 +39,8 @@ func PGSO(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int, t
 	return Kernel{key, k, d, basis}, float64(basis["residual"].Data[0]), nil
 }
 
-func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, tolerance float64) (cache.Record, error) {
+func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, tolerance float64,
+) (cache.Record, error) {
 	rows := dataset.Pick(train, dataset.Subset(len(train), pivotCandidates))
 	n := len(rows)
 	rank = min(rank, n)
@@ -90,8 +92,10 @@ func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, 
 	return pivotRecord(ctx, basis, pivots, rows, trace()), ctx.Err()
 }
 
-// fetchColumns computes the kernel columns of the images with the largest residuals, and drops those that fell far behind.
-func fetchColumns(ctx context.Context, k *kernel.Kernel, rows []int, residual []float32, columns map[int][]float32) error {
+// fetchColumns computes the kernel columns of the images with the largest residuals, and drops
+// those that fell far behind.
+func fetchColumns(ctx context.Context, k *kernel.Kernel, rows []int, residual []float32, columns map[int][]float32,
+) error {
 	order := dataset.Sequence(len(rows))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(residual[b], residual[a]) })
 	var wanted []int

@@ -56,7 +56,8 @@ func (c centring) correct(byWord *linalg.Matrix, t Targets) {
 func (m moments[T]) Bytes() int64 { return m.scatter.Bytes() }
 
 // measure passes over the design. If it has to, it also sums the rows of each word of some targets.
-func measure[T linalg.Float](ctx context.Context, p *Primal, t Targets) (m moments[T], byWord *linalg.Matrix, err error) {
+func measure[T linalg.Float](ctx context.Context, p *Primal, t Targets,
+) (m moments[T], byWord *linalg.Matrix, err error) {
 	m, err = cache.Memo(ctx, p.Key.With("moments", p.Precise), func() (m moments[T], err error) {
 		var shift, drift []float32
 		n := len(p.Train)
@@ -149,16 +150,17 @@ func (p *Primal) Solve(ctx context.Context, t Targets) (Solution, error) {
 	if err != nil {
 		return Solution{}, err
 	}
-	byWord, err := cache.Memo(ctx, p.Key.With("by word", cache.ListsKey(t.Tags...), t.Words), func() (*linalg.Matrix, error) {
-		if summed != nil {
-			return summed, nil
-		}
-		tagged := slices.DeleteFunc(dataset.Sequence(len(t.Tags)), func(i int) bool { return len(t.Tags[i]) == 0 })
-		sums, tags := linalg.NewMatrix(t.Words, len(f.shift)), dataset.Pick(t.Tags, tagged)
-		err := p.centred(ctx, tagged, f.shift, func(from int, rows *linalg.Matrix) { addByWord(sums, rows, tags[from:]) })
-		f.correct(sums, t)
-		return sums, err
-	})
+	byWord, err := cache.Memo(ctx, p.Key.With("by word", cache.ListsKey(t.Tags...), t.Words),
+		func() (*linalg.Matrix, error) {
+			if summed != nil {
+				return summed, nil
+			}
+			tagged := slices.DeleteFunc(dataset.Sequence(len(t.Tags)), func(i int) bool { return len(t.Tags[i]) == 0 })
+			sums, tags := linalg.NewMatrix(t.Words, len(f.shift)), dataset.Pick(t.Tags, tagged)
+			err := p.centred(ctx, tagged, f.shift, func(from int, rows *linalg.Matrix) { addByWord(sums, rows, tags[from:]) })
+			f.correct(sums, t)
+			return sums, err
+		})
 	if err != nil {
 		return Solution{}, err
 	}

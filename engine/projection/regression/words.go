@@ -81,7 +81,8 @@ func (w *Words) solve(ctx context.Context) error {
 		columns = 2 * w.kernel.Rank()
 	}
 	size := 4 * float64(columns) * float64(w.targets.Words)
-	if err := work.Reserve(size, "a weight for each image and word", "lower rank, or load with a higher min_count"); err != nil {
+	if err := work.Reserve(size, "a weight for each image and word",
+		"lower rank, or load with a higher min_count"); err != nil {
 		return err
 	}
 	s, err := w.regression.Solve(ctx, w.targets)

@@ -86,7 +86,8 @@ func refit(d *dataset.Dataset, k *linalg.Matrix, word int32, without []int, quer
 
 func TestWordsMatchRefitsWithoutUnknownsAndCopies(t *testing.T) {
 	ctx, d := t.Context(), toy()
-	k := must(kernel.New(kernel.Builtins, must(feature.Plan(nil, d.Features, nil, d)), d, kernel.Specs(0.5).Defaults(), false))
+	k := must(kernel.New(kernel.Builtins, must(feature.Plan(nil, d.Features, nil, d)), d, kernel.Specs(0.5).Defaults(),
+		false))
 	whole, groups := must(k.Rows(ctx, dataset.Rows(dataset.Sequence(images)))), d.TrainGroups()
 	for name, form := range map[string]Kernel{"exact": Exact(k, d), "full rank": must(Nystrom(ctx, k, d, train))} {
 		w := must(FitWords(ctx, form, ridge))

@@ -44,7 +44,8 @@ func Fit(ctx context.Context, e Examples, prior []float64, ridge float64) []floa
 	loss, gradient, hessian := e.expand(b, prior, ridge)
 	for range 50 {
 		var factor mat.Cholesky
-		if ctx.Err() != nil || !factor.Factorize(hessian) || factor.SolveVecTo(step, gradient) != nil || mat.Dot(step, gradient) < 1e-7*(1+loss) {
+		if ctx.Err() != nil || !factor.Factorize(hessian) || factor.SolveVecTo(step, gradient) != nil ||
+			mat.Dot(step, gradient) < 1e-7*(1+loss) {
 			break
 		}
 		// Far from the optimum a whole step can overshoot.
