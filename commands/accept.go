@@ -122,7 +122,9 @@ func (c *Call) openRowsAndWords(ctx context.Context, d *dataset.Dataset) (rows [
 			return nil, nil, notWord
 		}
 	}
-	return slices.DeleteFunc(d.Open(), func(row int) bool { return len(named) > 0 && !named[row] }), words, nil
+	return slices.DeleteFunc(d.Learnable(), func(row int) bool {
+		return len(named) > 0 && !named[row] || d.CoverageOf(row).Complete()
+	}), words, nil
 }
 
 // findings returns the edit that mends what an audit listed, but for what the user has ruled on since.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"egsh/commands/result"
+	"egsh/commands/session"
 	"egsh/engine/dataset"
 	"egsh/engine/method/setting"
 	"egsh/engine/pipeline"
@@ -55,14 +56,8 @@ func review(ctx context.Context, c *Call) (*result.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if step, reads := chain.FeaturesRead(); reads {
-		features, err := chain.Methods.Plan(step, d)
-		if err == nil {
-			_, err = features.All(ctx)
-		}
-		if err != nil {
-			return nil, err
-		}
+	if err := readyFeatures(ctx, chain); err != nil {
+		return nil, err
 	}
 	address, err := c.Host.Review(ctx, view, c.Settings.Int("port"), c.Settings.Bool("browser"))
 	if err != nil {
@@ -98,4 +93,17 @@ func (c *Call) reviewView(d *dataset.Dataset) (url.Values, error) {
 		return nil, fmt.Errorf("the table of %s lists no images", first)
 	}
 	return url.Values{"view": {"table"}, "q": {args[0]}}, nil
+}
+
+// readyFeatures extracts the features that a tagger reads.
+func readyFeatures(ctx context.Context, chain session.Chain) error {
+	step, reads := chain.FeaturesRead()
+	if !reads {
+		return nil
+	}
+	features, err := chain.Methods.Plan(step, chain.Data)
+	if err == nil {
+		_, err = features.All(ctx)
+	}
+	return err
 }

@@ -63,7 +63,7 @@ func (sh *Shell) record(verb string, s syntax.Statement, c *commands.Call) (end 
 }
 
 // writers are never run again, even if their table was given a name.
-var writers = []string{"save", "export", "report", "plot", "show", "fetch"}
+var writers = []string{"save", "export", "report", "plot", "show", "fetch", "replay"}
 
 // giveUp drops a journal that has failed, since one with a gap would restore something else.
 func (sh *Shell) giveUp(j *journal.Journal, err error) {

@@ -131,12 +131,13 @@ func (p pageShell) Ask(ctx context.Context, ask func(context.Context) error) (er
 	return errors.Join(ask(cache.With(ctx, p.store)), ctx.Err())
 }
 
-func (p pageShell) Table(ctx context.Context, s *session.Session, verb string, options ...commands.Option) (*result.Table, error) {
+func (p pageShell) Table(ctx context.Context, s *session.Session, verb string, args []string, options ...commands.Option,
+) (*result.Table, error) {
 	command, err := commands.Builtins.Find(verb)
 	if err != nil {
 		return nil, err
 	}
-	r, err := command.Execute(ctx, &commands.Call{Session: s.Clone(), Host: p.Shell, Options: options})
+	r, err := command.Execute(ctx, &commands.Call{Session: s.Clone(), Host: p.Shell, Args: args, Options: options})
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"slices"
 
 	"egsh/engine/work/cache"
 )
@@ -40,7 +41,7 @@ func (s *Session) Fingerprint() string {
 
 // IsWork reports whether a table has a name, or took a search to make.
 func (k Kept) IsWork() bool {
-	return k.Name != "" || k.Verb == "sweep" || k.Verb == "tune" || k.Verb == "table"
+	return k.Name != "" || slices.Contains([]string{"sweep", "tune", "table", "replay"}, k.Verb)
 }
 
 // Unsaved reports whether the session holds work that no file does.

@@ -2,9 +2,9 @@ package dataset
 
 import "slices"
 
-// Open returns the ascending rows that have a word still unknown, and that would train once it was known.
-// That leaves out the test images and their copies.
-func (d *Dataset) Open() (rows []int) {
+// Learnable returns the ascending rows that train, or would once they were tagged: all but the test
+// images and their copies.
+func (d *Dataset) Learnable() []int {
 	roles := d.Roles()
 	for _, group := range d.Copies {
 		if slices.Contains(Pick(roles, group), Test) {
@@ -13,12 +13,7 @@ func (d *Dataset) Open() (rows []int) {
 			}
 		}
 	}
-	for row, role := range roles {
-		if role != Test && !d.CoverageOf(row).Complete() {
-			rows = append(rows, row)
-		}
-	}
-	return rows
+	return slices.DeleteFunc(Sequence(len(roles)), func(row int) bool { return roles[row] == Test })
 }
 
 // Described reports whether people have said what is in a row, and not only whether it has a word or two.

@@ -79,7 +79,7 @@ func (s *Server) guesses(r *http.Request, sc *scene) (any, error) {
 		return rate(ctx, model, slices.Compact(rows), func(row int, values []float32, calibrated bool) {
 			known := len(sc.data.Tags[row]) + len(sc.data.CoverageOf(row).Absent)
 			top := slices.DeleteFunc(metric.Top(values, known+shownGuesses), func(word int32) bool {
-				return calibrated && values[word] < leastGuess
+				return calibrated && !(values[word] >= leastGuess) // NaN too
 			})
 			for _, text := range named {
 				if word := int32(slices.Index(words, text)); word >= 0 && calibrated && !slices.Contains(top, word) {
@@ -88,7 +88,7 @@ func (s *Server) guesses(r *http.Request, sc *scene) (any, error) {
 			}
 			byRow[row] = make([]guess, len(top))
 			for i, word := range top {
-				if byRow[row][i].Word = words[word]; calibrated {
+				if byRow[row][i].Word = words[word]; calibrated && values[word] >= 0 {
 					byRow[row][i].P = &values[word]
 				}
 			}
@@ -134,7 +134,7 @@ func (s *Server) photo(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Has("large") {
 		side = largeSide
 	}
-	if err := sc.data.Images[row].Decode(pixels, side); err != nil {
+	if err := sc.data.Images[row].Thumbnail(pixels, side); err != nil {
 		http.Error(w, err.Error(), http.StatusGone)
 		return
 	}

@@ -38,7 +38,7 @@ func (s *Server) list(r *http.Request, sc *scene) (any, error) {
 	text := query.Get("q")
 	ask := func(ctx context.Context, verb string, n int) (list, error) {
 		size := commands.Option{Key: "n", Value: cmp.Or(query.Get("n"), strconv.Itoa(n))}
-		t, err := s.shell.Table(ctx, sc.session, verb, size)
+		t, err := s.shell.Table(ctx, sc.session, verb, nil, size)
 		if err != nil {
 			return list{}, err
 		}
@@ -53,7 +53,9 @@ func (s *Server) list(r *http.Request, sc *scene) (any, error) {
 		case "word":
 			found, err = sc.listForWord(ctx, text, query.Get("show"))
 		case "search":
-			found, err = sc.search(ctx, text)
+			if found, err = sc.search(ctx, text); err == nil && len(found.Rows) == 0 {
+				found = s.searchByText(ctx, sc, text)
+			}
 		case "table":
 			kept := sc.session.Table(text)
 			if kept == nil {
@@ -145,6 +147,17 @@ func (sc *scene) search(ctx context.Context, text string) (list, error) {
 	}
 	part := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(text), "id:"))
 	return list{Rows: sc.rowsWhere(func(row int) bool { return strings.Contains(strings.ToLower(d.Images[row].ID), part) })}, nil
+}
+
+// searchByText asks CLIP, and finds nothing where the features are not CLIP's.
+func (s *Server) searchByText(ctx context.Context, sc *scene, text string) list {
+	t, err := s.shell.Table(ctx, sc.session, "search", []string{text},
+		commands.Option{Key: "text", Value: "true"}, commands.Option{Key: "n", Value: strconv.Itoa(len(sc.data.Images))})
+	if err != nil {
+		return list{}
+	}
+	found, _ := listOf(sc.data, t) // A search always lists images.
+	return found
 }
 
 // rank sorts ascending rows by the product of their ratings for some words. With nothing learned, it leaves them.

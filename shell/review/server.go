@@ -36,7 +36,7 @@ type Shell interface {
 	// Ask lets a function compute from a snapshot, while commands go on.
 	Ask(ctx context.Context, ask func(ctx context.Context) error) error
 	// Table runs a question on a copy of a snapshot, from within Ask.
-	Table(ctx context.Context, s *session.Session, verb string, options ...commands.Option) (*result.Table, error)
+	Table(ctx context.Context, s *session.Session, verb string, args []string, options ...commands.Option) (*result.Table, error)
 	// Do waits for its turn, and runs the command that it is given for the session as it then is.
 	Do(ctx context.Context, command func(*session.Session) (string, error)) (notes []string, err error)
 }
