@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"egsh/engine/dataset"
+	"egsh/engine/encoder/hub"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work/cache"
@@ -41,6 +42,16 @@ func (s *Set) Of(ctx context.Context, b dataset.Batch) ([]*linalg.Matrix, error)
 	return views, err
 }
 
+type afreshKey struct{}
+
+// Afresh returns a context for timing, in which photos from outside a dataset
+// are described as if never seen, and no weights are downloaded.
+func Afresh(ctx context.Context) context.Context {
+	return context.WithValue(hub.Local(ctx), afreshKey{}, true)
+}
+
+func isAfresh(ctx context.Context) bool { return ctx.Value(afreshKey{}) != nil }
+
 // described is the views of a batch of photos.
 type described struct {
 	photos cache.Key
@@ -50,8 +61,11 @@ type described struct {
 // ofPhotos remembers the latest batch itself, since its views are asked for one
 // by one, and the cache may have no room for them.
 func (s *Set) ofPhotos(ctx context.Context, b dataset.Batch) ([]*linalg.Matrix, error) {
+	if isAfresh(ctx) {
+		return s.Describe(ctx, b.Photos)
+	}
 	photos := dataset.PhotosKey(b.Photos)
-	if latest := s.latest.Load(); latest != nil && latest.photos == photos && b.Key != "" {
+	if latest := s.latest.Load(); latest != nil && latest.photos == photos {
 		return slices.Clone(latest.views), nil
 	}
 	views, err := cache.Memo(ctx, b.Key.With(s.Key), func() (matrices, error) { return s.Describe(ctx, b.Photos) })

@@ -200,6 +200,9 @@ func (s *Set) Describe(ctx context.Context, images []dataset.Image) ([]*linalg.M
 		table := v.tableOf(hashes, "")
 		// Other features are quick to compute and wide, and would crowd the dataset's out of the cache.
 		table.Fleeting = v.network == nil
+		if isAfresh(ctx) {
+			table.Recipe = ""
+		}
 		if v.needsShape() {
 			if shape, ok := cache.Find(ctx, v.shapeKey()); ok {
 				table.Width = shape[shapeField].Cols

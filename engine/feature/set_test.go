@@ -186,6 +186,19 @@ func TestEachPhotoIsExtractedOnce(t *testing.T) {
 	}
 }
 
+func TestTimedPhotosAreDescribedAfresh(t *testing.T) {
+	var calls atomic.Int64
+	ctx, d := withStore(t, ""), sampleDataset(t, 2)
+	set := planned([]Method{counted("own", &calls)}, d, nil)
+	must(set.All(ctx))
+	for _, ctx := range []context.Context{ctx, Afresh(ctx), Afresh(ctx), ctx} {
+		must(set.Of(ctx, dataset.Batch{Photos: d.Images[:1]}))
+	}
+	if calls.Load() != 4 {
+		t.Errorf("two photos and two timings took %d calls", calls.Load())
+	}
+}
+
 func TestAStoppedExtractionResumes(t *testing.T) {
 	d, dir := sampleDataset(t, 20), t.TempDir()
 	ctx, cancel := context.WithCancel(withStore(t, dir))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"egsh/engine/dataset"
+	"egsh/engine/feature"
 	"egsh/engine/method/setting"
 	"egsh/engine/metric"
 	"egsh/engine/tagger"
@@ -103,7 +104,7 @@ func (p Pipeline) TimeOne(ctx context.Context) time.Duration {
 	var times []time.Duration
 	for range 3 {
 		start := time.Now()
-		if _, err := model.Score(work.Quietly(ctx), query); err != nil {
+		if _, err := model.Score(feature.Afresh(work.Quietly(ctx)), query); err != nil {
 			return 0
 		}
 		times = append(times, time.Since(start))

@@ -12,7 +12,7 @@ import (
 // A Table asks for a row for each of some things, such as photos. A row is kept
 // by its recipe and its thing's hash, so any table that has the thing finds it.
 type Table struct {
-	Recipe Key   // all that a row depends on, besides its thing
+	Recipe Key   // all that a row depends on, besides its thing; if empty, none is found or kept
 	IDs    []Key // the hash of each thing
 	Width  int   // 0 where only a row can tell
 
