@@ -69,14 +69,14 @@ func (c parquetColumn) each(visit func(row, position int, value parquet.Value) e
 	row, position, batch := -1, 0, make([]parquet.Value, 1024)
 	for {
 		page, err := pages.ReadPage()
-		if err == io.EOF && row == c.rows-1 {
+		if errors.Is(err, io.EOF) && row == c.rows-1 {
 			return nil
 		} else if err != nil {
 			return explained(err)
 		}
 		for values, more := page.Values(), true; more; {
 			n, err := values.ReadValues(batch)
-			if more = err == nil && n > 0; err != nil && err != io.EOF {
+			if more = err == nil && n > 0; err != nil && !errors.Is(err, io.EOF) {
 				return err
 			}
 			for _, value := range batch[:n] {

@@ -85,11 +85,12 @@ func (d *draft) tagFromMatrix(y *linalg.Matrix, name string) error {
 	for row := range d.items {
 		it := &d.items[row]
 		for col, value := range y.Row(row) {
-			if value == 1 {
+			switch {
+			case value == 1:
 				it.tags = append(it.tags, d.words[col])
-			} else if math.IsNaN(float64(value)) {
+			case math.IsNaN(float64(value)):
 				it.unknown = append(it.unknown, d.words[col])
-			} else if value != 0 && value != -1 && it.problem == nil {
+			case value != 0 && value != -1 && it.problem == nil:
 				it.problem = fmt.Errorf("%s: row %d has %v for the word %s, where a tag is 1 and its absence 0 or -1",
 					name, row+1, value, d.words[col])
 			}

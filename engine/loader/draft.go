@@ -118,7 +118,8 @@ func (d *draft) build(ctx context.Context, filter wordFilter, standardise string
 		}
 		seen[it.ID], roles[row] = true, it.role()
 	}
-	built := (&dataset.Dataset{Name: d.name, Description: d.description, Images: d.images(), Features: d.own}).WithRoles(roles)
+	built := &dataset.Dataset{Name: d.name, Description: d.description, Images: d.images(), Features: d.own}
+	built = built.WithRoles(roles)
 	built.Copies, built.Published = d.copies(), d.hasPublishedSplit()
 	if err := checkSides(built, d.wantsTest); err != nil {
 		return nil, err
@@ -129,7 +130,9 @@ func (d *draft) build(ctx context.Context, filter wordFilter, standardise string
 	for i := range built.Features {
 		built.Features[i].Standardise = strings.TrimPrefix(standardise, auto)
 	}
-	work.For(ctx, len(built.Features), func(i int) { built.Features[i].Key = cache.MatrixKey(built.Features[i].Values) })
+	work.For(ctx, len(built.Features), func(i int) {
+		built.Features[i].Key = cache.MatrixKey(built.Features[i].Values)
+	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -17,7 +17,8 @@ import (
 var ImportSettings = setting.Specs{
 	setting.Text("x", "", "the array to read from an NPZ or MAT file"),
 	setting.Text("ids", "", "an array, or a file with one on each line, of the images that the rows stand for"),
-	setting.Text("words", "", "an array, or a file with one on each line, of the words that the columns of scores stand for"),
+	setting.Text("words", "",
+		"an array, or a file with one on each line, of the words that the columns of scores stand for"),
 	imageColumnSpec, encodingSpec, keepLeaksSpec, standardiseSpec,
 }
 
@@ -28,7 +29,8 @@ var notInName = regexp.MustCompile(`[^\pL\pN]+`)
 func ImportFeatures(ctx context.Context, d *dataset.Dataset, path string, s setting.Values) (dataset.Feature, error) {
 	o := newOptions(ImportSettings, s)
 	keepLeaks, standardise := o.flag("keep_leaks"), o.text("standardise")
-	table, err := readImport(ctx, path, o, wanted{names: indexOf(d.Images), rows: []int{len(d.Images), len(d.Train) + len(d.Test)}})
+	table, err := readImport(ctx, path, o,
+		wanted{names: indexOf(d.Images), rows: []int{len(d.Images), len(d.Train) + len(d.Test)}})
 	if err != nil {
 		return dataset.Feature{}, err
 	}
@@ -57,7 +59,8 @@ func ImportFeatures(ctx context.Context, d *dataset.Dataset, path string, s sett
 // and a column for each word. Rows are matched by id, and columns by word,
 // where the file names them.
 func ImportScores(ctx context.Context, d *dataset.Dataset, path string, s setting.Values) (*linalg.Matrix, error) {
-	table, err := readImport(ctx, path, newOptions(ImportSettings, s), wanted{indexOf(d.Images), []int{len(d.Test), len(d.Images)}, true})
+	table, err := readImport(ctx, path, newOptions(ImportSettings, s),
+		wanted{indexOf(d.Images), []int{len(d.Test), len(d.Images)}, true})
 	if err != nil {
 		return nil, err
 	}

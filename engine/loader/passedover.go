@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,9 @@ import (
 	"egsh/engine/method/setting"
 	"egsh/engine/work"
 )
+
+// largestProbed keeps a file of embeddings among the photos from slowing every load.
+const largestProbed = 64 << 20
 
 // candidates are the files near the top of a folder that could be tag files, less any that a setting names.
 func candidates(s layout.Source, o *options) (paths []string) {
@@ -54,6 +58,10 @@ func (d *draft) tagByFoldersOrAsk(ctx context.Context, s layout.Source, o *optio
 	var telling, agreeing []*tagfile.File
 	var unread, unclear []string
 	for _, path := range candidates(s, o) {
+		if info, err := os.Stat(path); err == nil && info.Size() > largestProbed {
+			unread = append(unread, path)
+			continue
+		}
 		switch file, err := tagfile.Read(ctx, path, s.Options); {
 		case ctx.Err() != nil:
 			return ctx.Err()

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -50,7 +51,8 @@ func (o *options) useSettings(set *layout.Set) {
 // source describes the draft's photos to the readers of layouts.
 func (d *draft) source(root string, files []string, how tagfile.Options) layout.Source {
 	s := layout.Source{Root: root, Files: files, Options: how}
-	s.Options.IsImage = d.index().has
+	names := sync.OnceValue(d.index) // Plain class folders never need it.
+	s.Options.IsImage = func(name string) bool { return names().has(name) }
 	for _, it := range d.items {
 		s.Photos = append(s.Photos, it.label())
 	}
@@ -67,17 +69,18 @@ func (o *options) expand(ctx context.Context, name string) (files []string, err 
 		files, err = o.expand(ctx, filepath.Dir(place))
 		return append(slices.DeleteFunc(files, yamlFile.MatchString), place), err
 	}
-	if isFolder(place) {
+	switch {
+	case isFolder(place):
 		d := &draft{}
 		err = d.walkFrom(ctx, place)
 		for _, it := range d.items {
 			files = append(files, it.Path)
 		}
-	} else if !exists(place) && strings.ContainsAny(name, "*?[{") {
+	case !exists(place) && strings.ContainsAny(name, "*?[{"):
 		if files, err = doublestar.FilepathGlob(name, doublestar.WithFilesOnly()); files == nil && err == nil {
 			files, err = doublestar.FilepathGlob(filepath.Join(o.folder, name), doublestar.WithFilesOnly())
 		}
-	} else {
+	default:
 		return nil, nil
 	}
 	files = slices.DeleteFunc(files, func(file string) bool { return photo.Stray(file) || photo.HasExtension(file) })

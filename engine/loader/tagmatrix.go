@@ -44,12 +44,13 @@ func (d *draft) readTagMatrix(
 		return nil, err
 	}
 	words, m := format.Words(table.Columns), table.Values
-	if m.Rows != len(images) {
+	switch {
+	case m.Rows != len(images):
 		return nil, fmt.Errorf("it has %s for %s; say which image each row is with ids=FILE",
 			count(m.Rows, "row"), count(len(images), "image"))
-	} else if len(words) == 0 || words[0] == "0" { // pandas numbers unnamed columns.
+	case len(words) == 0 || words[0] == "0": // pandas numbers unnamed columns.
 		words = tagfile.NumberedWords(m.Cols)
-	} else if len(words) != m.Cols {
+	case len(words) != m.Cols:
 		return nil, fmt.Errorf("it has %s, and %s to name them", count(m.Cols, "column"), count(len(words), "word"))
 	}
 	file, err := tagfile.Flags(images, words, m, s.Options)

@@ -2,6 +2,7 @@ package tagfile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"egsh/engine/format"
@@ -75,4 +76,25 @@ func (t *table) leavesOfPaths(col int) func(cell string) ([]string, bool) {
 		}
 		return paths, len(paths) > 0
 	}
+}
+
+// ancestors returns, by row, the levels above the leaves of its paths, which photo managers repeat as flat keywords.
+func (t *table) ancestors(columns []int) map[int][]string {
+	above := map[int][]string{}
+	for _, col := range columns {
+		if len(columns) == 1 || !t.holdsPaths(col) {
+			continue
+		}
+		mark := t.pathMark(col)
+		for i, r := range t.rows {
+			var inner, leaves []string
+			for _, path := range format.CleanTags(pathsIn(r.Cell(col))) {
+				levels := format.Words(strings.Split(path, mark))
+				inner, leaves = append(inner, levels[:len(levels)-1]...), append(leaves, levels[len(levels)-1])
+			}
+			isLeaf := func(level string) bool { return slices.Contains(leaves, level) }
+			above[i] = append(above[i], slices.DeleteFunc(inner, isLeaf)...)
+		}
+	}
+	return above
 }

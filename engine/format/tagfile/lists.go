@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"egsh/engine/format"
@@ -16,6 +17,7 @@ var Separators = []string{"comma", "semicolon", "bar", "space", "none"}
 var separatorMarks = map[string]string{"comma": ",", "semicolon": ";", "bar": "|", "space": " ", "none": ""}
 
 func (t *table) readLists(file *File, chosen choice, o Options) error {
+	ancestors := t.ancestors(chosen.columns)
 	if err := t.unwrapCells(chosen.columns, o); err != nil {
 		return err
 	}
@@ -35,6 +37,7 @@ func (t *table) readLists(file *File, chosen choice, o Options) error {
 			}
 			entry.Tags = append(entry.Tags, format.CleanTags(tags)...)
 		}
+		entry.Tags = slices.DeleteFunc(entry.Tags, func(tag string) bool { return slices.Contains(ancestors[i], tag) })
 		if chosen.confidence >= 0 {
 			if err := entry.grade(r.Cell(chosen.confidence), o); err != nil {
 				return fmt.Errorf("%s, column %s: %w", entry.Where, t.label(chosen.confidence), err)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"egsh/engine/format"
 	"egsh/engine/format/tagfile"
 )
 
@@ -65,7 +66,7 @@ func Gather(ctx context.Context, s Source) (*Set, error) {
 		return !tagfile.HasExtension(path)
 	}))
 	if err == nil && len(files) == 0 {
-		err = fmt.Errorf("none of its %d files names any of the photos", len(s.Files))
+		err = fmt.Errorf("none of the photos is named in %s", format.Listed(s.Files))
 	}
 	return Of(files), err
 }

@@ -49,9 +49,7 @@ parquet(
     },
     {"objects": {"category": {"feature": {"names": ["sky", "sea"], "_type": "ClassLabel"}}}},
 )
-np.savez_compressed(
-    "cases/binary/flags.npz", y=[[1, 0], [1, 1], [0, 1]], files=["c", "a", "b"], classes=["sky", "sea"]
-)
+np.savez_compressed("cases/binary/flags.npz", y=[[1, 0], [1, 1], [0, 1]], files=["c", "a", "b"], classes=["sky", "sea"])
 
 ids, rows = ["7.jpg", "a.jpg", "b.jpg"], np.array([[5, 6], [1, 2], [3, 4]], dtype=np.float32)
 parquet("import/lists.parquet", {"id": [0, 1, 2], "file": ids, "embedding": rows.tolist()})
@@ -60,4 +58,6 @@ parquet("import/wide.parquet", {"path": ids, "f0": rows[:, 0], "f1": rows[:, 1].
 parquet("import/ragged.parquet", {"file": ids, "embedding": [[5.0, 6.0], [1.0], [3.0, 4.0]]})
 save_file({"clip": rows.astype("f2")}, "import/matrix.safetensors", {"names": json.dumps(ids)})
 save_file({name: row[None] for name, row in zip(ids, rows, strict=True)}, "import/each.safetensors")
-workbook("import/table.xlsx", {"Sheet": [["file", "x", "y"], *[[i, *r.tolist()] for i, r in zip(ids, rows, strict=True)]]})
+workbook(
+    "import/table.xlsx", {"Sheet": [["file", "x", "y"], *[[i, *r.tolist()] for i, r in zip(ids, rows, strict=True)]]}
+)
