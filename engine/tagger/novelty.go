@@ -9,15 +9,20 @@ import (
 	"egsh/engine/kernel"
 	"egsh/engine/linalg"
 	"egsh/engine/method/setting"
+	"egsh/engine/metric"
 	"egsh/engine/projection/regression"
 	"egsh/engine/work"
 )
 
-// mostLandmarks bounds the seeded sample of training images that novelty
-// is measured from, where a tagger has not already compared them all.
-const mostLandmarks = 1024
+const (
+	// mostLandmarks bounds the seeded sample of training images that novelty
+	// is measured from, where a tagger has not already compared them all.
+	mostLandmarks = 1024
+	// mostNearest bounds the nearest of those whose distances are averaged.
+	mostNearest = 10
+)
 
-// Novelty returns how far each image of a query is from its nearest training image, in mean distances between
+// Novelty returns how far each image of a query is from its nearest training images, in mean distances between
 // those. It is NaN where that is not measured: for a tagger that learns from no features of ours, and
 // for a left-out image that is not a landmark.
 func (f *Fitted) Novelty(ctx context.Context, q Query) ([]float32, error) {
@@ -38,20 +43,23 @@ func (f *Fitted) Novelty(ctx context.Context, q Query) ([]float32, error) {
 		batch = dataset.Rows(dataset.Pick(rows, places))
 		excluded = dataset.Pick(groups, batch.Within(d.Train))
 	}
+	bandwidth := slices.Max(s.Floats("bandwidth"))
 	err = regression.Design(k.Rows).Each(work.Quietly(ctx), "", batch, func(from int, rows *linalg.Matrix) {
 		work.For(ctx, rows.Rows, func(i int) {
-			similarities, nearest := rows.Row(i), float32(1e-30)
+			similarities := rows.Row(i)
 			for _, j := range excluded[from+i] {
 				similarities[j] = 0
 			}
-			for _, similarity := range similarities {
-				if similarity > nearest {
-					nearest = similarity
-				}
+			// One odd training image must not make all oddities familiar, so more images mean more neighbours.
+			count := min(mostNearest, 1+len(similarities)/100, len(similarities)-len(excluded[from+i]))
+			if count == 0 {
+				return
 			}
-			if len(excluded[from+i]) < len(similarities) {
-				novelty[places[from+i]] = float32(-math.Log(float64(nearest)) * slices.Max(s.Floats("bandwidth")))
+			distance := 0.0
+			for _, j := range metric.Top(similarities, count) {
+				distance -= math.Log(max(float64(similarities[j]), 1e-30))
 			}
+			novelty[places[from+i]] = float32(distance / float64(count) * bandwidth)
 		})
 	})
 	return novelty, err

@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever the output of Fit or Thresholds does.
-const Version = "5"
+const Version = "6"
 
 const (
 	// sampledPairs is about how many pairs are drawn of those that neither lead their image nor are true.
@@ -35,7 +35,7 @@ type LeftOut struct {
 	Scores *linalg.Matrix
 	Tags   [][]int32
 	Known  dataset.Known
-	// Novelty has each image's distance from its nearest training image, in mean distances, or NaN.
+	// Novelty has each image's distance from its nearest training images, in mean distances, or NaN.
 	Novelty []float32
 }
 

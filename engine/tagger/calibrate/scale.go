@@ -26,7 +26,7 @@ type scale struct {
 	knots      []float32 // ascending scores, of which the middle one is the median
 	shares     []float32 // of the training images that have each word
 	commonness []float32 // the log of those, relative to their mean
-	// Half of the left-out images are more novel than usualNovelty, and one in a hundred than greatNovelty.
+	// Half of the left-out images are more novel than usualNovelty, and one in twenty than greatNovelty.
 	usualNovelty, greatNovelty float32
 }
 
@@ -47,7 +47,7 @@ func newScale(images LeftOut, shares []float32) scale {
 	}
 	novelties := slices.DeleteFunc(slices.Clone(images.Novelty), func(x float32) bool { return x != x })
 	if slices.Sort(novelties); len(novelties) > 0 {
-		s.usualNovelty, s.greatNovelty = quantile(novelties, 0.5), quantile(novelties, 0.99)
+		s.usualNovelty, s.greatNovelty = quantile(novelties, 0.5), quantile(novelties, 0.95)
 	}
 	return s
 }
@@ -69,19 +69,20 @@ func (s scale) logOdds(score float32) float64 {
 	return knotStep * (place - float64(len(s.knots)/2))
 }
 
-// noveltyStep is about how much more novel an image is when ten times fewer are as novel.
+// noveltyStep is the unit of novelty, which is near its standard deviation.
 func (s scale) noveltyStep() float64 {
 	return max(float64(s.greatNovelty-s.usualNovelty)/2, leastNoveltyStep)
 }
 
 // trust is the chance that an image is of the kind that was learned from. Beyond the novelty of nearly all
-// left-out images the regression has seen nothing, and trust falls as the share of such images would.
+// left-out images the regression has seen little, and trust falls as a normal tail does.
 func (s scale) trust(novelty float32) float64 {
 	if !(novelty > s.greatNovelty) {
 		return 1
 	}
+	steps := float64(novelty-s.greatNovelty) / s.noveltyStep()
 	// The floor keeps the words in their order.
-	return max(math.Pow(10, -float64(novelty-s.greatNovelty)/s.noveltyStep()), 1e-3)
+	return max(math.Pow(10, -steps*steps), 1e-3)
 }
 
 // An image is what the inputs of its words share.
