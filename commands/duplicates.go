@@ -19,7 +19,7 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("duplicates", "list the groups of copies, and then of near copies",
 			setting.Float("near", 0.6, 0, 1,
-				"the most that near copies are apart, as a share of the way to their tenth neighbours; 0 lists only copies"),
+				"the most that near copies are apart, as a share of the way to their tenth neighbours; 0 lists none"),
 			setting.Int("n", 20, 1, 1e9, "how many groups to show; a file gets them all")), Group: Data,
 		Help: "Copies are one picture, however resized or recompressed, or equal rows of features. load finds them, " +
 			"and keeps each group on one side of every split that is drawn. Near copies, such as crops and bursts, " +
@@ -147,7 +147,8 @@ func disputedWords(d *dataset.Dataset, rows []int) map[int32]bool {
 	for _, row := range rows {
 		for _, word := range d.Tags[row] {
 			if _, settled := disputed[word]; !settled {
-				disputed[word] = slices.ContainsFunc(rows, func(other int) bool { return d.State(other, word) == dataset.Absent })
+				lacks := func(other int) bool { return d.State(other, word) == dataset.Absent }
+				disputed[word] = slices.ContainsFunc(rows, lacks)
 			}
 		}
 	}

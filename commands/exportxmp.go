@@ -17,9 +17,10 @@ import (
 
 // The settings that only export xmp takes.
 var (
-	guessesSpec = setting.Bool("guesses", true, "xmp: write the tagger's guesses too, under the keyword "+keywords.GuessRoot)
+	guessesSpec = setting.Bool("guesses", true,
+		"xmp: write the tagger's guesses too, under the keyword "+keywords.GuessRoot)
 	sidecarSpec = setting.Choice("sidecar", export.SidecarNamings,
-		"xmp: the name of a new sidecar; long is IMG.jpg.xmp, for darktable and digiKam, and short IMG.xmp, for Lightroom")
+		"xmp: the name of a new sidecar; long is IMG.jpg.xmp (darktable, digiKam), and short IMG.xmp (Lightroom)")
 )
 
 // exportSidecars gives each photo's sidecar its own tags, and apart from them the guesses.
@@ -38,7 +39,7 @@ func (c *Call) exportSidecars(ctx context.Context, of []string) (*result.Result,
 	rows, updates := newRowFinder(d), map[string]keywords.Update{}
 	for _, image := range images {
 		if image.Path == "" {
-			return nil, fmt.Errorf("%s has no photo's file for a sidecar to go beside; export tags writes a table", image.ID)
+			return nil, fmt.Errorf("%s has no photo's file to put a sidecar by; export tags writes a table", image.ID)
 		}
 		updates[image.Path] = keywordsOf(d, rows.of(image.subject), image.words())
 	}

@@ -26,7 +26,8 @@ type SidecarCounts struct{ Created, Updated, Unchanged int }
 
 // Sidecars applies an update to the sidecars of each photo's path. It makes those
 // that are missing, and leaves as it was any that it cannot read.
-func Sidecars(ctx context.Context, updates map[string]keywords.Update, naming string) (all SidecarCounts, problems []error) {
+func Sidecars(ctx context.Context, updates map[string]keywords.Update, naming string,
+) (all SidecarCounts, problems []error) {
 	photos, sharers, folders := slices.Sorted(maps.Keys(updates)), map[string]int{}, map[string]bool{}
 	for _, photo := range photos {
 		_, short := keywords.SidecarNames(photo)
@@ -62,7 +63,8 @@ func sidecarPaths(photo, naming string, shortIsShared bool) (paths []string) {
 	short, hasShort := keywords.Locate(shortName)
 	if naming == "auto" && !hasLong && !hasShort {
 		// Lightroom looks for a sidecar only where it does not keep the keywords inside the photo.
-		if naming = "long"; slices.Contains([]string{".heic", ".heif", ".hif", ".avif"}, strings.ToLower(filepath.Ext(photo))) {
+		naming = "long"
+		if slices.Contains([]string{".heic", ".heif", ".hif", ".avif"}, strings.ToLower(filepath.Ext(photo))) {
 			naming = "both"
 		}
 	}

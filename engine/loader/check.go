@@ -56,7 +56,8 @@ func printPhotos(ctx context.Context, images []dataset.Image) (prints []*copies.
 		if err != nil {
 			failures[i] = err
 		} else if prints[rows[i]] = copies.PrintIn(kept.Row(i)); !prints[rows[i]].IsSet() && failures[i] == nil {
-			failures[i] = printPhoto(images[rows[i]], prints[rows[i]]) // What failed once is tried again, for its cause.
+			// What failed at an earlier load is tried again, for its cause.
+			failures[i] = printPhoto(images[rows[i]], prints[rows[i]])
 		}
 	})
 	for i, failure := range failures {
@@ -93,7 +94,8 @@ func (d *draft) checkFinite(ctx context.Context) {
 		work.Blocks(ctx, len(d.items), 256, func(from, to int) {
 			for row := from; row < to; row++ {
 				if err := notFinite(f.Values.Row(row)); err != nil && d.items[row].problem == nil {
-					d.items[row].problem = fmt.Errorf("%s: %s, row %d (id %s), %w", d.name, f.Name, row+1, d.items[row].ID, err)
+					d.items[row].problem = fmt.Errorf("%s: %s, row %d (id %s), %w",
+						d.name, f.Name, row+1, d.items[row].ID, err)
 				}
 			}
 		})

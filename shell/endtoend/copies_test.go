@@ -89,7 +89,8 @@ func TestCopiesOfPhotosGiveNothingAway(t *testing.T) {
 	w.scoresChance("split seed=4 test_share=0.4 stratified=true; eval n=1")
 	w.do("neighbours train k=1")
 	for i, query := range w.texts("query") {
-		if nearest := w.texts("neighbour")[i]; strings.TrimSuffix(query, "-copy") == strings.TrimSuffix(nearest, "-copy") {
+		nearest := w.texts("neighbour")[i]
+		if strings.TrimSuffix(query, "-copy") == strings.TrimSuffix(nearest, "-copy") {
 			t.Fatalf("left out, %s still finds %s", query, nearest)
 		}
 	}

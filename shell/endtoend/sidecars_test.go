@@ -31,8 +31,10 @@ func keywordsBeside(t *testing.T, photo string) []string {
 	return slices.Sorted(slices.Values(set.Words()))
 }
 
-const ratedSidecar = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-<rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/" xmp:Rating="5">
+const ratedSidecar = `<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+xmlns:dc="http://purl.org/dc/elements/1.1/" xmp:Rating="5">
 <dc:subject><rdf:Bag><rdf:li>Grandma</rdf:li></rdf:Bag></dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>`
 
 func TestSidecarsTakeTagsAndGuessesApart(t *testing.T) {
@@ -41,7 +43,8 @@ func TestSidecarsTakeTagsAndGuessesApart(t *testing.T) {
 	drawPhotos(t, "new", 3, 2)
 	writeOrFail(t, "new/new0.xmp", []byte(ratedSidecar))
 	photos := filesIn(t, "*/*.jpg")
-	w := newWorkbench(t).do("load photos tags=tags.csv; extract rgb; fit none; tag id:photos3 kite; export xmp photos new n=2")
+	w := newWorkbench(t).do("load photos tags=tags.csv; extract rgb; fit none; tag id:photos3 kite")
+	w.do("export xmp photos new n=2")
 	if got := fmt.Sprint(w.numbers("photos"), w.numbers("created"), w.numbers("updated")); got != "[43] [42] [1]" {
 		t.Errorf("got %s", got)
 	}
@@ -56,7 +59,8 @@ func TestSidecarsTakeTagsAndGuessesApart(t *testing.T) {
 		}
 	}
 	sidecars := filesIn(t, "*/*.xmp")
-	if w.do("export xmp photos new n=2"); w.numbers("unchanged")[0] != 43 || !maps.Equal(sidecars, filesIn(t, "*/*.xmp")) {
+	w.do("export xmp photos new n=2")
+	if w.numbers("unchanged")[0] != 43 || !maps.Equal(sidecars, filesIn(t, "*/*.xmp")) {
 		t.Error("a second run changed a sidecar")
 	}
 	if !maps.Equal(photos, filesIn(t, "*/*.jpg")) {
@@ -85,7 +89,8 @@ func TestSidecarsTakeTagsAndGuessesApart(t *testing.T) {
 	})
 
 	w.do("export xmp new guesses=false")
-	if text := string(readOrFail(t, "new/new0.xmp")); strings.Contains(text, "guesses") || !strings.Contains(text, "Grandma") {
+	text := string(readOrFail(t, "new/new0.xmp"))
+	if strings.Contains(text, "guesses") || !strings.Contains(text, "Grandma") {
 		t.Errorf("without guesses, the sidecar is %s", text)
 	}
 }
@@ -96,7 +101,8 @@ func TestASidecarThatCannotBeReadIsLeftAlone(t *testing.T) {
 	writeOrFail(t, "photos/photos0.jpg.xmp", []byte("<notes"))
 	w := newWorkbench(t).do("load photos tags=tags.csv")
 	w.refuses("export xmp photos guesses=false sidecar=short", "1 of 12 photos could not be written")
-	if _, err := os.Stat("photos/photos11.xmp"); err != nil || string(readOrFail(t, "photos/photos0.jpg.xmp")) != "<notes" {
+	_, err := os.Stat("photos/photos11.xmp")
+	if err != nil || string(readOrFail(t, "photos/photos0.jpg.xmp")) != "<notes" {
 		t.Errorf("the others were not written, or it was: %v", err)
 	}
 	w.refuses("export labels l.csv guesses=false", "only export xmp")

@@ -122,7 +122,8 @@ func TestCopiesThatLostTheirProfileOrOrientation(t *testing.T) {
 		with := func(segments ...[]byte) *Print {
 			return printOf(t, slices.Concat(plain[:2], slices.Concat(segments...), plain[2:]))
 		}
-		for name, lesser := range map[string]*Print{"neither": with(), "the profile": with(profile), "the turn": with(sideways)} {
+		keeping := map[string]*Print{"neither": with(), "the profile": with(profile), "the turn": with(sideways)}
+		for name, lesser := range keeping {
 			if Pixels(t.Context(), []*Print{with(sideways, profile), lesser}) == nil {
 				t.Errorf("scene %d: the copy that kept %s was missed", seed, name)
 			}

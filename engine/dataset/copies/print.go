@@ -1,7 +1,6 @@
 package copies
 
 import (
-	"slices"
 	"unsafe"
 
 	"egsh/engine/dataset/photo"
@@ -47,7 +46,8 @@ func (p *Print) grids() []*grid {
 	}
 	upright := p.bare
 	turn := func(cells []uint8, side int) {
-		square := photo.Photo{Width: side, Height: side, Planes: [3][]uint8{cells, slices.Clone(cells), slices.Clone(cells)}}
+		square := photo.New(side, side)
+		square.Planes[0] = cells
 		square.Turn(int(p.orientation))
 	}
 	turn(upright.luma[:], side)

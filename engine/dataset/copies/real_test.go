@@ -42,7 +42,8 @@ func TestRealPhotos(t *testing.T) {
 					}
 					found++
 				}
-				if t.Logf("%s: %d of %d found among %d", way.name, found, tried, len(files)); found < tried*way.percent/100 {
+				t.Logf("%s: %d of %d found among %d", way.name, found, tried, len(files))
+				if found < tried*way.percent/100 {
 					t.Errorf("%s: under %d%% found", way.name, way.percent)
 				}
 			}

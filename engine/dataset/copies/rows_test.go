@@ -45,12 +45,13 @@ func TestRepeatedRowsAreCopies(t *testing.T) {
 func TestRowsThatRepeatByChanceAreNot(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	category := random.Perm(600)
+	oneHot := func(row, col int) float32 { return float32(1 - min(1, abs(category[row]%200-col))) }
 	for name, m := range map[string]*linalg.Matrix{
 		"one column":     filled(600, 1, func(int, int) float32 { return float32(random.IntN(5000)) }),
 		"rounded sizes":  filled(600, 3, func(int, int) float32 { return float32(random.IntN(30)) }),
 		"flags":          filled(600, 14, func(int, int) float32 { return float32(random.IntN(2)) }),
 		"rare words":     filled(600, 100, func(int, int) float32 { return float32(random.IntN(60) / 59) }),
-		"one of many":    filled(600, 200, func(row, col int) float32 { return float32(1 - min(1, abs(category[row]%200-col))) }),
+		"one of many":    filled(600, 200, oneHot),
 		"a few profiles": filled(600, 30, func(row, col int) float32 { return float32(row%5*col + row%5) }),
 	} {
 		repeats := Equal(m.Rows, func(row int) (string, bool) { return fmt.Sprint(m.Row(row)), true })

@@ -62,7 +62,8 @@ func TestEveryKindOfFileGivesThePicture(t *testing.T) {
 				at := (1+q/2*2)*p.Height/4*p.Width + (1+q%2*2)*p.Width/4
 				for c, plane := range p.Planes {
 					if off := int(plane[at]) - want[c]; off < -tolerance || off > tolerance {
-						t.Errorf("%s at size %d: quarter %d, plane %d is %d, want %d", name, size, q, c, plane[at], want[c])
+						t.Errorf("%s at size %d: quarter %d, plane %d is %d, want %d",
+							name, size, q, c, plane[at], want[c])
 					}
 				}
 			}
@@ -125,8 +126,8 @@ func TestHalfAFileIsAnError(t *testing.T) {
 	names, contents := readAll(t, "testdata/*")
 	for i, data := range contents {
 		// Some files have the whole picture in their first half.
-		var half, whole Photo
-		if Decode(data[:len(data)/2], &half, 0) == nil && (Decode(data, &whole, 0) != nil || farthest(&half, &whole) > 0) {
+		var half Photo
+		if Decode(data[:len(data)/2], &half, 0) == nil && farthest(&half, decoded(t, data)) > 0 {
 			t.Errorf("half of %s was decoded", names[i])
 		}
 	}
@@ -140,7 +141,8 @@ func decodesOrFails(t failer, data []byte) {
 	}
 	p := &Photo{}
 	err := Decode(data, p, 20)
-	if err == nil && (min(p.Width, p.Height) < 1 || max(p.Width, p.Height) > 20 || len(p.Planes[2]) != p.Width*p.Height) {
+	if err == nil && (min(p.Width, p.Height) < 1 || max(p.Width, p.Height) > 20 ||
+		len(p.Planes[2]) != p.Width*p.Height) {
 		t.Fatalf("decoded to %d×%d", p.Width, p.Height)
 	}
 	if err != nil && strings.Contains(err.Error(), "runtime error") {

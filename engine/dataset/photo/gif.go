@@ -24,7 +24,8 @@ func readGIF(data []byte, f *file) error {
 		var background color.Color = color.Transparent
 		isClear := func(c color.Color) bool { return c == color.RGBA{} }
 		palette, _ := config.ColorModel.(color.Palette)
-		if index := int(data[11]); index < len(palette) && !slices.ContainsFunc(frame.(*image.Paletted).Palette, isClear) {
+		isOpaque := !slices.ContainsFunc(frame.(*image.Paletted).Palette, isClear)
+		if index := int(data[11]); index < len(palette) && isOpaque {
 			background = palette[index]
 		}
 		return onCanvas(frame, frame.Bounds().Min, image.Rect(0, 0, config.Width, config.Height), background), nil

@@ -24,7 +24,8 @@ func (h *heif) decodeHEIC(data []byte) (image.Image, error) {
 	var planes *image.YCbCr
 	switch img := img.(type) {
 	case *image.YCbCr:
-		if _, isGrid := h.firstTile(h.primary); isGrid { // libheif has joined the tiles as RGB, and converted them back.
+		// libheif joins tiles as RGB, and converts them back as for JPEG.
+		if _, isGrid := h.firstTile(h.primary); isGrid {
 			codes = colourCodes{fullRange: true}
 		}
 		planes = img

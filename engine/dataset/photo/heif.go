@@ -73,7 +73,9 @@ func (h *heif) colourCodes(item int) colourCodes {
 // widePrimaries convert from BT.2020 and from Display P3.
 var widePrimaries = map[int]func() *conversion{
 	9: sync.OnceValue(func() *conversion {
-		return fromPrimaries([3][3]float64{{1.6605, -0.5876, -0.0729}, {-0.1246, 1.1329, -0.0083}, {-0.0181, -0.1006, 1.1187}})
+		return fromPrimaries([3][3]float64{
+			{1.6605, -0.5876, -0.0729}, {-0.1246, 1.1329, -0.0083}, {-0.0181, -0.1006, 1.1187},
+		})
 	}),
 	12: sync.OnceValue(func() *conversion {
 		return fromPrimaries([3][3]float64{{1.2249, -0.2249, 0}, {-0.0421, 1.0421, 0}, {-0.0196, -0.0787, 1.0983}})

@@ -115,7 +115,8 @@ func (h *heif) readProperties(container []byte) {
 			for range body.uint(1) {
 				// The top bit says whether the property is essential, and indices count from 1.
 				field := body.bytes(indexSize)
-				if index := (&cursor{data: field}).uint(indexSize) &^ (1 << (8*indexSize - 1)); index > 0 && index <= len(all) {
+				index := (&cursor{data: field}).uint(indexSize) &^ (1 << (8*indexSize - 1))
+				if index > 0 && index <= len(all) {
 					h.properties[item] = append(h.properties[item], box{all[index-1].kind, all[index-1].body, field})
 				}
 			}

@@ -145,7 +145,8 @@ func decodeJPEG(data []byte) (image.Image, error) {
 		if img, flexErr := flexible.Decode(bytes.NewReader(data)); flexErr == nil {
 			return img, nil
 		}
-	case errors.Is(err, jpeg.FormatError("missing 0xff00 sequence")), errors.Is(err, jpeg.FormatError("short Huffman data")):
+	case errors.Is(err, jpeg.FormatError("missing 0xff00 sequence")),
+		errors.Is(err, jpeg.FormatError("short Huffman data")):
 		return nil, errCutShort
 	}
 	return img, err

@@ -6,6 +6,7 @@ import (
 	"image/color"
 	"image/gif"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -82,7 +83,7 @@ func TestOnlyChangedPixelsAreRevised(t *testing.T) {
 func TestADownloadThatStoppedIsNotFilledIn(t *testing.T) {
 	for _, name := range []string{"cases/xmp_orientation.jpg", "cases/prog_rst.jpg", "plain.avif", "plain.heic"} {
 		data := fixture(t, name)
-		padded := append(data[:len(data)-60], make([]byte, 5000)...)
+		padded := slices.Concat(data[:len(data)-60], make([]byte, 5000))
 		if err := Decode(padded, &Photo{}, 0); err == nil || !strings.Contains(err.Error(), "damaged") {
 			t.Errorf("%s: got %v", name, err)
 		}

@@ -71,7 +71,8 @@ func TestPartialAlphaIsLaidOverWhite(t *testing.T) {
 func TestNames(t *testing.T) {
 	for name, want := range map[string][2]bool{
 		"a/IMG_1.JPG": {false, true}, "phone.heic": {false, true}, "tags.csv": {}, "jpg": {}, ".": {}, "..": {},
-		"a/._x.jpg": {true, true}, "Thumbs.db": {true}, ".DS_Store": {true}, "Desktop.ini": {true}, "a/__MACOSX": {true},
+		"a/._x.jpg": {true, true}, "Thumbs.db": {true}, ".DS_Store": {true}, "Desktop.ini": {true},
+		"a/__MACOSX": {true},
 	} {
 		if got := [2]bool{Stray(name), HasExtension(name)}; got != want {
 			t.Errorf("%s: stray and photo are %v, want %v", name, got, want)

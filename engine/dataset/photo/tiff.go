@@ -44,7 +44,10 @@ func readTIFF(data []byte, f *file) error {
 	f.profile, f.channels = d.fields[tagProfile].values, d.channels()
 	f.Orientation, f.xmp = d.number(tagOrientation, 0), d.fields[tagXMP].values
 	depth := float64(max(d.number(tagBits, 1), 8) / 8)
-	perPixel, out := depth*float64(d.samples()), depth*float64(min(d.samples()*d.samples(), 4))
+	perPixel, out := depth*float64(d.samples()), depth*4
+	if d.samples() == 1 && d.isPlain() {
+		out = depth
+	}
 	block := float64(d.number(tagTileWidth, f.Width)) *
 		float64(d.number(tagTileHeight, min(d.number(tagRowsPerStrip, f.Height), f.Height)))
 	// The library grows a buffer for each strip or tile, and the file is copied to be given a new directory.
@@ -88,14 +91,15 @@ func (d directory) refuse(data []byte) error {
 		d.number(tagSubfileType, 0)&isThumbnail != 0 && d.has(tagSubfiles):
 		return foreign(rawFile) // Its first page is a thumbnail, or the sensor's mosaic.
 	case compression != 0 && !slices.Contains(tiffCompressions, compression):
-		return unsupported("a TIFF compressed with %s", cmp.Or(lackedCodecs[compression], fmt.Sprint("method ", compression)))
-	case d.number(tagSampleFormat, 1) != 1:
-		return unsupported("a TIFF of floating-point or signed values")
+		codec := cmp.Or(lackedCodecs[compression], fmt.Sprint("method ", compression))
+		return unsupported("a TIFF compressed with %s", codec)
+	case d.holdsNumbers() && (!d.numbersAreReadable() || photometric == paletted):
+		return unsupported("a TIFF of signed or floating-point values with a predictor, or of this depth,")
 	case photometric == ycbcr && !d.isJPEG():
 		return unsupported("a YCbCr TIFF that is not JPEG-compressed")
 	case photometric > ycbcr || photometric == 4:
 		return unsupported("a TIFF whose colours are Lab or otherwise not grey, RGB or CMYK")
-	case depth != 8 && depth != 16 && (depth != 1 || d.samples() > 1),
+	case !d.holdsNumbers() && depth != 8 && depth != 16 && (depth != 1 || d.samples() > 1),
 		slices.ContainsFunc(d.numbers(tagBits), func(other int) bool { return other != depth }):
 		return unsupported("a TIFF with samples of %v bits", d.numbers(tagBits))
 	case d.samples() > mostBands:
@@ -124,6 +128,9 @@ func (d directory) hasAlpha() bool {
 
 // isPlain reports whether the library reads the page as it stands.
 func (d directory) isPlain() bool {
+	if d.holdsNumbers() {
+		return false
+	}
 	switch d.number(tagPhotometric, whiteIsZero) {
 	case rgbSamples, ycbcr:
 		return !d.isPlanar() && (d.samples() == 3 || d.samples() == 4 && d.hasAlpha())

@@ -15,23 +15,36 @@ type band struct {
 	step, stride int // to the next pixel's, and to the next row's
 }
 
-// decodeBands reads a page that is planar, or has more bands than colours, by
+// decodeBands reads a page that is planar, holds numbers or has more bands than colours, by
 // showing it to the library as greyscale pages. Bands that are neither a colour
 // nor alpha, such as infrared, are left out.
 func decodeBands(data []byte, d directory) (image.Image, error) {
-	read := interleavedBands
-	if d.isPlanar() {
-		read = planarBands
-	}
 	wanted := d.channels()
 	if d.hasAlpha() {
 		wanted++
 	}
 	grey := d.with(tagPhotometric, blackIsZero).with(tagSamples, 1).with(tagBits, d.number(tagBits, 1)).
 		with(tagPlanar).with(tagExtraSamples).with(tagSampleFormat)
-	bands, err := read(data, grey, d.samples(), wanted)
-	if err != nil {
-		return nil, err
+	parts := 1 // A sample that the library cannot read is taken for so many of one byte.
+	if d.holdsNumbers() {
+		parts, grey = d.number(tagBits, 1)/8, grey.with(tagBits, 8)
+	}
+	pages, interleaved := []directory{grey}, d.samples()
+	if d.isPlanar() {
+		pages, interleaved = planes(grey, d.samples())[:wanted], 1
+	}
+	var bands []band
+	for _, page := range pages {
+		all, err := decodeInterleaved(data, page, interleaved*parts)
+		if err != nil {
+			return nil, err
+		}
+		for i := range min(interleaved, wanted) {
+			bands = append(bands, band{all.samples[i*parts*all.step:], interleaved * parts * all.step, all.stride})
+		}
+	}
+	if d.holdsNumbers() {
+		d.toLevels(bands)
 	}
 	return d.combine(bands), nil
 }
@@ -47,45 +60,38 @@ func decodeGrey(data []byte, grey directory) (band, error) {
 	return band{}, cmp.Or(err, errors.New("a band is not grey"))
 }
 
-// planarBands takes each band's share of the strips or tiles as a page.
-func planarBands(data []byte, grey directory, samples, wanted int) (bands []band, err error) {
-	bands = make([]band, wanted)
-	for i := range bands {
-		page := grey
-		for _, tag := range []int{tagStripOffsets, tagStripSizes, tagTileOffsets, tagTileSizes} {
-			all := grey.numbers(tag)
-			page = page.with(tag, all[i*len(all)/samples:(i+1)*len(all)/samples]...)
-		}
-		if bands[i], err = decodeGrey(data, page); err != nil {
-			return nil, err
+// planes takes each band's share of the strips or tiles for a page.
+func planes(grey directory, samples int) []directory {
+	pages := slices.Repeat([]directory{grey}, samples)
+	for _, tag := range []int{tagStripOffsets, tagStripSizes, tagTileOffsets, tagTileSizes} {
+		all := grey.numbers(tag)
+		for i := range pages {
+			pages[i] = pages[i].with(tag, all[i*len(all)/samples:(i+1)*len(all)/samples]...)
 		}
 	}
-	return bands, nil
+	return pages
 }
 
-// interleavedBands takes the samples for the pixels of a page that is so many times as wide.
-func interleavedBands(data []byte, grey directory, samples, wanted int) (bands []band, err error) {
+// decodeInterleaved takes a pixel's samples for the pixels of a page that is so many times as wide.
+func decodeInterleaved(data []byte, grey directory, samples int) (band, error) {
 	width := samples * grey.number(tagWidth, 0)
 	page, blockWidth := grey.with(tagWidth, width).with(tagPredictor), width
 	if grey.has(tagTileWidth) {
+		if min(grey.number(tagTileWidth, 0), grey.number(tagTileHeight, 0)) < 1 {
+			return band{}, errNoPixels
+		}
 		blockWidth = samples * grey.number(tagTileWidth, 0)
 		// The padding of the last tiles is read too, or the library would distrust tiles so much larger than the page.
-		padded := func(length, tile int) int { return (length + tile - 1) / max(tile, 1) * tile }
+		padded := func(length, tile int) int { return (length + tile - 1) / tile * tile }
 		page = page.with(tagTileWidth, blockWidth).with(tagWidth, padded(width, blockWidth)).
 			with(tagHeight, padded(grey.number(tagHeight, 0), grey.number(tagTileHeight, 0)))
 	}
 	all, err := decodeGrey(data, page)
-	if err != nil {
-		return nil, err
-	}
 	const differences = 2
-	if grey.number(tagPredictor, 1) == differences && blockWidth > 0 {
+	if err == nil && grey.number(tagPredictor, 1) == differences {
 		all.accumulate(samples, blockWidth)
 	}
-	for i := range wanted {
-		bands = append(bands, band{all.samples[i*all.step:], samples * all.step, all.stride})
-	}
-	return bands, nil
+	return all, err
 }
 
 // accumulate undoes the predictor, which in each row of a block stores a sample less the one a pixel before it.
@@ -96,7 +102,8 @@ func (b band) accumulate(samples, blockWidth int) {
 				if b.step == 1 {
 					block[at] += block[at-back]
 				} else {
-					binary.BigEndian.PutUint16(block[at:], binary.BigEndian.Uint16(block[at:])+binary.BigEndian.Uint16(block[at-back:]))
+					sum := binary.BigEndian.Uint16(block[at:]) + binary.BigEndian.Uint16(block[at-back:])
+					binary.BigEndian.PutUint16(block[at:], sum)
 				}
 			}
 		}
@@ -125,7 +132,8 @@ func (d directory) combine(bands []band) image.Image {
 	case d.channels() == 4:
 		if len(bands) > 4 && d.number(tagExtraSamples, 0) == straightAlpha { // What is transparent gets less ink.
 			for i, alpha := 0, bands[4]; i < len(pixels); i++ {
-				pixels[i] = uint8(int(pixels[i]) * int(alpha.samples[i/stride*alpha.stride+i%stride/4*alpha.step]) / 255)
+				opacity := alpha.samples[i/stride*alpha.stride+i%stride/4*alpha.step]
+				pixels[i] = uint8(int(pixels[i]) * int(opacity) / 255)
 			}
 		}
 		return &image.CMYK{Pix: pixels, Stride: stride, Rect: bounds}

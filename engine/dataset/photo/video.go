@@ -52,7 +52,8 @@ func (f videoFrame) row(y int, r, g, b []uint8) {
 	lumas, cbs, crs := f.Y[f.YOffset(0, y):], f.Cb[f.COffset(0, y):], f.Cr[f.COffset(0, y):]
 	for x := range r {
 		luma, cb, cr := f.luma[lumas[left+x]], cbs[(left+x)>>shift], crs[(left+x)>>shift]
-		r[x], g[x], b[x] = clamp(luma+f.redOfCr[cr]), clamp(luma+f.greenOfCr[cr]+f.greenOfCb[cb]), clamp(luma+f.blueOfCb[cb])
+		r[x], b[x] = clamp(luma+f.redOfCr[cr]), clamp(luma+f.blueOfCb[cb])
+		g[x] = clamp(luma + f.greenOfCr[cr] + f.greenOfCb[cb])
 	}
 	if f.alpha == nil {
 		return

@@ -63,7 +63,8 @@ func decodeWebPFrame(frame []byte, canvas image.Rectangle) (image.Image, error) 
 		flags[0] = hasAlpha
 	}
 	chunks := slices.Concat([]byte("WEBPVP8X\x0a\x00\x00\x00"), flags[:], frame[6:12], frame[headerSize:])
-	img, err := decodeStillWebP(append(binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(len(chunks))), chunks...))
+	start := binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(len(chunks)))
+	img, err := decodeStillWebP(append(start, chunks...))
 	if err != nil {
 		return nil, err
 	}

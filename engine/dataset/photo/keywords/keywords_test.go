@@ -19,12 +19,14 @@ import (
 func xmp(attributes, properties string) string {
 	return `<?xpacket begin="` + "\ufeff" + `" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">` +
 		`<rdf:RDF xmlns:rdf="` + rdfSpace + `"><rdf:Description rdf:about="" xmlns:xmp="http://ns.adobe.com/xap/1.0/"` +
-		` xmlns:dc="` + subject.space + `" xmlns:lr="` + hierarchical.space + `" xmlns:digiKam="` + tagsList.space + `" ` +
+		` xmlns:dc="` + subject.space + `" xmlns:lr="` + hierarchical.space +
+		`" xmlns:digiKam="` + tagsList.space + `" ` +
 		attributes + `>` + properties + `</rdf:Description></rdf:RDF></x:xmpmeta><?xpacket end="w"?>`
 }
 
 func bag(name string, items ...string) string {
-	return "<" + name + "><rdf:Bag><rdf:li>" + strings.Join(items, "</rdf:li><rdf:li>") + "</rdf:li></rdf:Bag></" + name + ">"
+	return "<" + name + "><rdf:Bag><rdf:li>" + strings.Join(items, "</rdf:li><rdf:li>") +
+		"</rdf:li></rdf:Bag></" + name + ">"
 }
 
 func wordsIn(t interface{ Fatal(...any) }, sidecar []byte) []string {
@@ -45,23 +47,27 @@ var sidecars = map[string]struct{ text, words string }{
 	"flat":  {xmp("", bag("dc:subject", "sky", " New York ", "", "R&amp;B")), "sky,New York,R&B"},
 	"Lightroom": {xmp("", bag("dc:subject", "Animals", "dog", "sky")+bag("lr:hierarchicalSubject", "Animals|dog")),
 		"dog,sky"},
-	"an ancestor that is a keyword too": {xmp("", bag("lr:hierarchicalSubject", "Animals", "Animals|dog")), "Animals,dog"},
-	"digiKam":                           {xmp("", bag("dc:subject", "dog")+bag("digiKam:TagsList", "Animals/dog")), "dog"},
-	"a slash":                           {xmp("", bag("lr:hierarchicalSubject", "Bands|AC/DC")+bag("digiKam:TagsList", "Bands/AC/DC")), "AC/DC"},
+	"an ancestor that is a keyword too": {xmp("", bag("lr:hierarchicalSubject", "Animals", "Animals|dog")),
+		"Animals,dog"},
+	"digiKam": {xmp("", bag("dc:subject", "dog")+bag("digiKam:TagsList", "Animals/dog")), "dog"},
+	"a slash": {xmp("", bag("lr:hierarchicalSubject", "Bands|AC/DC")+
+		bag("digiKam:TagsList", "Bands/AC/DC")), "AC/DC"},
 	"darktable": {xmp("", bag("dc:subject", "darktable", "format", "jpg", "sea")+
 		bag("lr:hierarchicalSubject", "darktable|format|jpg", "sea")), "sea"},
 	"guesses that Lightroom saved": {xmp("", bag("dc:subject", GuessRoot, "cat", "sea")+
 		bag("lr:hierarchicalSubject", GuessRoot+"|cat", "sea")), "sea"},
 	"guesses that digiKam saved": {xmp("", bag("dc:subject", "cat")+bag("lr:hierarchicalSubject", GuessRoot+"|cat")+
 		bag("digiKam:TagsList", GuessRoot+"/cat")), ""},
-	"a guess that was confirmed": {xmp("", bag("dc:subject", "cat")+bag("lr:hierarchicalSubject", GuessRoot+"|cat")), "cat"},
-	"an attribute":               {xmp(`dc:subject="sky"`, ""), "sky"},
-	"no list":                    {xmp("", "<dc:subject>sky</dc:subject>"), "sky"},
+	"a guess that was confirmed": {xmp("", bag("dc:subject", "cat")+bag("lr:hierarchicalSubject", GuessRoot+"|cat")),
+		"cat"},
+	"an attribute": {xmp(`dc:subject="sky"`, ""), "sky"},
+	"no list":      {xmp("", "<dc:subject>sky</dc:subject>"), "sky"},
 	"other prefixes": {strings.NewReplacer("dc:", "lr2:", ":dc", ":lr2", "rdf:", "r:", ":rdf", ":r").
 		Replace(xmp("", bag("dc:subject", "sky"))), "sky"},
-	"another's subject": {xmp(`xmlns:o="urn:o"`, bag("o:subject", "no")+"<o:part>"+bag("dc:subject", "no")+"</o:part>"), ""},
-	"UTF-16":            {inUTF16(`<?xml version="1.0" encoding="UTF-16"?>` + xmp("", bag("dc:subject", "été"))), "été"},
-	"a BOM and CRLF":    {"\ufeff" + xmp("", "\r\n"+bag("dc:subject", "été")) + "\r\n\x00", "été"},
+	"another's subject": {xmp(`xmlns:o="urn:o"`, bag("o:subject", "no")+
+		"<o:part>"+bag("dc:subject", "no")+"</o:part>"), ""},
+	"UTF-16":         {inUTF16(`<?xml version="1.0" encoding="UTF-16"?>` + xmp("", bag("dc:subject", "été"))), "été"},
+	"a BOM and CRLF": {"\ufeff" + xmp("", "\r\n"+bag("dc:subject", "été")) + "\r\n\x00", "été"},
 }
 
 func TestWordsOfSidecars(t *testing.T) {
@@ -97,7 +103,8 @@ func TestAnUpdateKeepsWordsAndRepeatsAsNothing(t *testing.T) {
 			if sidecar, err = u.Apply(sidecar); err != nil {
 				t.Fatal(err)
 			}
-			if got := wordsIn(t, sidecar); !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
+			got := wordsIn(t, sidecar)
+			if !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))) {
 				t.Fatalf("got %q, want %q in\n%s", got, want, sidecar)
 			}
 			if again, err := u.Apply(sidecar); err != nil || !bytes.Equal(again, sidecar) {
@@ -151,14 +158,15 @@ func copyOf(t *testing.T, fixture, folder string) string {
 func TestKeywordsThatExiftoolEmbeds(t *testing.T) {
 	folder, long := t.TempDir(), strings.Repeat("long", 20)
 	want := map[string]string{
-		"baseline.jpg": "dog," + long + ",café", "lzw.tif": "dog," + long + ",café", "alpha.png": "dog," + long + ",café",
-		"lossy.webp": "dog," + long,
+		"baseline.jpg": "dog," + long + ",café", "lzw.tif": "dog," + long + ",café",
+		"alpha.png": "dog," + long + ",café", "lossy.webp": "dog," + long,
 	}
 	for name := range want {
 		copyOf(t, name, folder)
 	}
 	exiftool(t, "-m", "-overwrite_original", "-xmp:subject=Animals", "-xmp:subject=dog", "-xmp:subject="+long,
-		"-hierarchicalsubject=Animals|dog", "-iptc:keywords=dog", "-iptc:keywords=café", "-iptc:keywords="+long[:64], folder)
+		"-hierarchicalsubject=Animals|dog", "-iptc:keywords=dog", "-iptc:keywords=café",
+		"-iptc:keywords="+long[:64], folder)
 	exiftool(t, "-charset", "iptc=UTF8", "-iptc:keywords=日本", copyOf(t, "422.jpg", folder))
 	exiftool(t, "-codedcharacterset=utf8", "-iptc:keywords=été", copyOf(t, "444.jpg", folder))
 	want["422.jpg"], want["444.jpg"] = "日本", "été"

@@ -138,7 +138,8 @@ func (s *Set) addIPTC(word string) {
 		word = raw
 	}
 	const nearlyFull = 61 // A last character that does not fit is dropped whole.
-	if len(word) < nearlyFull || !slices.ContainsFunc(s.flat, func(w string) bool { return strings.HasPrefix(w, word) }) {
+	continues := func(held string) bool { return strings.HasPrefix(held, word) }
+	if len(word) < nearlyFull || !slices.ContainsFunc(s.flat, continues) {
 		s.addFlat(word)
 	}
 }

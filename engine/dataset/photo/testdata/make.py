@@ -83,7 +83,12 @@ picture.convert("CMYK").save("cmyk.tif", compression="tiff_lzw")
 picture.convert("YCbCr").save("jpeg.tif", compression="jpeg", quality=95)
 picture.save("fill-order.tif", compression="tiff_lzw", tiffinfo={266: 2})
 clear.convert("LA").save("grey-alpha.tif", compression="tiff_lzw")
-picture.convert("F").save("refused/float.tif", compression="tiff_lzw")
+picture.convert("F").save("grey-float.tif", compression="tiff_lzw")
+tifffile.imwrite("float64.tif", pixels / 255, photometric="rgb", compression="zlib")
+signed = (pixels.astype(np.int16) * 100 - 5000).transpose(2, 0, 1)
+signed[:, 0, 0] = -5000
+tifffile.imwrite("signed.tif", signed, photometric="rgb", compression="zlib")
+tifffile.imwrite("refused/float.tif", pixels / 255, compression="zlib", predictor=True)
 picture.convert("LAB").save("refused/lab.tif", compression="tiff_lzw")
 tifffile.imwrite("refused/zstd.tif", pixels, compression="zstd")
 with tifffile.TiffWriter("refused/thumbnail.tif") as raw:
