@@ -30,7 +30,7 @@ func TestAgreesWithTransformers(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	script := exec.CommandContext(t.Context(), python, "testdata/reference.py", folder)
+	script := exec.CommandContext(t.Context(), python, "testdata/answers.py", folder)
 	if output, err := script.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

@@ -2,7 +2,7 @@
 
 // Bench times egsh beside the Python baseline, and prints tables of medians. make bench runs it.
 //
-//	go run ./scripts/bench [flags] [pipelines|live|commands|scale|blas]…
+//	go run ./scripts/bench [flags] [pipelines|live|commands|networks|scale|blas]…
 package main
 
 import (
@@ -18,14 +18,17 @@ import (
 
 var (
 	egsh   = flag.String("egsh", "./egsh", "the binary to time")
-	python = flag.String("python", "python3", "a Python with numpy, scipy, numba and pillow")
+	python = flag.String("python", "python3", "a Python with the packages that docs/speed.md lists")
+	photos = flag.Int("photos", 64, "photos for each network to embed")
 	runs   = flag.Int("runs", 7, "runs of each pipeline")
 	only   = flag.String("only", "", "the rows of scale to run, among words,million,graph,rank,folder,pixels")
 	tokens = flag.String("tokens", "", "an NPY file in which to keep the patch tokens of the graph row between runs")
 	data   = os.Getenv("EGSH_DATA")
 )
 
-var parts = map[string]func() *result.Table{"pipelines": pipelines, "blas": blas, "live": live, "commands": everyCommand, "scale": scale}
+var parts = map[string]func() *result.Table{
+	"pipelines": pipelines, "blas": blas, "live": live, "commands": everyCommand, "networks": networks, "scale": scale,
+}
 
 func main() {
 	log.SetFlags(0)
@@ -33,17 +36,20 @@ func main() {
 	*egsh = must(filepath.Abs(*egsh))
 	names := flag.Args()
 	if len(names) == 0 {
-		// blas is last because it makes this process large, and a child's peak memory starts from its parent's.
-		names = []string{"pipelines", "live", "commands", "blas"}
+		// The last two make this process large, and a child's peak memory starts from its parent's.
+		names = []string{"pipelines", "live", "commands", "networks", "blas"}
 	}
 	for _, name := range names {
 		if parts[name] == nil {
 			log.Fatalf("there is no benchmark named %s", name)
 		}
-		if err := (render.Terminal{Out: os.Stdout}).Render(&result.Result{Text: "\n# " + name, Tables: []*result.Table{parts[name]()}}); err != nil {
-			log.Fatal(err)
-		}
+		show(name, parts[name]())
 	}
+}
+
+func show(title string, table *result.Table) {
+	terminal := render.Terminal{Out: os.Stdout}
+	must(0, terminal.Render(&result.Result{Text: "\n# " + title, Tables: []*result.Table{table}}))
 }
 
 func must[T any](value T, err error) T {

@@ -1,4 +1,4 @@
-"""What transformers makes of some photos and texts: reference.py FOLDER.
+"""What transformers makes of some photos and texts: answers.py FOLDER.
 
 It reads FOLDER/*.png, builds seeded models in FOLDER, downloads two real ones, and writes FOLDER/answers.json.
 """
