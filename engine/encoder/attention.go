@@ -38,7 +38,7 @@ func (a *attention) attend(head headProducts, queries, keys, values tokens, sequ
 	head.load(keys, values, sequence, float32(math.Log2E/math.Sqrt(float64(queries.Height))))
 	blocks := sequence.blocks()
 	for i := range blocks.panels() {
-		panel := blocks.panel(i)
+		panel := blocks.panel(i, blocks.panels())
 		own := sequence.within(panel)
 		head.score(&a.scores, panel.of(queries))
 		for b := range panel.len() {

@@ -13,10 +13,11 @@ type tokens = simd.Blocks[float32]
 // unscaled is the scales of a panel of tokens that has none.
 var unscaled = simd.AsLines(slices.Repeat([]float32{1}, simd.PanelBlocks*simd.Lanes))
 
-// linear is a layer y = W·x + b.
+// linear is a layer y = W·x + b. If it has quads or pairs, they stand in for its floats.
 type linear struct {
 	floats simd.Weights[float32]
-	quads  *simd.Weights[simd.Quad] // if not nil, they stand in for the floats
+	quads  *simd.Weights[simd.Quad]
+	pairs  *simd.Weights[simd.Pair]
 }
 
 func (l *linear) outputs() int { return l.floats.Rows }
@@ -34,7 +35,8 @@ func (l *linear) scaleOutputs(scales []float32) {
 type input struct {
 	floats tokens
 	quads  simd.Blocks[simd.Quad]
-	steps  [simd.PanelBlocks]simd.Line
+	steps  [simd.PanelBlocks]simd.Line // of the quads
+	paired paired
 }
 
 // take readies x for this layer and any like it, in the memory of in. It may spoil x.
@@ -45,6 +47,8 @@ func (l *linear) take(in *input, x tokens) *input {
 		for b := range x.Count {
 			simd.Quantise(in.quads.Block(b), &in.steps[b], x.Block(b))
 		}
+	} else if l.pairs != nil {
+		in.paired.quantise(x)
 	}
 	return in
 }
@@ -56,9 +60,12 @@ func (l *linear) set(y tokens, x *input) { l.multiply(y, x, false) }
 func (l *linear) add(y tokens, x *input) { l.multiply(y, x, true) }
 
 func (l *linear) multiply(y tokens, x *input, add bool) {
-	if l.quads != nil {
+	switch {
+	case l.quads != nil:
 		simd.Multiply(y, l.quads, x.quads, x.steps[:], add)
-	} else {
+	case l.pairs != nil:
+		simd.Multiply(y, l.pairs, x.paired.pairs, x.paired.steps, add)
+	default:
 		simd.Multiply(y, &l.floats, x.floats, unscaled, add)
 	}
 }

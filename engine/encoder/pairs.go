@@ -7,26 +7,61 @@ import (
 	"egsh/engine/simd"
 )
 
+// paired is tokens in 16 bits, each with its step.
+type paired struct {
+	pairs simd.Blocks[simd.Pair]
+	steps []simd.Line
+}
+
+func (p *paired) quantise(x tokens) {
+	p.pairs.Reset(x.Count, x.Height/2)
+	p.steps = resized(p.steps, x.Count)
+	for b := range x.Count {
+		simd.QuantisePairs(p.pairs.Block(b), &p.steps[b], x.Block(b))
+	}
+}
+
+// asRows makes a row of w from each of some tokens, times gain.
+func (p *paired) asRows(w *simd.Weights[simd.Pair], own span, gain float32) {
+	reshape(w, own.len(), p.pairs.Height, gain)
+	p.pairs.Tokens(own.from, own.to, w.Cells, w.Stride)
+	for i, step := range simd.Flat(p.steps)[own.from:own.to] {
+		w.Gain[i] *= step
+	}
+}
+
+// pairedWeights rounds w to 16 bits.
+func pairedWeights(w *simd.Weights[float32]) *simd.Weights[simd.Pair] {
+	var (
+		rows    tokens
+		p       paired
+		rounded simd.Weights[simd.Pair]
+	)
+	rows.Reset(simd.BlocksFor(w.Rows), w.Stride)
+	rows.SetTokens(0, w.Rows, w.Cells, w.Stride)
+	p.quantise(rows)
+	p.asRows(&rounded, span{0, w.Rows}, 1)
+	for i, gain := range w.Gain {
+		rounded.Gain[i] *= gain
+	}
+	rounded.Bias = w.Bias
+	return &rounded
+}
+
 // pairHead is attention in 16-bit integers, which are twice as fast as floats where 8 bits would be too coarse.
 type pairHead struct {
 	keys   simd.Weights[simd.Pair] // a row for each token
 	values simd.Weights[simd.Pair] // a column for each token of the first half, paired with one of the second
 	half   int
 
-	pairs   simd.Blocks[simd.Pair]
-	steps   []simd.Line
+	paired
 	columns []float32
 }
 
 func (h *pairHead) load(keys, values tokens, sequence span, gain float32) {
 	blocks := sequence.blocks()
-	own := sequence.within(blocks)
 	h.quantise(blocks.of(keys))
-	reshape(&h.keys, own.len(), h.pairs.Height, gain)
-	h.pairs.Tokens(own.from, own.to, h.keys.Cells, h.keys.Stride)
-	for i, step := range simd.Flat(h.steps)[own.from:own.to] {
-		h.keys.Gain[i] *= step
-	}
+	h.asRows(&h.keys, sequence.within(blocks), gain)
 	h.loadValues(values, sequence)
 }
 
@@ -47,14 +82,6 @@ func (h *pairHead) loadValues(values tokens, sequence span) {
 	}
 	reshape(&h.values, values.Height, stride, step/math.MaxInt16)
 	simd.ToPairs(simd.AsLines(h.values.Cells), lines, steps)
-}
-
-func (h *pairHead) quantise(x tokens) {
-	h.pairs.Reset(x.Count, x.Height/2)
-	h.steps = resized(h.steps, x.Count)
-	for b := range x.Count {
-		simd.QuantisePairs(h.pairs.Block(b), &h.steps[b], x.Block(b))
-	}
 }
 
 func (h *pairHead) score(scores *tokens, queries tokens) {

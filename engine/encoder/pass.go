@@ -27,13 +27,11 @@ func (s span) within(blocks span) span {
 	return span{s.from - blocks.from*simd.Lanes, s.to - blocks.from*simd.Lanes}
 }
 
-// panels returns the number of panels that a span of blocks is cut into.
+// panels returns the fewest panels that hold a span of blocks.
 func (s span) panels() int { return (s.len() + simd.PanelBlocks - 1) / simd.PanelBlocks }
 
-// panel returns one of them. They are as even as can be, since narrow ones are slow.
-func (s span) panel(i int) span {
-	return span{s.from + i*s.len()/s.panels(), s.from + (i+1)*s.len()/s.panels()}
-}
+// panel returns panel i of n. They are as even as can be, since narrow ones are slow.
+func (s span) panel(i, n int) span { return span{s.from + i*s.len()/n, s.from + (i+1)*s.len()/n} }
 
 // A pass takes sequences of tokens through a transformer. They lie end to end, so that short ones fill blocks.
 type pass struct {
@@ -96,9 +94,14 @@ func (p *pass) each(n int, do func(s *scratch, i int)) {
 	}
 }
 
+// eachPanel gives every core as many panels, if the pass is parallel. Where they are cut changes no bit.
 func (p *pass) eachPanel(do func(s *scratch, panel span)) {
 	all := span{0, p.x.Count}
-	p.each(all.panels(), func(s *scratch, i int) { do(s, all.panel(i)) })
+	n := all.panels()
+	if cores := runtime.GOMAXPROCS(0); p.parallel {
+		n = min((n+cores-1)/cores*cores, all.len())
+	}
+	p.each(n, func(s *scratch, i int) { do(s, all.panel(i, n)) })
 }
 
 func (p *pass) normalise(n *norm) {

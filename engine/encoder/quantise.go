@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"egsh/engine/dataset/photo"
 	"egsh/engine/linalg"
@@ -39,7 +40,7 @@ func (t *ImageTower) quantised(ctx context.Context) (eight *ImageTower, loss flo
 			exact.normalise(network.first)
 			rounded.normalise(network.first)
 			for i := range network.layers {
-				eight.savedBytes += network.layers[i].quantise(rounded)
+				eight.savedBytes += network.layers[i].quantise(rounded, i == 0)
 				network.step(&t.network.layers[i], exact)
 				network.step(&network.layers[i], rounded)
 				t.weights.Release()
@@ -55,18 +56,26 @@ func (l *layer) linears() []**linear {
 }
 
 // quantise gives the layer linears of its own, in 8 bits, and returns the bytes that they save.
-func (l *layer) quantise(p *pass) (saved int64) {
+//
+// The first MLP's input keeps 16 bits or more. The patches of a clear sky are nearly alike
+// there, and rounding them changes which ones DINOv2 later takes over as registers.
+func (l *layer) quantise(p *pass, first bool) int64 {
+	var saved atomic.Int64
 	all := l.linears()
 	p.each(len(all), func(_ *scratch, i int) {
-		floats := (*all[i]).floats
-		*all[i] = &linear{floats: floats, quads: simd.QuantiseWeights(&floats)}
-	})
-	for _, l := range all {
-		if quads := (*l).quads; quads != nil {
-			saved += 4 * int64(len((*l).floats.Cells)-len(quads.Cells))
+		rounded := **all[i]
+		switch {
+		case !first || all[i] != &l.up:
+			rounded.quads = simd.QuantiseWeights(&rounded.floats)
+			saved.Add(4 * int64(len(rounded.floats.Cells)-len(rounded.quads.Cells)))
+		case simd.FastPairs():
+			rounded.pairs = pairedWeights(&rounded.floats)
+		default:
+			return
 		}
-	}
-	return saved
+		rounded.floats.Cells, *all[i] = nil, &rounded
+	})
+	return saved.Load()
 }
 
 // loss finishes two passes, and returns the mean of 1 − cosine between their embeddings.

@@ -81,8 +81,8 @@ func TestAutoTakesEightBitsOnlyWhereTheyAreFaithful(t *testing.T) {
 	}
 	// One huge feature, which the next layer ignores, drowns the rest when it is rounded with them.
 	editTensors(t, folder, func(tensors map[string][]float32) {
-		tensors["encoder.layer.0.norm2.bias"][0] = 1e4
-		for i, up := 0, tensors["encoder.layer.0.mlp.fc1.weight"]; i < len(up); i += seeded.Width {
+		tensors["encoder.layer.1.norm2.bias"][0] = 1e4
+		for i, up := 0, tensors["encoder.layer.1.mlp.fc1.weight"]; i < len(up); i += seeded.Width {
 			up[i] = 0
 		}
 	})
