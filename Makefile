@@ -16,10 +16,13 @@ test:
 
 # The kernels' own tests compare every path. This runs the code above them on the slower ones.
 test-paths:
-	for path in avx2 portable; do EGSH_DATA= EGSH_SIMD=$$path go test -count=1 -timeout 30m ./engine/... || exit; done
+	for path in avx2 portable; do \
+		EGSH_DATA= EGSH_TORCH_PYTHON= EGSH_SIMD=$$path go test -count=1 -timeout 30m ./engine/... || exit; \
+	done
 
 test-arm:
-	EGSH_DATA= GOARCH=arm64 go test -exec qemu-aarch64 -timeout 30m ./engine/simd ./engine/linalg ./engine/projection
+	EGSH_DATA= EGSH_TORCH_PYTHON= GOARCH=arm64 go test -tags nodynamic -exec qemu-aarch64 -timeout 30m \
+		./engine/simd ./engine/linalg ./engine/projection ./engine/encoder
 
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
