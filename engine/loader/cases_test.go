@@ -149,8 +149,6 @@ func TestEveryPublishedFormGivesTheSameTags(t *testing.T) {
 		if name == "hpa-channels" {
 			mentions(t, r.err, "p00 fits 4 files")
 			return
-		} else if name == "tiff-kinds" && r.err != nil {
-			t.Skip(r.err)
 		} else if r.err != nil {
 			t.Fatal(r.err)
 		}

@@ -182,7 +182,7 @@ func (d *draft) declareWords() {
 	for _, it := range d.items {
 		d.words = append(d.words, it.tags...)
 	}
-	seen := map[string]bool{}
+	seen := map[string]bool{"": true} // A list of names may have gaps.
 	d.words = slices.DeleteFunc(d.words, func(word string) bool {
 		repeated := seen[word]
 		seen[word] = true
