@@ -21,7 +21,7 @@ const Auto = "auto"
 func init() {
 	Builtins.Add(Method{
 		Info: method.Info{
-			Name: Auto, Version: "3",
+			Name: Auto, Version: "4",
 			Summary: "chooses the scalings, weights, bandwidth and ridge of tagger ridge, and its blend, " +
 				"on left-out training scores",
 		},

@@ -48,7 +48,10 @@ func (t *trial) forms(ctx context.Context, view int) ([]form, error) {
 		forms = append(forms, gaussian(scaling.Unit)...)
 	}
 	if about.Given && row.Cols <= widestRanked {
-		forms = append(forms, gaussian(scaling.None, scaling.Standard, scaling.Rank)...)
+		forms = append(forms, gaussian(scaling.None, scaling.Standard)...)
+	}
+	if about.Given && row.Cols <= widestRanked && !signed { // An embedding has no long tails for ranks to tame.
+		forms = append(forms, gaussian(scaling.Rank)...)
 	}
 	return forms, nil
 }

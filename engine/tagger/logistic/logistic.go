@@ -7,6 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"egsh/engine/linalg"
+	"egsh/engine/work"
 )
 
 // Sigmoid returns 1/(1 + e^−z).
@@ -41,7 +44,7 @@ func (e *Examples) Add(present bool, weight float64, inputs ...float64) {
 func Fit(ctx context.Context, e Examples, prior []float64, ridge float64) []float64 {
 	dims := len(prior)
 	b, trial, step := append([]float64(nil), prior...), make([]float64, dims), mat.NewVecDense(dims, nil)
-	loss, gradient, hessian := e.expand(b, prior, ridge)
+	loss, gradient, hessian := e.expand(ctx, b, prior, ridge)
 	for range 50 {
 		var factor mat.Cholesky
 		if ctx.Err() != nil || !factor.Factorize(hessian) || factor.SolveVecTo(step, gradient) != nil ||
@@ -54,7 +57,7 @@ func Fit(ctx context.Context, e Examples, prior []float64, ridge float64) []floa
 				return b
 			}
 			floats.AddScaledTo(trial, b, -size, step.RawVector().Data)
-			if l, g, h := e.expand(trial, prior, ridge); l <= loss {
+			if l, g, h := e.expand(ctx, trial, prior, ridge); l <= loss {
 				loss, gradient, hessian = l, g, h
 				copy(b, trial)
 				break
@@ -64,25 +67,50 @@ func Fit(ctx context.Context, e Examples, prior []float64, ridge float64) []floa
 	return b
 }
 
+// exampleBlock is how many examples are summed on one core.
+const exampleBlock = 4096
+
 // expand returns the objective at b with its first and second derivatives.
-func (e Examples) expand(b, prior []float64, ridge float64) (float64, *mat.VecDense, *mat.SymDense) {
+func (e Examples) expand(ctx context.Context, b, prior []float64, ridge float64,
+) (float64, *mat.VecDense, *mat.SymDense) {
 	dims := len(b)
-	total, gradient, hessian := 0.0, make([]float64, dims), make([]float64, dims*dims)
-	for j := range b {
-		gradient[j], hessian[j*dims+j] = ridge*(b[j]-prior[j]), ridge
-		total += gradient[j] * (b[j] - prior[j]) / 2
+	// Each block has a row of sums: the loss, the gradient, and the Hessian's upper triangle.
+	sums := linalg.New[float64](1+len(e.Outcomes)/exampleBlock, 1+dims+dims*dims)
+	work.Blocks(ctx, len(e.Outcomes), exampleBlock, func(from, to int) {
+		row := sums.Row(from / exampleBlock)
+		for i := from; i < to; i++ {
+			row[0] += e.addTerm(i, b, row[1:1+dims], row[1+dims:])
+		}
+	})
+	total := sums.Row(0)
+	for block := 1; block < sums.Rows; block++ {
+		floats.Add(total, sums.Row(block))
 	}
-	for i, present := range e.Outcomes {
-		inputs := e.Inputs[i*dims : (i+1)*dims]
-		loss, slope := Loss(floats.Dot(b, inputs), present)
-		total += e.Weights[i] * loss
-		curve := e.Weights[i] * math.Abs(slope) * (1 - math.Abs(slope))
-		for j, x := range inputs {
-			gradient[j] += e.Weights[i] * slope * x
-			for k := j; k < dims; k++ {
-				hessian[j*dims+k] += curve * x * inputs[k]
-			}
+	gradient, hessian := total[1:1+dims], total[1+dims:]
+	for j := range b {
+		gap := b[j] - prior[j]
+		total[0] += ridge * gap * gap / 2
+		gradient[j] += ridge * gap
+		hessian[j*dims+j] += ridge
+	}
+	return total[0], mat.NewVecDense(dims, gradient), mat.NewSymDense(dims, hessian)
+}
+
+// addTerm adds one example's derivatives, and returns its loss.
+func (e Examples) addTerm(i int, b, gradient, hessian []float64) float64 {
+	dims, weight := len(b), e.Weights[i]
+	inputs := e.Inputs[i*dims : (i+1)*dims]
+	loss, slope := Loss(floats.Dot(b, inputs), e.Outcomes[i])
+	curve := weight * math.Abs(slope) * (1 - math.Abs(slope))
+	for j, x := range inputs {
+		if x == 0 {
+			continue
+		}
+		gradient[j] += weight * slope * x
+		row := hessian[j*dims+j:][:dims-j]
+		for k, y := range inputs[j:] {
+			row[k] += curve * x * y
 		}
 	}
-	return total, mat.NewVecDense(dims, gradient), mat.NewSymDense(dims, hessian)
+	return weight * loss
 }
