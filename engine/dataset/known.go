@@ -19,6 +19,9 @@ type Known struct {
 // NewKnown takes some images' tags and their coverage, which may be nil.
 func NewKnown(tags [][]int32, coverage []Coverage, words int) Known {
 	k := Known{tags, coverage, make([]bool, words)}
+	if coverage == nil {
+		return k
+	}
 	// An image that is not partial has every word absent but those that it lists.
 	absences, whole := make([]int, words), 0
 	for i, c := range coverage {
@@ -57,7 +60,7 @@ func (k Known) Has(image int, word int32) bool {
 func (k Known) Mentioned() []bool {
 	mentioned := make([]bool, len(k.presumed))
 	for word, count := range WordCounts(k.tags, len(mentioned)) {
-		mentioned[word] = count > 0 || !k.presumed[word]
+		mentioned[word] = count > 0 || !k.presumed[word] && len(k.tags) > 0
 	}
 	return mentioned
 }

@@ -44,7 +44,7 @@ const calibratedCells = 1 << 24
 // leftOut scores the training images to learn from, beneath any norm. It also returns what is known of them all.
 func (m *Model) leftOut(ctx context.Context) (images calibrate.LeftOut, all dataset.Known, err error) {
 	in := m.Input
-	q := in.LeftOut(min(max(calibratedCells/in.Words, 1000), tagger.MaxLeftOut))
+	q := m.Judges(min(max(calibratedCells/in.Words, 1000), tagger.MaxLeftOut))
 	all = dataset.NewKnown(in.Tags, in.Data.TrainCoverage(), in.Words)
 	images = calibrate.LeftOut{Tags: dataset.Pick(in.Tags, q.LeftOut), Known: all.Pick(q.LeftOut)}
 	if images.Scores, err = m.ScoreWithoutNorm(ctx, q); err == nil {

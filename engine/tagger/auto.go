@@ -21,7 +21,7 @@ const Auto = "auto"
 func init() {
 	Builtins.Add(Method{
 		Info: method.Info{
-			Name: Auto, Version: "4",
+			Name: Auto, Version: "5",
 			Summary: "chooses the scalings, weights, bandwidth and ridge of tagger ridge, and its blend, " +
 				"on left-out training scores",
 		},

@@ -11,19 +11,20 @@ import (
 )
 
 var (
-	voteWeights     = []float64{0.5, 0.75, 1}
+	voteWeights     = []float64{0.25, 0.5, 0.75}
 	sharpnesses     = []float64{4, 8, 16, 24}
 	zeroShotWeights = []float64{0.1, 0.25, 0.5, 0.75, 0.9}
 )
 
 // judgedCells bounds the images times the words on which blends are compared.
-const judgedCells = 1 << 18
+const judgedCells = 1 << 19
 
-// A blendTrial finds the blend whose left-out error is least, if that clearly beats having none.
+// A blendTrial finds the blend that ranks left-out images best, if that clearly beats having none.
+// Squared error would favour blends that only sharpen the scores, as their calibration does anyway.
 type blendTrial struct {
 	ridgeModel
 	judges       Query
-	errorOf      func(judge int, scores []float32) float64
+	known        dataset.Known
 	plain, least choose.Errors
 }
 
@@ -37,17 +38,7 @@ func (m *ridgeModel) chooseBlend(ctx context.Context) (setting.Values, error) {
 	case len(judges) < choose.Enough:
 		return m.settings, nil
 	}
-	// Blends differ most on rare words, so each word that is not very rare has an equal say.
-	const fewUses = 5
-	known, counts := m.words.Known().Pick(judges), dataset.WordCounts(m.in.Tags, m.in.Words)
-	t := &blendTrial{ridgeModel: *m, judges: Query{LeftOut: judges}, errorOf: func(judge int, scores []float32) float64 {
-		return choose.Error(scores, m.in.Tags[judges[judge]], func(word int32) float32 {
-			if known.Has(judge, word) {
-				return 1 / float32(counts[word]+fewUses)
-			}
-			return 0
-		})
-	}}
+	t := &blendTrial{ridgeModel: *m, judges: Query{LeftOut: judges}, known: m.words.Known().Pick(judges)}
 	err := t.chooseVotes(ctx)
 	if err == nil && noCLIP == nil {
 		err = t.chooseZeroShot(ctx)
@@ -56,9 +47,7 @@ func (m *ridgeModel) chooseBlend(ctx context.Context) (setting.Values, error) {
 }
 
 func (t *blendTrial) errors(ctx context.Context, scores *linalg.Matrix) choose.Errors {
-	errors := make(choose.Errors, scores.Rows)
-	work.For(ctx, scores.Rows, func(i int) { errors[i] = t.errorOf(i, scores.Row(i)) })
-	return errors
+	return choose.RankingErrors(ctx, scores, dataset.Pick(t.in.Tags, t.judges.LeftOut), t.known)
 }
 
 func (t *blendTrial) offer(errors choose.Errors, s setting.Values) {
@@ -78,19 +67,15 @@ func (t *blendTrial) chooseVotes(ctx context.Context) error {
 	}
 	t.plain = t.errors(ctx, predictions)
 	t.least = t.plain
+	votes, excluded := predictions.Clone(), t.excluded(t.judges)
 	for _, sharpness := range sharpnesses {
-		errors := linalg.New[float64](len(voteWeights), predictions.Rows)
-		voters.poll(work.Quietly(ctx), predictions, t.excluded(t.judges), sharpness, func(i int, votes []float32) {
-			blend := make([]float32, len(votes))
-			for at, weight := range voteWeights {
-				copy(blend, predictions.Row(i))
-				blendVotes(blend, votes, weight)
-				errors.Set(at, i, t.errorOf(i, blend))
-			}
-		})
+		voters.poll(work.Quietly(ctx), predictions, excluded, sharpness,
+			func(i int, row []float32) { copy(votes.Row(i), row) })
 		s := t.settings.With("sharpness", setting.FormatFloat(sharpness))
-		for at, weight := range voteWeights {
-			t.offer(errors.Row(at), s.With("votes", setting.FormatFloat(weight)))
+		for _, weight := range voteWeights {
+			blend := predictions.Clone()
+			work.For(ctx, blend.Rows, func(i int) { blendVotes(blend.Row(i), votes.Row(i), weight) })
+			t.offer(t.errors(ctx, blend), s.With("votes", setting.FormatFloat(weight)))
 		}
 	}
 	return ctx.Err()

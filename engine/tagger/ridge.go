@@ -130,12 +130,12 @@ func blendVotes(predictions, votes []float32, weight float64) {
 // geometricMean returns a^(1 − weight)·b^weight. The usual weights need only square roots, which are far quicker.
 func geometricMean(a, b, weight float64) float64 {
 	switch weight {
+	case 0.25:
+		return math.Sqrt(math.Sqrt(a*b) * a)
 	case 0.5:
 		return math.Sqrt(a * b)
 	case 0.75:
 		return math.Sqrt(math.Sqrt(a*b) * b)
-	case 1:
-		return b
 	}
 	return a * math.Pow(b/a, weight)
 }

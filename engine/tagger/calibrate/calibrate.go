@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever the output of Fit or Thresholds does.
-const Version = "6"
+const Version = "7"
 
 const (
 	// sampledPairs is about how many pairs are drawn of those that neither lead their image nor are true.

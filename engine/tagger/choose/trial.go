@@ -1,7 +1,7 @@
 // Package choose picks a kernel and a ridge for some features by left-out error on the training images.
 //
-// The error is the squared one of predictions held to [0, 1]. It is far steadier than a ranking metric
-// on few images. A change from the usual settings must also stand clear of that error's own noise.
+// A kernel's error is the squared one of predictions held to [0, 1]. It is steadier than a ranking
+// metric on few images. A change from the usual settings must also stand clear of that error's own noise.
 package choose
 
 import (
@@ -34,18 +34,6 @@ func (e Errors) Beats(other Errors) bool {
 
 // Mean averages over the images.
 func (e Errors) Mean() float64 { return stat.Mean(e, nil) }
-
-// Error returns that of one image's predictions. weight is 0 for a word that is unknown in it.
-func Error(predictions []float32, tags []int32, weight func(word int32) float32) (sum float64) {
-	for word, prediction := range predictions {
-		miss := min(max(prediction, 0), 1)
-		if len(tags) > 0 && int(tags[0]) == word {
-			miss, tags = 1-miss, tags[1:]
-		}
-		sum += float64(weight(int32(word)) * miss * miss)
-	}
-	return sum
-}
 
 const (
 	// A trial has a quarter of the training images, within these bounds, so that all the trials cost about one fit.
@@ -129,17 +117,13 @@ func (t *trial) errors(ctx context.Context, s setting.Values) (Errors, error) {
 
 // score returns the errors of some predictions, given by image and by word.
 func (t *trial) score(predict func(i, j int) float32) Errors {
-	errors, row := make(Errors, len(t.tags)), make([]float32, len(t.words))
-	for i, tags := range t.tags {
-		for j := range row {
-			row[j] = predict(i, j)
-		}
-		errors[i] = Error(row, tags, func(j int32) float32 {
-			if t.known.Has(i, t.words[j]) {
-				return 1
+	errors := make(Errors, len(t.tags))
+	for i := range errors {
+		for j, word := range t.words {
+			if miss := min(max(predict(i, j), 0), 1) - t.targets.Codes.At(i, j); t.known.Has(i, word) {
+				errors[i] += float64(miss * miss)
 			}
-			return 0
-		})
+		}
 	}
 	return errors
 }

@@ -77,10 +77,30 @@ func TestFitManyReachesTheOptimum(t *testing.T) {
 						slope += (Sigmoid(float64(logits.At(k, i))) - float64(y.At(k, i))) * float64(x.At(i, j))
 					}
 				}
-				if !(math.Abs(slope) < 0.02) || unfinished > 0 {
+				if !(math.Abs(slope) < 0.05) || unfinished > 0 {
 					t.Errorf("c=%v: weight %d of regression %d has slope %v, and %d are unfinished", c, j, k, slope, unfinished)
 				}
 			}
 		}
+	}
+}
+
+func BenchmarkFitMany(b *testing.B) {
+	const n, d, count = 4500, 768, 64
+	random, x := rand.New(rand.NewPCG(1, 2)), linalg.NewMatrix(n, d+1)
+	for i := range n {
+		for j := range d {
+			x.Set(i, j, float32(random.NormFloat64()/math.Sqrt(7*float64(j+1))))
+		}
+		x.Set(i, d, 1)
+	}
+	for b.Loop() {
+		FitMany(b.Context(), x, count, func(k int, positive, counted []float32) {
+			for i := range n {
+				if counted[i] = 1; x.At(i, k)+x.At(i, k+1) > 0.2 {
+					positive[i] = 1
+				}
+			}
+		}, 10)
 	}
 }

@@ -17,7 +17,7 @@ const (
 	// probesTogether bounds the regressions that share each matrix product, and probeCells those times the examples.
 	probesTogether, probeCells = 192, 1 << 24
 	// A regression stops when a step is expected to gain less than tolerance, or after mostSteps.
-	tolerance, mostSteps = 1e-6, 1000
+	tolerance, mostSteps = 1e-5, 1000
 	// certainty bounds a logit, and is that of an outcome which never varies.
 	certainty = 30
 )
