@@ -47,20 +47,34 @@ func revised(file cache.Key, header photo.Header) cache.Key {
 // Decode puts the image's pixels into a photo, reusing its memory, reduced so
 // that the longer side is at most size. A size of 0 keeps every pixel.
 func (im Image) Decode(into *photo.Photo, size int) error {
-	if im.Scene != 0 {
-		scene.Draw(im.Scene, into)
-		if size > 0 && max(into.Width, into.Height) > size {
-			into.SetImage(into.Image(), size)
+	return im.DecodeAll(photo.Request{Into: into, Size: size})
+}
+
+// ForNetwork asks for a photo as a pretrained network is given it.
+func ForNetwork(into *photo.Photo) photo.Request {
+	return photo.Request{Into: into, Size: PreviewSize, Smooth: true}
+}
+
+// DecodeAll is Decode for several requests, which reads the file at most once.
+func (im Image) DecodeAll(requests ...photo.Request) error {
+	var unserved []photo.Request
+	for _, r := range requests {
+		switch {
+		case im.Scene != 0:
+			scene.Draw(im.Scene, r.Into)
+			if r.Size > 0 && max(r.Into.Width, r.Into.Height) > r.Size {
+				r.Into.SetImage(r.Into.Image(), r.Size)
+			}
+		case im.Path == "":
+			return fmt.Errorf("image %s has features but no photo; load a dataset of photos to work on pixels", im.ID)
+		case !im.findPreview(r.Into, r.Size):
+			unserved = append(unserved, r)
 		}
+	}
+	if unserved == nil {
 		return nil
 	}
-	if im.Path == "" {
-		return fmt.Errorf("image %s has features but no photo; load a dataset of photos to work on pixels", im.ID)
-	}
-	if im.findPreview(into, size) {
-		return nil
-	}
-	_, err := im.read(photo.Request{Into: into, Size: size})
+	_, err := im.read(unserved...)
 	return err
 }
 
@@ -70,7 +84,7 @@ func (im Image) Examine(into, bare *photo.Photo) (photo.Header, error) {
 	return im.read(photo.Request{Into: into, Size: WorkingSize, Bare: bare})
 }
 
-func (im Image) read(request photo.Request) (header photo.Header, err error) {
+func (im Image) read(requests ...photo.Request) (header photo.Header, err error) {
 	err = withPhotoFile(im.Path, func(data []byte) (err error) {
 		header, err = photo.Inspect(data)
 		// A saved session may know the file by its hash alone.
@@ -80,7 +94,7 @@ func (im Image) read(request photo.Request) (header photo.Header, err error) {
 		if err != nil {
 			return err
 		}
-		return im.decodeFile(data, header, request)
+		return im.decodeFile(data, header, requests)
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%w; put the photo back, or load the dataset again", err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -62,13 +63,13 @@ func (im Image) Thumbnail(into *photo.Photo, size int) error {
 }
 
 // decodeFile decodes the image's file, and keeps its previews if it is costly.
-func (im Image) decodeFile(data []byte, header photo.Header, request photo.Request) error {
-	if !header.Costly || previewsAt(request.Size) == nil {
-		return photo.DecodeAll(data, request)
+func (im Image) decodeFile(data []byte, header photo.Header, requests []photo.Request) error {
+	isKept := func(r photo.Request) bool { return previewsAt(r.Size) != nil }
+	if !header.Costly || !slices.ContainsFunc(requests, isKept) {
+		return photo.DecodeAll(data, requests...)
 	}
-	requests := []photo.Request{request}
 	for size := range previewLimits {
-		if size != request.Size {
+		if !slices.ContainsFunc(requests, func(r photo.Request) bool { return r.Size == size }) {
 			requests = append(requests, photo.Request{Into: new(photo.Photo), Size: size})
 		}
 	}
@@ -76,6 +77,9 @@ func (im Image) decodeFile(data []byte, header photo.Header, request photo.Reque
 		return err
 	}
 	for _, r := range requests {
+		if !isKept(r) {
+			continue
+		}
 		p := r.Into
 		planes := linalg.NewMatrix(len(p.Planes), (p.Width*p.Height+3)/4)
 		for c, plane := range p.Planes {

@@ -98,30 +98,41 @@ func (j *job) run(ctx context.Context) error {
 	return work.Try(ctx, len(batches), func(i int) error { return describe(batches[i]) })
 }
 
-// previews lends photos for networks to see, whose memory serves batch after batch.
-var previews = sync.Pool{New: func() any { return new(photo.Photo) }}
+// spare lends photos, whose memory serves batch after batch.
+var spare = sync.Pool{New: func() any { return new(photo.Photo) }}
+
+func anyLacks(tasks []task, row int) bool {
+	return slices.ContainsFunc(tasks, func(t task) bool { return t.Lacks(row) })
+}
 
 // describe computes and keeps what is missing of a batch of rows.
 func (j *job) describe(ctx context.Context, rows []int) error {
-	decoded := map[int]*photo.Photo{}
+	forNetworks, forClassic := map[int]*photo.Photo{}, map[int]*photo.Photo{}
 	for _, row := range rows {
-		if slices.ContainsFunc(j.networks, func(t task) bool { return t.Lacks(row) }) {
-			decoded[row] = previews.Get().(*photo.Photo)
-			defer previews.Put(decoded[row])
-			if err := j.images[row].Decode(decoded[row], dataset.PreviewSize); err != nil {
-				return err
-			}
+		if !anyLacks(j.networks, row) {
+			continue
+		}
+		forNetworks[row] = spare.Get().(*photo.Photo)
+		defer spare.Put(forNetworks[row])
+		requests := []photo.Request{dataset.ForNetwork(forNetworks[row])}
+		if anyLacks(j.classic, row) {
+			forClassic[row] = spare.Get().(*photo.Photo)
+			defer spare.Put(forClassic[row])
+			requests = append(requests, photo.Request{Into: forClassic[row], Size: j.size})
+		}
+		if err := j.images[row].DecodeAll(requests...); err != nil {
+			return err
 		}
 	}
 	for _, t := range j.networks {
 		lacking := slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return !t.Lacks(row) })
-		if err := j.embed(ctx, t, lacking, decoded); err != nil {
+		if err := j.embed(ctx, t, lacking, forNetworks); err != nil {
 			return err
 		}
 	}
 	for _, row := range rows {
-		if slices.ContainsFunc(j.classic, func(t task) bool { return t.Lacks(row) }) {
-			if err := j.describeClassic(ctx, row, decoded[row]); err != nil {
+		if anyLacks(j.classic, row) {
+			if err := j.describeClassic(ctx, row, forClassic[row]); err != nil {
 				return err
 			}
 		}
@@ -151,9 +162,9 @@ func (j *job) embed(ctx context.Context, t task, rows []int, decoded map[int]*ph
 	return nil
 }
 
-// describeClassic computes a row of the views that are not networks. preview may be nil.
-func (j *job) describeClassic(ctx context.Context, row int, preview *photo.Photo) error {
-	return withPhoto(j.images[row], j.size, preview, func(w *workspace) error {
+// describeClassic computes a row of the views that are not networks. decoded may be nil.
+func (j *job) describeClassic(ctx context.Context, row int, decoded *photo.Photo) error {
+	return withPhoto(j.images[row], j.size, decoded, func(w *workspace) error {
 		for _, t := range j.classic {
 			if !t.Lacks(row) {
 				continue

@@ -81,7 +81,7 @@ func (n *network) patchTokens(
 	ctx context.Context, image dataset.Image,
 ) (tokens *linalg.Matrix, rows, cols int, err error) {
 	var p photo.Photo
-	if err := image.Decode(&p, dataset.PreviewSize); err != nil {
+	if err := image.DecodeAll(dataset.ForNetwork(&p)); err != nil {
 		return nil, 0, 0, err
 	}
 	tower, err := n.tower(ctx)

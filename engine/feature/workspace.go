@@ -45,12 +45,12 @@ func workspaceBytes(size int) float64 { return 720 * float64(size) * float64(siz
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 // withPhoto lends do a workspace that holds the image at the working size.
-// preview, unless nil, is the image at dataset.PreviewSize, which may save decoding it.
-func withPhoto(image dataset.Image, size int, preview *photo.Photo, do func(w *workspace) error) error {
+// decoded, unless nil, is that already.
+func withPhoto(image dataset.Image, size int, decoded *photo.Photo, do func(w *workspace) error) error {
 	w := workspaces.Get().(*workspace)
 	defer workspaces.Put(w)
-	if preview != nil && max(preview.Width, preview.Height) < min(size, dataset.PreviewSize) {
-		copyPhoto(&w.photo, preview) // Neither size reduces it.
+	if decoded != nil {
+		copyPhoto(&w.photo, decoded)
 	} else if err := image.Decode(&w.photo, size); err != nil {
 		return err
 	}

@@ -101,7 +101,7 @@ func centreCrops(ctx context.Context, images []dataset.Image) (*linalg.Matrix, e
 	recipe := cache.NewKey("centre crop", weights, encoder.Version)
 	return cache.Rows(ctx, recipe, hashes, tower.Width(), func(i int, row []float32) error {
 		var whole, crop photo.Photo
-		if err := images[i].Decode(&whole, dataset.PreviewSize); err != nil {
+		if err := images[i].DecodeAll(dataset.ForNetwork(&whole)); err != nil {
 			return err
 		}
 		size := image.Pt(whole.Width, whole.Height).Mul(shorter).Div(min(whole.Width, whole.Height))

@@ -122,6 +122,9 @@ type Request struct {
 	Into *Photo
 	Size int
 	Bare *Photo // unless nil, gets it as a program that drops its profile and Orientation would save it
+	// Smooth interpolates the halved chroma of a JPEG that is not reduced, as was done for the photos
+	// that networks were trained on. Otherwise each sample is repeated.
+	Smooth bool
 }
 
 // DecodeAll is Decode for several requests, at little more than the cost of one.
@@ -153,6 +156,10 @@ func (f *file) serve(requests []Request) (err error) {
 		return errNoPixels
 	}
 	for _, r := range requests {
+		img := img
+		if sides := img.Bounds().Size(); r.Smooth && f.format == "JPEG" && max(sides.X, sides.Y) <= r.Size {
+			img = smoothChroma(img)
+		}
 		if r.Into.SetImage(img, r.Size); r.Bare != nil {
 			r.Bare.Reset(r.Into.Width, r.Into.Height)
 			for c, plane := range r.Into.Planes {
