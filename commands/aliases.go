@@ -28,7 +28,8 @@ func init() {
 			meaningModelSpec, replaceSpec),
 		Group: Data,
 		Usage: "[FILE]", MaxArgs: 1, TakesPaths: true,
-		Help: "Evidence is the cosine of two words' meanings, raised if they share training images or are spelt alike. " +
+		Help: "Evidence is the cosine of two words' meanings, " +
+			"raised if they share training images or are spelt alike. " +
 			"Nothing is merged: edit FILE, and then load the data again with aliases=FILE. " +
 			"Only the loaded words are compared, so load with min_count=1 to reach the rare ones.",
 		Examples: []string{"aliases", "aliases aliases.txt min=0.8"},

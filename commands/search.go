@@ -27,7 +27,7 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("search", "rank images for words, free text or a photo",
 			setting.Int("n", 10, 1, 1e9, "images to list; with min, the most"),
-			setting.Float("min", 0, -1, 1e9, "list every image whose score is at least this").Or("off").WithDefault("off"),
+			setting.Float("min", 0, -1, 1e9, "list every image that scores this much").Or("off").WithDefault("off"),
 			setting.Path("in", "where to search: a folder of photos, or test, train or untagged"),
 			setting.Bool("text", false, "take even known words as free text"),
 			setting.Bool("meaning", false, "answer an unknown word through the known words nearest in meaning"),
@@ -36,11 +36,12 @@ func init() {
 		Group: Questions,
 		Usage: "WORD…|TEXT|IMAGE… [OBJECT]", MinArgs: 1, MaxArgs: Any, TakesPaths: true,
 		Help: "Known words rank the test and untagged images by the product of the tagger's scores, " +
-			"a negative one counting as 0. After extract clip, any other text ranks every image by its cosine with that text. " +
+			"a negative one counting as 0. " +
+			"After extract clip, any other text ranks every image by its cosine with that text. " +
 			"A photo ranks every other image by the kernel of the current features.",
 		Examples: []string{
 			"search boats sunset", "search snow in=./holiday", "search 42 n=5", "search ./dog.jpg",
-			`extract clip; search "a dog on a beach" min=0.25`, "search ship meaning=true",
+			`extract clip; search "a dog on a beach" min=0.25`, "search aeroplane meaning=true",
 		},
 		Takes: wordsAndNames, Run: search,
 	})
@@ -169,7 +170,9 @@ func rankByPhoto(ctx context.Context, c *Call, chain session.Chain, args []strin
 		if err != nil {
 			return nil, err
 		}
-		isPhoto := func(im dataset.Image) bool { return im == example.Image || im.Path != "" && im.Path == example.Path }
+		isPhoto := func(im dataset.Image) bool {
+			return im == example.Image || im.Path != "" && im.Path == example.Path
+		}
 		// The dataset's own row serves even where its features were imported.
 		query := dataset.Photos([]dataset.Image{example.Image})
 		if row := slices.IndexFunc(d.Images, isPhoto); row >= 0 && d.Images[row].Hash == example.Hash {

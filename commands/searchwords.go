@@ -92,8 +92,8 @@ func (c *Call) standIns(ctx context.Context, chain session.Chain, query string) 
 		matches[i].Word = findable[matches[i].Word]
 	}
 	if matches[0].Cosine < least {
-		return nil, fmt.Errorf("no known word is near enough to %q in meaning: the nearest is %s, and near=%g",
-			phrase.Abridge(query), describeMatches(d, matches), least)
+		return nil, fmt.Errorf("no known word is near enough to %q in meaning: the nearest is %s; "+
+			"a near below %g accepts more", phrase.Abridge(query), describeMatches(d, matches), least)
 	}
 	return matches, nil
 }

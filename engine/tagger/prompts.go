@@ -61,7 +61,8 @@ func readWords(text string) (string, error) {
 		}
 	}
 	if len(words) == 0 || len(words) > mostWords {
-		return "", fmt.Errorf("words takes from 1 to %d words, and %s has %d", mostWords, phrase.Abridge(text), len(words))
+		return "", fmt.Errorf("words takes from 1 to %d words, and %s has %d",
+			mostWords, phrase.Abridge(text), len(words))
 	}
 	return "[" + strings.Join(words, ",") + "]", nil
 }

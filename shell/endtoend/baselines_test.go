@@ -2,9 +2,11 @@ package endtoend
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,6 +17,7 @@ import (
 
 	"egsh/commands/session"
 	"egsh/engine/dataset"
+	"egsh/engine/encoder/seeded"
 	"egsh/engine/linalg"
 	"egsh/engine/loader/demo"
 	"egsh/engine/loader/realdata"
@@ -112,19 +115,30 @@ func TestDefaultsSuitEmbeddings(t *testing.T) {
 	}
 }
 
+// TestEmbeddingsPageRuns runs the page's commands with seeded models in place of the published ones.
 func TestEmbeddingsPageRuns(t *testing.T) {
 	page := string(readOrFail(t, filepath.Join(root, "docs", "embeddings.md")))
 	t.Chdir(t.TempDir())
-	drawPhotos(t, "photos", 60, 1)
-	newWorkbench(t).do("load photos tags=tags.csv; extract hsv; export projection dino.npz; " +
-		"export scores zeroshot.npz; fit cca; export projection clip.npz")
+	drawPhotos(t, "photos", 60, 1, "car", "cars")
+	writeOrFail(t, "dog.jpg", readOrFail(t, "photos/photos1.jpg"))
+	writeOrFail(t, "words.txt", []byte("sky\nhot air balloon\n"))
+	err := errors.Join(os.Rename("photos/tags.csv", "tags.csv"),
+		seeded.DINO("dino", 1), seeded.CLIPWithTokenizer("clip", 1), seeded.BERTWithTokenizer("bert", 1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	newWorkbench(t).do("load photos tags=tags.csv; extract hsv; export projection other.npz; export scores rival.npz")
+	seededModels := strings.NewReplacer(
+		"extract dino", "extract dino model=./dino patches=16", "extract clip", "extract clip model=./clip",
+		"meaning=true", "meaning=true model=./bert near=0",
+		"aliases aliases.txt", "aliases aliases.txt model=./bert min=1.05")
 	var commands []string
 	for line := range strings.Lines(regexp.MustCompile("(?s)```.*?```").ReplaceAllString(page, "")) {
 		if strings.HasPrefix(line, "    ") {
-			commands = append(commands, line)
+			commands = append(commands, seededModels.Replace(line))
 		}
 	}
-	if w := newWorkbench(t).do(strings.Join(commands, "")); w.Session.Result("kernel") == nil || w.Session.Unsaved() {
+	if w := newWorkbench(t).do(strings.Join(commands, "")); w.Session.Result("zero") == nil || w.Session.Unsaved() {
 		t.Errorf("the page's commands did not score and save: %q", commands)
 	}
 }

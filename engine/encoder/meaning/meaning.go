@@ -22,10 +22,11 @@ func Open(ctx context.Context, name string) (phrase.Model, error) {
 		return files, digest, err
 	}
 	if pin, ok := hub.Pinned(name); ok {
-		return phrase.Model{Key: cache.NewKey("meaning", pin.SHA256), Open: func(ctx context.Context) (*hub.Model, error) {
+		open := func(ctx context.Context) (*hub.Model, error) {
 			files, _, err := verified(ctx)
 			return files, err
-		}}, nil
+		}
+		return phrase.Model{Key: cache.NewKey("meaning", pin.SHA256), Open: open}, nil
 	}
 	files, digest, err := verified(ctx)
 	open := func(context.Context) (*hub.Model, error) { return files, nil }
@@ -45,7 +46,7 @@ type Match struct {
 
 const (
 	// Near is the least cosine at which a known word stands in for another. TestNearIsChosenFromData picks it.
-	Near = 0.7
+	Near = 0.8
 	// A word stands in beside the nearest if its cosine is within margin, as car does beside cars.
 	margin      = 0.05
 	mostMatches = 3

@@ -39,15 +39,17 @@ func TestAliases(t *testing.T) {
 		tags    [][]int32
 		want    []string
 	}{
-		"the commonest leads":  {[]string{"auto", "car"}, []float64{0, 20}, [][]int32{{1}}, []string{"car", "auto"}},
-		"meaning falls short":  {[]string{"sea", "ocean"}, []float64{0, 37}, [][]int32{{0}, {1}}, nil},
-		"photos make it up":    {[]string{"sea", "ocean"}, []float64{0, 37}, together, []string{"sea", "ocean"}},
-		"photos alone do not":  {[]string{"sky", "clouds"}, []float64{0, 50}, together, nil},
-		"a plural":             {[]string{"puppy", "puppies"}, []float64{0, 43}, nil, []string{"puppy", "puppies"}},
-		"spelling alone":       {[]string{"new", "news"}, []float64{0, 60}, nil, nil},
-		"numbers differ":       {[]string{"2007", "2008"}, []float64{0, 5}, together, nil},
-		"no chain":             {[]string{"dog", "pet", "cat"}, []float64{0, 25, 50}, nil, []string{"dog", "pet"}},
-		"a plural admits more": {[]string{"cars", "car", "auto"}, []float64{0, 25, 50}, nil, []string{"cars", "car", "cars", "auto"}},
+		"the commonest leads": {[]string{"auto", "car"}, []float64{0, 20}, [][]int32{{1}}, []string{"car", "auto"}},
+		"meaning falls short": {[]string{"sea", "ocean"}, []float64{0, 37}, [][]int32{{0}, {1}}, nil},
+		"photos make it up":   {[]string{"sea", "ocean"}, []float64{0, 37}, together, []string{"sea", "ocean"}},
+		"photos alone do not": {[]string{"sky", "clouds"}, []float64{0, 50}, together, nil},
+		"a plural":            {[]string{"puppy", "puppies"}, []float64{0, 43}, nil, []string{"puppy", "puppies"}},
+		"spelling alone":      {[]string{"new", "news"}, []float64{0, 60}, nil, nil},
+		"numbers differ":      {[]string{"2007", "2008"}, []float64{0, 5}, together, nil},
+		"no chain":            {[]string{"dog", "pet", "cat"}, []float64{0, 25, 50}, nil, []string{"dog", "pet"}},
+		"a plural admits more": {
+			[]string{"cars", "car", "auto"}, []float64{0, 25, 50}, nil, []string{"cars", "car", "cars", "auto"},
+		},
 	} {
 		var got []string
 		for _, a := range Aliases(t.Context(), c.words, atAngles(c.degrees...), c.tags, Alike) {

@@ -73,7 +73,8 @@ type trial struct {
 func trials(ctx context.Context, asker, answerer learner) (all []trial) {
 	scores, tags := answerer.leftOut, asker.TrainTags()
 	if asker.Dataset != answerer.Dataset {
-		scores = must(answerer.model.Score(ctx, tagger.Query{Batch: dataset.Photos(dataset.Pick(asker.Images, asker.Train))}))
+		photos := dataset.Photos(dataset.Pick(asker.Images, asker.Train))
+		scores = must(answerer.model.Score(ctx, tagger.Query{Batch: photos}))
 	}
 	for word, count := range dataset.WordCounts(tags, len(asker.Words)) {
 		own := averagePrecision(asker.leftOut, []meaning.Match{{Word: word}}, tags, word)

@@ -16,7 +16,8 @@ const (
 		"model": {"unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100,
 			"vocab": {"[UNK]": 0, "[CLS]": 1, "[SEP]": 2, "cafe": 3, "##s": 4, "!": 5, "犬": 6}}}`
 	clipJSON = `{
-		"added_tokens": [{"id": 8, "content": "<|startoftext|>", "normalized": true}, {"id": 9, "content": "<|endoftext|>"}],
+		"added_tokens": [{"id": 8, "content": "<|startoftext|>", "normalized": true},
+			{"id": 9, "content": "<|endoftext|>"}],
 		"post_processor": {"sep": ["<|endoftext|>", 9], "cls": ["<|startoftext|>", 8]},
 		"model": {"unk_token": "<|endoftext|>", "end_of_word_suffix": "</w>", "merges": ["a b</w>", ["a", "a"]],
 			"vocab": {"a": 0, "b": 1, "a</w>": 2, "b</w>": 3, "ab</w>": 4, "aa": 5, "'": 6, "s</w>": 7}}}`

@@ -86,7 +86,8 @@ func describeBERT(dir string) (d description, err error) {
 	d.Added, d.Model.Unknown = c.added(d.Model.Vocab), c.Unknown.Content
 	d.Model.Prefix, d.Model.LongestWord = "##", 100
 	d.Normalizer = normalizer{
-		Type: "BertNormalizer", Clean: true, SpaceIdeographs: c.Ideographs, StripAccents: c.Accents, LowerCase: c.LowerCase,
+		Type: "BertNormalizer", Clean: true,
+		SpaceIdeographs: c.Ideographs, StripAccents: c.Accents, LowerCase: c.LowerCase,
 	}
 	d.PostProcessor = postProcessor{Cls: [1]string{c.Class.Content}, Sep: [1]string{c.Separator.Content}}
 	return d, err
