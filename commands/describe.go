@@ -92,7 +92,7 @@ func projectionTable(ctx context.Context, chain session.Chain) (*result.Table, e
 	t := result.NewTable("name", "features", "dims", "correlations:%.3f")
 	row := []any{o.Name, chain.Objects[pipeline.Features].Name, 0, []float64{}}
 	fitted, err := projection.Coordinates(space)
-	if err != nil {
+	if errors.Is(err, projection.ErrNoCoordinates) {
 		t.Columns[2].Hidden, t.Columns[3].Hidden, t.Caption = true, true, "No projection: the distance is 1 − K."
 		return t.Add(row...), nil
 	}

@@ -22,6 +22,37 @@ var ErrNoTags = errors.New("no training image has a tag yet; tag some, load them
 
 // Model fits every stage that the tagger needs.
 func (p Pipeline) Model(ctx context.Context) (*Model, error) {
+	if len(p.Data.Images) < largeTable {
+		return p.fit(ctx)
+	}
+	type recipe struct {
+		data  *dataset.Dataset
+		steps cache.Key
+	}
+	return cache.Latest(ctx, recipe{p.Data, p.key()}, func() (*Model, error) { return p.fit(ctx) })
+}
+
+// largeTable is the number of images from which merely hashing them to find a fit takes a noticeable time.
+const largeTable = 50000
+
+// key hashes the recipes after the dataset, and the versions of the methods that scripts can change.
+func (p Pipeline) key() cache.Key {
+	m := p.Methods
+	var parts []any
+	for _, info := range slices.Concat(m.Features.Infos(), m.Kernels.Infos(), m.LinkWeights.Infos(), m.Taggers.Infos()) {
+		parts = append(parts, info.Name, info.Version)
+	}
+	for _, step := range p.Steps[Features:] {
+		step.Imported = slices.Clone(step.Imported)
+		for i := range step.Imported {
+			step.Imported[i].Values = nil // Its key stands for it.
+		}
+		parts = append(parts, step)
+	}
+	return cache.NewKey(parts...)
+}
+
+func (p Pipeline) fit(ctx context.Context) (*Model, error) {
 	method, err := p.Methods.TaggerOf(p.Steps[Tagger])
 	if err != nil {
 		return nil, err

@@ -34,14 +34,11 @@ func TestSpareTagsDoNotFlatterVoting(t *testing.T) {
 func TestAnnotateEvalAndExportChooseTheSameTags(t *testing.T) {
 	t.Chdir(t.TempDir())
 	w := newWorkbench(t).do("load demo images=200; extract lbp rgb; fit kcca")
-	predicted := 0.0
-	for _, n := range w.do("eval min=auto by=word").numbers("predicted") {
-		predicted += n
-	}
+	predicted := len(slices.Concat(w.do("r = eval min=auto").Session.Result("r").Tallies[0].Chosen...))
 	given := w.do("annotate test min=auto").texts("word")
 	if exported := strings.Count(string(readOrFail(t, w.do("export tags test t.csv").texts("file")[0])),
 		"\n") - 1; exported < len(given) ||
-		exported > len(given)+5 || int(predicted) != len(given) || len(given) == 5*40 {
+		exported > len(given)+5 || predicted != len(given) || len(given) == 5*40 {
 		t.Errorf("annotate gives %d tags, eval %v, and export %d rows", len(given), predicted, exported)
 	}
 	var marked []string

@@ -15,6 +15,7 @@ type Store struct {
 	rows        shelves
 	memoryLimit int64
 	diskFailed  sync.Once
+	latest      atomic.Pointer[latest]
 	private     atomic.Bool // nothing more is written to disk
 
 	mu     sync.Mutex
