@@ -15,7 +15,7 @@ import (
 // their pixels or by their rows. It decodes the photos, so it also finds those
 // whose header is sound but whose pixels are not.
 func (d *draft) findCopies(ctx context.Context) {
-	if d.generated {
+	if d.generated || d.distinct {
 		return
 	}
 	images := d.images()

@@ -16,6 +16,10 @@ var corelSplits = []struct {
 	side           side
 }{{"training_label", "train", trainSide}, {"test_label", "test", testSide}}
 
+// corel5kPhotos is the dataset.PhotosKey of the release that fetch downloads. Its photos are sound
+// and hold no copies, which a test checks, so load need not decode them all to find that out again.
+const corel5kPhotos = "0fd267f45cfa6b9f96e68afeb9937d30"
+
 func isCorel5k(path string) bool { return exists(filepath.Join(path, "labels", "training_label")) }
 
 // readCorel5k reads db/train, db/test and labels, whose lines are an id and word numbers from 1.
@@ -71,5 +75,6 @@ func readCorel5k(ctx context.Context, folder string, o *options) (*draft, error)
 		}
 	}
 	d.hashPhotos(ctx)
+	d.distinct = dataset.PhotosKey(d.images()) == corel5kPhotos
 	return d, nil
 }

@@ -23,6 +23,7 @@ type draft struct {
 	judged     bool     // items have truth as well as tags
 	published  bool     // a benchmark, whose split stays as it is
 	generated  bool     // made by the program, so never damaged
+	distinct   bool     // known to be sound, and to hold no copies
 	fixedSplit bool     // the sides are meant even if there is only one
 	wantsTest  bool     // the split is drawn, with a share above 0
 	unchecked  bool     // the photos are a user's own, and may be damaged

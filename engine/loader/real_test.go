@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"egsh/engine/dataset"
 	"egsh/engine/loader/realdata"
 )
 
@@ -67,5 +68,18 @@ func BenchmarkLoad(b *testing.B) {
 				mustLoad(b, path)
 			}
 		})
+	}
+}
+
+func TestTheKnownReleaseOfCorel5kHasNoCopies(t *testing.T) {
+	d, err := Load(t.Context(), realdata.Path(t, "corel5k"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if key := dataset.PhotosKey(d.Images); key != corel5kPhotos {
+		t.Fatalf("the photos have the key %s", key)
+	}
+	if groups, problems := samePhotos(t.Context(), d.Images); len(groups)+len(problems) > 0 {
+		t.Errorf("it has the copies %v, and the problems %v", groups, problems)
 	}
 }
