@@ -6,9 +6,9 @@ import (
 	"egsh/engine/loader/realdata"
 )
 
-// BenchmarkColdCorel5k loads with no cache, so every photo is decoded for its print.
-func BenchmarkColdCorel5k(b *testing.B) {
-	folder := realdata.Path(b, "corel5k")
+// BenchmarkColdLoad loads with no cache, so every photo is decoded for its print.
+func BenchmarkColdLoad(b *testing.B) {
+	folder := realdata.Path(b, "nuswide-1800")
 	for b.Loop() {
 		mustLoad(b, folder)
 	}
