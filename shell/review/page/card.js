@@ -23,10 +23,11 @@ export class Card {
     const stated = this.known?.words ?? [], names = list => list.map(({word}) => word);
     const words = new Set([
       ...held ? names(this.chips) : [], ...names(stated.filter(({present}) => present)),
-      ...this.word ? [] : [...names(this.guesses.filter(({word}) => !this.stated(word))), ...names(stated)],
+      ...this.word ? [] : [...names(stated), ...names(this.guesses)],
     ]);
     words.delete(this.word);
-    this.chips = [...words].map(word => this.chipOf(word));
+    const bare = word => held ? this.chips.some(chip => chip.word == word && chip.p === undefined) : this.stated(word);
+    this.chips = [...words].map(word => ({...this.chipOf(word), ...bare(word) && {p: undefined}}));
   }
 
   chipOf(word) {
@@ -60,7 +61,8 @@ export class Card {
   caption() {
     const {id, split, described} = this.known;
     return make("div", {class: "caption"}, make("span", {title: id}, id), split == "test" ? make("span", {}, "test") : null,
-      described && !this.word ? make("span", {class: "done"}, "✓ tagged") : null);
+      described && !this.word ? make("span", {class: "done"}, "✓ tagged") : null,
+      button({title: "Type a tag"}, "+ tag"));
   }
 
   question() {
@@ -72,10 +74,11 @@ export class Card {
 
   chipRow() {
     const chips = this.chips.map(({word, p, kind}, i) => make("span", {class: "chip " + kind, "data-word": word},
-      button({title: kind == "tag" ? "Take back" : "Confirm"}, i < 9 ? make("i", {}, String(i + 1)) : null,
+      i < 9 ? make("i", {}, String(i + 1)) : null,
+      button({title: kind == "tag" ? "Take back" : "Confirm"},
         make("span", {}, word), p === undefined ? null : make("small", {}, percent(p))),
       button({"data-reject": "", title: "Reject", "aria-label": "Reject " + word}, "×")));
-    return make("div", {class: "chips"}, ...chips, make("span", {class: "chip add"}, button({title: "Type a tag"}, "+ tag")));
+    return make("div", {class: "chips"}, ...chips);
   }
 }
 
