@@ -95,7 +95,7 @@ func TestReviewAdmitsOnlyItsOwnPage(t *testing.T) {
 			t.Errorf("%s %v: got %d, want %d: %.80s", c.address, c.headers, got, c.want, text)
 		}
 	}
-	if shown := m.send("undo").await("undo.*error[^\n]*|undone"); !strings.Contains(string(shown), "nothing to undo") {
+	if shown := m.send("undo").await("nothing to undo|undone"); !strings.Contains(string(shown), "nothing to undo") {
 		t.Errorf("a refused request changed the tags:\n%s", shown)
 	}
 }

@@ -62,7 +62,7 @@ func clusters(t testing.TB, images, words, dims, tagged int) pipeline.Pipeline {
 			d.Tags[row] = []int32{int32(row % words)}
 		}
 	}
-	d.Features = []dataset.Feature{{Name: "x", Key: cache.MatrixKey(values), Values: values}}
+	d.Features = []dataset.Feature{{Name: "x", Key: cache.MatrixKey(values), Values: values, Standardise: "false"}}
 	p, err := pipeline.New(d.WithRoles(d.Roles()), "none")
 	if err != nil {
 		t.Fatal(err)
