@@ -2,14 +2,13 @@ package suggest
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"egsh/engine/dataset"
-	"egsh/engine/kernel"
 	"egsh/engine/linalg"
 	"egsh/engine/pipeline"
 	"egsh/engine/simd"
-	"egsh/engine/tagger"
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
@@ -25,7 +24,7 @@ func cover(ctx context.Context, p pipeline.Pipeline, r Request, tagged, open []i
 		sampled = dataset.Draw(open, mostPooled)
 		pool = sampled
 	}
-	k, err := kernelOn(p, pool)
+	k, err := p.KernelOn(pool, bandwidthFor(len(tagged)+r.N/2))
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +53,8 @@ func cover(ctx context.Context, p pipeline.Pipeline, r Request, tagged, open []i
 	sites := dataset.Batch{Rows: sampled}.Within(pool)
 	for _, site := range sites {
 		if f.demand[site] = 1; doubting {
-			f.demand[site] = doubts[pool[site]]
+			// The root keeps the oddest images, which teach least about the others, from taking over.
+			f.demand[site] = float32(math.Sqrt(float64(doubts[pool[site]])))
 		}
 	}
 	before := slices.Clone(f.served)
@@ -67,22 +67,15 @@ func cover(ctx context.Context, p pipeline.Pipeline, r Request, tagged, open []i
 	return picks, ctx.Err()
 }
 
-// kernelOn returns the usual kernel among some rows. No tag has a part in it.
-func kernelOn(p pipeline.Pipeline, rows []int) (*kernel.Kernel, error) {
-	step, reads := p.FeaturesRead()
-	if !reads {
-		return nil, pipeline.ErrOnlyTest
+// bandwidthFor narrows the kernel as tags grow: the first few must find the broad kinds, and later ones the fine.
+func bandwidthFor(tagged int) float64 {
+	switch {
+	case tagged < 60:
+		return 1
+	case tagged < 150:
+		return 0.5
 	}
-	features, err := p.Methods.Plan(step, p.Data)
-	if err != nil {
-		return nil, err
-	}
-	roles := slices.Repeat([]dataset.Role{dataset.Untagged}, len(p.Data.Images))
-	for _, row := range rows {
-		roles[row] = dataset.Training
-	}
-	settings := p.Methods.Specs(tagger.Ridge.Info).Defaults()
-	return kernel.New(p.Methods.Kernels, features, p.Data.WithRoles(roles), settings, false)
+	return 0.35
 }
 
 // facilities is the problem of choosing sites S to maximise Σᵢ demandᵢ · max(servedᵢ, maxⱼ∈S similarityᵢⱼ).

@@ -27,16 +27,19 @@ func doubtsOf(ctx context.Context, p pipeline.Pipeline, rows []int) ([]float32, 
 	if err != nil {
 		return doubts, err
 	}
-	return doubts, model.Chances(ctx, rows, func(row int, chances []float32) { doubts[row] = doubt(chances) })
+	counts := dataset.WordCounts(model.Input.Tags, model.Input.Words)
+	return doubts, model.Chances(ctx, rows, func(row int, chances []float32) { doubts[row] = doubt(chances, counts) })
 }
 
-// doubt is the share of an image's expected tags that a draw by its probabilities would miss: Σ p(1 − p) / Σ p.
+// doubt is the share of an image's expected tags that a draw by its probabilities would miss, with rare words
+// counting most: Σ w·p(1 − p) / Σ w·p, where w = 1/(1 + the word's training images).
 // It is near 1 for an image in which nothing is recognised, as well as high for one between two words.
-func doubt(chances []float32) float32 {
+func doubt(chances []float32, counts []int) float32 {
 	var missed, expected float32
-	for _, p := range chances {
+	for word, p := range chances {
 		if p > 0 { // A word that nothing is known of has no probability.
-			missed, expected = missed+p*(1-p), expected+p
+			weighted := p / float32(1+counts[word])
+			missed, expected = missed+weighted*(1-p), expected+weighted
 		}
 	}
 	if expected == 0 {
