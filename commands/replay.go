@@ -183,6 +183,7 @@ func (r rehearsal) draw(curves []learningCurve) (*chart.Figure, *result.Table) {
 			t.Add(s.Name, r.budgets[at], value, s.Spread[at], needs, curves[i].values[at])
 		}
 	}
+	t.Shown = len(t.Rows)
 	steps := r.chain.Steps
 	t.Title = fmt.Sprintf("%s · %s · %s, on split=%s, over %d seeds", r.chain.Data.Name, steps[pipeline.Features].Label(),
 		steps[pipeline.Tagger].Label(), r.Settings.Text("split"), r.Settings.Int("seeds"))

@@ -50,10 +50,11 @@ func (t Terminal) Render(r *result.Result) error {
 	}
 	pictures, failure := t.pictures(r, width)
 	for _, table := range r.Tables {
-		if table = table.Visible(); len(r.Figures) > 0 && len(pictures) > 0 {
+		plotted := len(r.Figures) > 0 && table.Shown == 0 // One that says how much to show has more than its figure does.
+		if table = table.Visible(); plotted && len(pictures) > 0 {
 			pictures[len(pictures)-1] += t.faint(table.Caption, width)
 			continue
-		} else if len(r.Figures) > 0 && len(table.Rows) > plottedRows {
+		} else if plotted && len(table.Rows) > plottedRows {
 			keepRows(table, plottedRows, fmt.Sprintf("The first %d of %d rows.", plottedRows, len(table.Rows)))
 		}
 		text, err := t.table(table, width)
