@@ -15,11 +15,13 @@ import (
 func init() {
 	Builtins.Add(Command{
 		Info: about("accept", "keep the likely guesses, or an audit's findings, as tags",
-			setting.Float("min", 0.9, 0.01, 1, "the least probability of a guess; an audit's findings are held to it only if it is given"),
+			setting.Float("min", 0.9, 0.01, 1,
+				"the least probability of a guess; an audit's findings are held to it only if it is given"),
 			setting.Choice("kind", []string{"both", "wrong", "missing"}, "which of an audit's findings")),
 		Group: Labelling, Usage: "[IMAGE…] [WORD…] | audit | TABLE", MaxArgs: Any, TakesPaths: true,
 		Help: "With no argument, every unknown word of every image outside the test split is guessed. " +
-			"Unless words are named, an image that gets a tag is also taken to lack the words whose probability is at most 1 − min. " +
+			"Unless words are named, an image that gets a tag is also taken to lack the words " +
+			"whose probability is at most 1 − min. " +
 			"Accepted tags have the origin model: they are learned from, but never count as truth. " +
 			"audit, or the name of an audit's table, removes its wrong tags and gives its missing ones.",
 		Examples: []string{"accept min=0.95", "audit n=3; accept audit"},
@@ -115,7 +117,8 @@ func (c *Call) openRowsAndWords(ctx context.Context, d *dataset.Dataset) (rows [
 			}
 			for _, row := range found {
 				if named[row] = true; d.RoleOf(row) == dataset.Test {
-					return nil, nil, fmt.Errorf("%s is a test image, whose tags judge the guesses; tag corrects it", d.Images[row].ID)
+					return nil, nil, fmt.Errorf("%s is a test image, whose tags judge the guesses; tag corrects it",
+						d.Images[row].ID)
 				}
 			}
 		default:
@@ -134,11 +137,14 @@ func (c *Call) findings(d *dataset.Dataset, name string) (dataset.Edit, error) {
 		return edit, errors.New("there are no findings to accept; run audit first")
 	}
 	t, rows := kept.Table, d.RowsByID()
-	if slices.ContainsFunc([]string{"kind", "image", "word", "p"}, func(column string) bool { return t.Index(column) < 0 }) {
+	if slices.ContainsFunc([]string{"kind", "image", "word", "p"}, func(column string) bool {
+		return t.Index(column) < 0
+	}) {
 		return edit, fmt.Errorf("the table of %s lists no suspect tags; run audit, without corrupt", name)
 	}
 	for _, cells := range t.Rows {
-		kind, id, text := cells[t.Index("kind")], fmt.Sprint(cells[t.Index("image")]), fmt.Sprint(cells[t.Index("word")])
+		kind := cells[t.Index("kind")]
+		id, text := fmt.Sprint(cells[t.Index("image")]), fmt.Sprint(cells[t.Index("word")])
 		row, held := rows[id]
 		word := int32(slices.Index(d.Words, text))
 		if !held || word < 0 || d.RoleOf(row) != dataset.Training {

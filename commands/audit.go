@@ -20,7 +20,8 @@ func init() {
 				"measure the audit: remove or swap this share of the tags, refit, and count how many are found"),
 			setting.Seed("picks the tags to corrupt")), Group: Labelling,
 		Usage: "[OBJECT]", MaxArgs: 1,
-		Help: "p is the probability of the tag, judged with its image left out. The order also weighs the image's other " +
+		Help: "p is the probability of the tag, judged with its image left out. " +
+			"The order also weighs the image's other " +
 			"tags and its neighbours'. accept audit mends what is listed, and review audit shows it. " +
 			"corrupt works on a copy, and changes nothing.",
 		Examples: []string{"audit", "audit corrupt=0.1 n=20"},
@@ -59,8 +60,10 @@ func auditTags(ctx context.Context, c *Call) (*result.Result, error) {
 
 // auditScore says how many of the leading suspects are tags that were spoilt.
 func auditScore(clean *dataset.Dataset, spoilt [][]int32, wrong, missing []audit.Suspect, n int) *result.Table {
-	t, truth := result.NewTable("kind", "spoilt", "by chance:%.2f", "first", "precision:%.1f", "recall:%.1f"), clean.TrainTags()
-	t.Caption = "Percentages among the first suspects: n of them, and as many as were spoilt. The data's own faults count as misses."
+	t := result.NewTable("kind", "spoilt", "by chance:%.2f", "first", "precision:%.1f", "recall:%.1f")
+	truth := clean.TrainTags()
+	t.Caption = "Percentages among the first suspects: n of them, and as many as were spoilt. " +
+		"The data's own faults count as misses."
 	for _, kind := range []struct {
 		name     string
 		suspects []audit.Suspect
@@ -80,8 +83,10 @@ func auditScore(clean *dataset.Dataset, spoilt [][]int32, wrong, missing []audit
 		for _, first := range []int{n, faults} {
 			leading := slices.Clone(kind.suspects[:min(first, len(kind.suspects))])
 			first = len(leading)
-			found := 100 * float64(len(slices.DeleteFunc(leading, func(s audit.Suspect) bool { return !isFault(s.Reference, s.Word) })))
-			t.Add(kind.name, faults, 100*float64(faults)/float64(kind.places), first, found/float64(first), found/float64(faults))
+			hits := slices.DeleteFunc(leading, func(s audit.Suspect) bool { return !isFault(s.Reference, s.Word) })
+			found := 100 * float64(len(hits))
+			t.Add(kind.name, faults, 100*float64(faults)/float64(kind.places),
+				first, found/float64(first), found/float64(faults))
 		}
 	}
 	return t

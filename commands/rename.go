@@ -27,7 +27,8 @@ func init() {
 		Takes:    vocabulary, Run: rename,
 	})
 	Builtins.Add(Command{
-		Info:     about("undo", "take back the last tag, untag, accept or rename", setting.Int("n", 1, 1, 1e9, "edits to take back")),
+		Info: about("undo", "take back the last tag, untag, accept or rename",
+			setting.Int("n", 1, 1, 1e9, "edits to take back")),
 		Group:    Labelling,
 		Help:     "A saved session keeps its edits, so this works after open too. Results stay as they are.",
 		Examples: []string{"tag train:7 dog; undo"},
@@ -41,7 +42,8 @@ func rename(_ context.Context, c *Call) (*result.Result, error) {
 		return nil, err
 	}
 	last := len(c.Args) - 1
-	edit := dataset.Edit{Origin: dataset.FromUser, To: format.Word(strings.TrimPrefix(c.Args[last], session.PresentPrefix))}
+	to := strings.TrimPrefix(c.Args[last], session.PresentPrefix)
+	edit := dataset.Edit{Origin: dataset.FromUser, To: format.Word(to)}
 	if word, err := findWord(d, c.Args[last]); err == nil {
 		edit.To = d.Words[word]
 	}
@@ -65,7 +67,8 @@ func rename(_ context.Context, c *Call) (*result.Result, error) {
 	}
 	d, _ = c.Session.Data()
 	images := dataset.WordCounts(d.Tags, len(d.Words))[slices.Index(d.Words, edit.To)]
-	return result.Of(result.NewTable("word", "was", "images", "words").Add(edit.To, edit.From, images, len(d.Words))), nil
+	t := result.NewTable("word", "was", "images", "words")
+	return result.Of(t.Add(edit.To, edit.From, images, len(d.Words))), nil
 }
 
 // undoneWidth is how much is shown of a command that has been taken back.

@@ -22,13 +22,15 @@ import (
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("replay", "try suggest against random on tagged images, and plot the learning curves", slices.Concat(
+		Info: about("replay", "plot the learning curves of suggest and of random, on tagged images", slices.Concat(
 			setting.Specs{
 				setting.Choice("strategy", suggest.Strategies, "those to try beside random").List(),
-				setting.Int("labels", 0, 2, 1e6, "how many images are tagged at each point").List().WithDefault("[30,60,120,240,480]"),
+				setting.Int("labels", 0, 2, 1e6, "how many images are tagged at each point").
+					List().WithDefault("[30,60,120,240,480]"),
 				setting.Int("n", 30, 1, 1e6, "images tagged between refits"),
 				setting.Int("seeds", 3, 1, 1000, "runs, each on its own nine tenths of the training images"),
-				setting.Choice("split", []string{"test", "val"}, "score the test split, or for each seed a validation fold"),
+				setting.Choice("split", []string{"test", "val"},
+					"score the test split, or for each seed a validation fold"),
 				setting.Text("y", "mAP", "the metric"), replaceSpec,
 			}, labelSpecs)...),
 		Group: Labelling, Usage: "[WORD] [OBJECT] [FILE]", MaxArgs: 3, TakesPaths: true,
@@ -86,7 +88,9 @@ func replay(ctx context.Context, c *Call) (*result.Result, error) {
 		return nil, err
 	}
 	if file != "" {
-		if err := c.writeFile(ctx, file, func(w io.Writer) error { return figure.Write(w, formatOf(file)) }); err != nil {
+		if err := c.writeFile(ctx, file, func(w io.Writer) error {
+			return figure.Write(w, formatOf(file))
+		}); err != nil {
 			return nil, err
 		}
 		work.Note(ctx, "wrote %s", file)
@@ -156,12 +160,16 @@ func (r rehearsal) run(ctx context.Context, curve *learningCurve, seed int, adva
 
 // draw gives the means of some curves, of which random's is the last.
 func (r rehearsal) draw(curves []learningCurve) (*chart.Figure, *result.Table) {
-	panel := chart.Panel{X: chart.Axis{Label: "tagged images", Log: true}, Y: chart.Axis{Label: chart.MetricLabel(r.measure)}}
+	panel := chart.Panel{
+		X: chart.Axis{Label: "tagged images", Log: true}, Y: chart.Axis{Label: chart.MetricLabel(r.measure)},
+	}
 	for _, budget := range r.budgets {
 		panel.X.Ticks = append(panel.X.Ticks, float64(budget))
 	}
 	for i, curve := range curves {
-		s := chart.Series{Name: string(curve.strategy), X: panel.X.Ticks[:len(curve.values)], Hue: i, Line: true, Markers: true}
+		s := chart.Series{
+			Name: string(curve.strategy), X: panel.X.Ticks[:len(curve.values)], Hue: i, Line: true, Markers: true,
+		}
 		for _, values := range curve.values {
 			mean, sd := stat.MeanStdDev(values, nil)
 			if len(values) < 2 {
@@ -185,9 +193,12 @@ func (r rehearsal) draw(curves []learningCurve) (*chart.Figure, *result.Table) {
 	}
 	t.Shown = len(t.Rows)
 	steps := r.chain.Steps
-	t.Title = fmt.Sprintf("%s · %s · %s, on split=%s, over %d seeds", r.chain.Data.Name, steps[pipeline.Features].Label(),
+	t.Title = fmt.Sprintf("%s · %s · %s, on split=%s, over %d seeds", r.chain.Data.Name,
+		steps[pipeline.Features].Label(),
 		steps[pipeline.Tagger].Label(), r.Settings.Text("split"), r.Settings.Int("seeds"))
-	figure := &chart.Figure{Heading: "Learning curves", Remark: t.Title + "; bars are one sd", Panels: []chart.Panel{panel}}
+	figure := &chart.Figure{
+		Heading: "Learning curves", Remark: t.Title + "; bars are one sd", Panels: []chart.Panel{panel},
+	}
 	return figure, t
 }
 

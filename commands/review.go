@@ -19,12 +19,15 @@ var reviewViews = []string{"suggest", "audit", "search", "all", "untagged", "sto
 func init() {
 	Builtins.Add(Command{
 		Info: about("review", "tag photos by eye, in a page of the browser",
-			setting.Int("n", 30, 1, 1e6, "photos in a batch of suggest; suspects of each kind in audit, 100 unless given"),
+			setting.Int("n", 30, 1, 1e6,
+				"photos in a batch of suggest; suspects of each kind in audit, 100 unless given"),
 			setting.Int("port", 0, 0, 65535, "the port, on this machine only; 0 takes a free one"),
 			setting.Bool("browser", true, "start the browser, as well as giving the address")),
 		Group: Labelling, Usage: "[suggest|audit|all|untagged|WORD|search WORD…|TABLE|stop]", MaxArgs: Any,
-		Help: "Each click or key in the page is a tag or undo command in this session, and is journalled. The prompt stays " +
-			"usable; a script waits until Finish is pressed. TABLE is a name, or a command whose last table lists images. " +
+		Help: "Each click or key in the page is a tag or undo command in this session, " +
+			"and is journalled. The prompt stays " +
+			"usable; a script waits until Finish is pressed. " +
+			"TABLE is a name, or a command whose last table lists images. " +
 			"From another machine, forward the port with ssh -L.",
 		Examples: []string{"review", "review boats", "review audit n=20", "review port=8765 browser=false"},
 		Takes:    func(c *Call) []string { return append(vocabulary(c), reviewViews...) },

@@ -33,12 +33,12 @@ func newStatementReader(d *dataset.Dataset, bare dataset.State) *statementReader
 func (r *statementReader) read(ctx context.Context, args []string) (statements []dataset.Statement, err error) {
 	for len(args) > 0 {
 		var rows []int
-		for previous := ""; len(args) > 0 && (previous == "" || r.isImage(args, previous)); previous, args = args[0], args[1:] {
+		for previous := ""; len(args) > 0 && (rows == nil || r.isImage(args, previous)); args = args[1:] {
 			found, err := r.rowsOf(ctx, args[0])
 			if err != nil {
 				return nil, err
 			}
-			rows = append(rows, found...)
+			rows, previous = append(rows, found...), args[0]
 		}
 		var s dataset.Statement
 		for ; len(args) > 0 && !namesRole(args[0]); args = args[1:] {

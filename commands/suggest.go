@@ -23,7 +23,8 @@ func init() {
 			setting.Choice("strategy", suggest.Strategies, strategyHelp),
 			setting.Seed("seeds strategy=random")),
 		Group: Labelling, Usage: "[WORD] [OBJECT]", MaxArgs: 2,
-		Help: "It needs no tags to start from. near is about how many untagged images would have this one for their nearest " +
+		Help: "It needs no tags to start from. near is about how many untagged images " +
+			"would have this one for their nearest " +
 			"tagged one. With a word, it lists the images likeliest to have it, of those in which it is unknown.",
 		Examples: []string{"tag train:0:40 maybe:boats; suggest boats n=3", "suggest n=30"},
 		Takes:    wordsAndNames, Run: suggestImages,

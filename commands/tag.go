@@ -16,11 +16,14 @@ func init() {
 	others := []string{string(dataset.OthersAuto), string(dataset.OthersAbsent), string(dataset.OthersKept)}
 	Builtins.Add(Command{
 		Info: about("tag", "say that images have some words",
-			setting.Choice("others", others, "the words not named: absent says that the images lack those still unknown, "+
-				"keep leaves them, and auto is absent for an image's first tags"),
-			setting.Choice("origin", []string{"user", "model"}, "who says so; what a model says never counts as truth")),
+			setting.Choice("others", others,
+				"the words not named: absent says that the images lack those still unknown, "+
+					"keep leaves them, and auto is absent for an image's first tags"),
+			setting.Choice("origin", []string{"user", "model"},
+				"who says so; what a model says never counts as truth")),
 		Group: Labelling, Usage: "IMAGE… WORD… [id:NAME… WORD…]…", MinArgs: 1, MaxArgs: Any, TakesPaths: true,
-		Help: imageForms + "A word may be new. not:WORD says that it is absent, maybe:WORD makes it unknown again, and " +
+		Help: imageForms + "A word may be new. not:WORD says that it is absent, " +
+			"maybe:WORD makes it unknown again, and " +
 			"word:42 settles what could be an image. An untagged image starts to train.",
 		Examples: []string{"tag train:7 beach dog", "tag 0:3 boats not:snow", "tag train:1 sky others=keep"},
 		Takes:    vocabulary,
@@ -29,7 +32,8 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("untag", "say that images lack some words"), Group: Labelling,
 		Usage: "IMAGE… WORD…", MinArgs: 2, MaxArgs: Any, TakesPaths: true,
-		Help:     "This is a checked absence: it is learned from, and neither accept nor audit proposes the word again.",
+		Help: "This is a checked absence: it is learned from, " +
+			"and neither accept nor audit proposes the word again.",
 		Examples: []string{"untag train:7 sky"},
 		Takes:    vocabulary,
 		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
@@ -113,7 +117,9 @@ func editedTable(d *dataset.Dataset, edits ...dataset.Edit) *result.Table {
 	}
 	for _, name := range []string{"guessed", "not"} {
 		column := t.Index(name)
-		t.Columns[column].Hidden = !slices.ContainsFunc(t.Rows, func(row []any) bool { return len(row[column].([]string)) > 0 })
+		t.Columns[column].Hidden = !slices.ContainsFunc(t.Rows, func(row []any) bool {
+			return len(row[column].([]string)) > 0
+		})
 	}
 	t.Shown = shownEdits
 	return t

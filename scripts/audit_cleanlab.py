@@ -99,8 +99,11 @@ def compare(experiment: Experiment, seed: int) -> dict[str, float]:
     labels = [row.nonzero()[0].tolist() for row in spoilt]
     flagged = find_multilabel_issues_per_class(labels, chances, n_jobs=1)
     rivals = {
-        method: -get_label_quality_scores_per_class(labels, chances, method=method, adjust_pred_probs=adjusted)
-        for method, adjusted in [("self_confidence", False), ("normalized_margin", True)]
+        name: -get_label_quality_scores_per_class(labels, chances, method=method, adjust_pred_probs=adjusted)
+        for name, method, adjusted in [
+            ("self-confidence", "self_confidence", False),
+            ("adjusted margin", "normalized_margin", True),
+        ]
     }
     faults, figures = spoilt != experiment.clean, {}
     for kind, side in [("wrong", spoilt), ("missing", ~spoilt)]:

@@ -34,7 +34,8 @@ func (sh *Shell) Review(ctx context.Context, view url.Values, port int, browse b
 	sh.reviewBegun = true
 	switch {
 	case review.IsRemote():
-		work.Note(ctx, "on your own machine, run ssh -N -L %d:127.0.0.1:%[1]d to this one, and open the address", sh.page.Port())
+		work.Note(ctx, "on your own machine, run ssh -N -L %d:127.0.0.1:%[1]d to this one, and open the address",
+			sh.page.Port())
 	case browse:
 		if err := review.Browse(sh.page.Ticket(view)); err != nil {
 			work.Note(ctx, "no browser was started (%v); open the address in one", err)
@@ -72,7 +73,8 @@ func (sh *Shell) afterReview(ctx context.Context) error {
 	}
 	if !sh.prompting && !sh.reviewJournal {
 		if err := sh.journalFromHere(ctx); err != nil {
-			sh.frontend.Note("the journal cannot be written (" + err.Error() + "), so a crash would lose the page's tags")
+			sh.frontend.Note("the journal cannot be written (" + err.Error() +
+				"), so a crash would lose the page's tags")
 		}
 	}
 	if sh.conversing {
@@ -131,7 +133,8 @@ func (p pageShell) Ask(ctx context.Context, ask func(context.Context) error) (er
 	return errors.Join(ask(cache.With(ctx, p.store)), ctx.Err())
 }
 
-func (p pageShell) Table(ctx context.Context, s *session.Session, verb string, args []string, options ...commands.Option,
+func (p pageShell) Table(ctx context.Context, s *session.Session, verb string, args []string,
+	options ...commands.Option,
 ) (*result.Table, error) {
 	command, err := commands.Builtins.Find(verb)
 	if err != nil {

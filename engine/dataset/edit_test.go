@@ -43,7 +43,8 @@ func TestWhatAnEditSays(t *testing.T) {
 		edits []Edit
 		want  string
 	}{
-		{3, []Edit{say(FromUser, OthersAuto, Statement{Image: "d", Present: dog})}, "train -sea/user -sky/user +dog/user"},
+		{3, []Edit{say(FromUser, OthersAuto, Statement{Image: "d", Present: dog})},
+			"train -sea/user -sky/user +dog/user"},
 		{3, []Edit{say(FromUser, OthersKept, Statement{Image: "d", Present: dog})}, "train +dog/user"},
 		{3, []Edit{say(FromUser, OthersAuto, Statement{Image: "d", Absent: dog})}, "train -dog/user"},
 		{3, []Edit{say(FromUser, OthersAbsent, Statement{Image: "d"})}, "train -sea/user -sky/user -dog/user"},
@@ -54,7 +55,8 @@ func TestWhatAnEditSays(t *testing.T) {
 			say(FromUser, OthersAuto, Statement{Image: "d", Unknown: dog}),
 		}, "untagged"},
 		{5, []Edit{say(FromUser, OthersKept, Statement{Image: "f", Present: dog})}, "test +dog/user"},
-		{1, []Edit{say(FromUser, OthersAuto, Statement{Image: "b", Absent: sea})}, "train -sea/user +sky/file -dog/file"},
+		{1, []Edit{say(FromUser, OthersAuto, Statement{Image: "b", Absent: sea})},
+			"train -sea/user +sky/file -dog/file"},
 		{1, []Edit{{From: sea, To: "ocean"}}, "train +ocean/file +sky/file -dog/file"},
 		{0, []Edit{{From: sea, To: "dog"}}, "train -sky/file +dog/file"},
 		{3, []Edit{guess, {From: sea, To: "sky"}}, "train +dog/model"},

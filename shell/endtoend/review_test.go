@@ -98,6 +98,10 @@ func TestReviewAdmitsOnlyItsOwnPage(t *testing.T) {
 	if shown := m.send("undo").await("nothing to undo|undone"); !strings.Contains(string(shown), "nothing to undo") {
 		t.Errorf("a refused request changed the tags:\n%s", shown)
 	}
+	m.do("load demo images=70")
+	if _, text := request(t, page+"guesses?rows=1", ""); !strings.Contains(text, "have not been extracted") {
+		t.Errorf("the page extracted features out of sight: %s", text)
+	}
 }
 
 func labelsIn(t *testing.T, folder string) string {
@@ -117,7 +121,8 @@ func TestAKillInMidReviewLosesNoTag(t *testing.T) {
 	request(t, page+"tag", `{"others": "absent", "photos": [{"row": 14}, {"row": 15, "present": ["2019"]}]}`)
 	m.do("export labels labels.csv")
 	before := labelsIn(t, folder)
-	for _, row := range []string{"scene0012,zebra; quit,present,user", "scene0014,,absent,user", "scene0015,2019,present,user"} {
+	for _, row := range []string{"scene0012,zebra; quit,present,user", "scene0014,,absent,user",
+		"scene0015,2019,present,user"} {
 		if !strings.Contains(before, row) {
 			t.Errorf("the labels lack %s", row)
 		}
@@ -163,7 +168,8 @@ func TestAScriptWaitsForThePageAndKeepsAJournal(t *testing.T) {
 		if err := command.Wait(); err != nil {
 			t.Fatal(err)
 		}
-		if labels := labelsIn(t, folder); !strings.Contains(labels, "zebra; quit,present") || !strings.Contains(labels, "okapi,present") {
+		if labels := labelsIn(t, folder); !strings.Contains(labels, "zebra; quit,present") ||
+			!strings.Contains(labels, "okapi,present") {
 			t.Errorf("killed is %v, and a tag is lost:\n%s", killed, labels)
 		}
 	}

@@ -31,7 +31,8 @@ func startBrowser(t *testing.T) *browser {
 	}
 	in, commands, _ := os.Pipe()
 	answers, out, _ := os.Pipe()
-	process := exec.Command(chromium, "--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking",
+	process := exec.Command(chromium, "--headless", "--disable-gpu", "--no-first-run",
+		"--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--remote-debugging-pipe", "--window-size=1400,1000",
 		"--user-data-dir="+t.TempDir())
 	if os.Geteuid() == 0 {
@@ -84,7 +85,8 @@ func (b *browser) call(method string, parameters fields) fields {
 // value evaluates JavaScript, in which $ and $$ find elements.
 func (b *browser) value(expression string) any {
 	b.t.Helper()
-	answer := b.call("Runtime.evaluate", fields{"expression": expression, "returnByValue": true, "includeCommandLineAPI": true})
+	answer := b.call("Runtime.evaluate",
+		fields{"expression": expression, "returnByValue": true, "includeCommandLineAPI": true})
 	return answer["result"].(fields)["value"]
 }
 
@@ -147,7 +149,8 @@ func TestReviewByKeyboardInChromium(t *testing.T) {
 
 	m.do("export labels labels.csv")
 	labels := labelsIn(t, folder)
-	if !strings.Contains(labels, "scene0011,beacon,present,user") || strings.Count(labels, ",beacon,absent,user") != 2 ||
+	if !strings.Contains(labels, "scene0011,beacon,present,user") ||
+		strings.Count(labels, ",beacon,absent,user") != 2 ||
 		strings.Contains(labels, "<img") {
 		t.Errorf("the labels are:\n%s", labels)
 	}

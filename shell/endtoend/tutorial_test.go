@@ -50,7 +50,8 @@ func TestTutorial(t *testing.T) {
 			t.Errorf("%s was not written: %v", name, err)
 		}
 	}
-	if sidecar, err := os.ReadFile(filepath.Join(photos, "IMG_0007.jpg.xmp")); !strings.Contains(string(sidecar), ">mountain<") {
+	sidecar, err := os.ReadFile(filepath.Join(photos, "IMG_0007.jpg.xmp"))
+	if !strings.Contains(string(sidecar), ">mountain<") {
 		t.Errorf("the sidecar lacks its tag (%v):\n%s", err, sidecar)
 	}
 	page, _ := os.ReadFile(filepath.Join(dir, "tutorial.html"))

@@ -39,7 +39,8 @@ func cardsOf(d *dataset.Dataset, rows []int) []card {
 		for at, word := range slices.Concat(d.Tags[row], d.CoverageOf(row).Absent) {
 			// A file may rule out thousands of words, and only the user's own rulings are worth showing.
 			if present, origin := at < len(d.Tags[row]), d.Origin(row, word); present || origin != dataset.FromFile {
-				cards[i].Words = append(cards[i].Words, stated{d.Words[word], present, origin.String(), d.Settled(row, word)})
+				cards[i].Words = append(cards[i].Words,
+					stated{d.Words[word], present, origin.String(), d.Settled(row, word)})
 			}
 		}
 	}
@@ -101,7 +102,9 @@ func (s *Server) guesses(r *http.Request, sc *scene) (any, error) {
 }
 
 // rate visits the probabilities of some ascending rows, or their scores if the tagger has only those.
-func rate(ctx context.Context, m *pipeline.Model, rows []int, visit func(row int, values []float32, calibrated bool)) error {
+func rate(ctx context.Context, m *pipeline.Model, rows []int,
+	visit func(row int, values []float32, calibrated bool),
+) error {
 	err := m.Chances(ctx, rows, func(row int, chances []float32) { visit(row, chances, true) })
 	if pipeline.Uncalibrated(err) {
 		return m.Scores(ctx, rows, func(row int, scores []float32) { visit(row, scores, false) })

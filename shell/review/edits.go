@@ -42,9 +42,12 @@ func (s *Server) tag(r *http.Request, sc *scene) (any, error) {
 			return nil, fmt.Errorf("there is no photo %d", p.Row)
 		}
 		id := sc.data.Images[p.Row].ID
-		edit.Statements = append(edit.Statements, dataset.Statement{Image: id, Present: p.Present, Absent: p.Absent, Unknown: p.Unknown})
+		edit.Statements = append(edit.Statements,
+			dataset.Statement{Image: id, Present: p.Present, Absent: p.Absent, Unknown: p.Unknown})
 	}
-	return s.do(r, sc, func(*session.Session) (string, dataset.Edit, error) { return session.EditCommand(edit), edit, nil })
+	return s.do(r, sc, func(*session.Session) (string, dataset.Edit, error) {
+		return session.EditCommand(edit), edit, nil
+	})
 }
 
 func (s *Server) undo(r *http.Request, sc *scene) (any, error) {
@@ -58,7 +61,8 @@ func (s *Server) undo(r *http.Request, sc *scene) (any, error) {
 }
 
 // do runs a command that makes or takes back an edit, unless the prompt has moved to other images meanwhile.
-func (s *Server) do(r *http.Request, sc *scene, command func(*session.Session) (string, dataset.Edit, error)) (any, error) {
+func (s *Server) do(r *http.Request, sc *scene, command func(*session.Session) (string, dataset.Edit, error),
+) (any, error) {
 	var edit dataset.Edit
 	notes, err := s.shell.Do(r.Context(), func(now *session.Session) (line string, err error) {
 		if latest, err := s.scene(); err != nil || latest.images != sc.images {

@@ -37,6 +37,9 @@ func (s *Server) list(r *http.Request, sc *scene) (any, error) {
 	query, found := r.URL.Query(), list{}
 	text := query.Get("q")
 	ask := func(ctx context.Context, verb string, n int) (list, error) {
+		if _, err := sc.chain(ctx); err != nil {
+			return list{}, err
+		}
 		size := commands.Option{Key: "n", Value: cmp.Or(query.Get("n"), strconv.Itoa(n))}
 		t, err := s.shell.Table(ctx, sc.session, verb, nil, size)
 		if err != nil {
@@ -112,7 +115,8 @@ func (sc *scene) photosOf(show string) []int {
 	})
 }
 
-// listForWord gives the photos that may have a word, the likeliest first, or those that have it, the least likely first.
+// listForWord gives the photos that may have a word, the likeliest first, or those that have it,
+// the least likely first.
 func (sc *scene) listForWord(ctx context.Context, text, show string) (list, error) {
 	d := sc.data
 	word := int32(slices.Index(d.Words, text))
@@ -138,21 +142,24 @@ func (sc *scene) listForWord(ctx context.Context, text, show string) (list, erro
 // search ranks every photo by some words, or else finds those whose ids hold the text.
 func (sc *scene) search(ctx context.Context, text string) (list, error) {
 	d := sc.data
-	isWord := func(word string) bool { return slices.Contains(d.Words, word) }
+	unknown := func(word string) bool { return !slices.Contains(d.Words, word) }
 	for _, words := range [][]string{{text}, strings.Split(text, ","), strings.Fields(text)} {
-		if words = format.CleanTags(words); len(words) > 0 && !slices.ContainsFunc(words, func(w string) bool { return !isWord(w) }) {
+		if words = format.CleanTags(words); len(words) > 0 && !slices.ContainsFunc(words, unknown) {
 			rows := dataset.Sequence(len(d.Images))
 			return list{Rows: rows, Sought: words}, sc.rank(ctx, rows, words)
 		}
 	}
 	part := strings.ToLower(strings.TrimPrefix(strings.TrimSpace(text), "id:"))
-	return list{Rows: sc.rowsWhere(func(row int) bool { return strings.Contains(strings.ToLower(d.Images[row].ID), part) })}, nil
+	return list{Rows: sc.rowsWhere(func(row int) bool {
+		return strings.Contains(strings.ToLower(d.Images[row].ID), part)
+	})}, nil
 }
 
 // searchByText asks CLIP, and finds nothing where the features are not CLIP's.
 func (s *Server) searchByText(ctx context.Context, sc *scene, text string) list {
 	t, err := s.shell.Table(ctx, sc.session, "search", []string{text},
-		commands.Option{Key: "text", Value: "true"}, commands.Option{Key: "n", Value: strconv.Itoa(len(sc.data.Images))})
+		commands.Option{Key: "text", Value: "true"},
+		commands.Option{Key: "n", Value: strconv.Itoa(len(sc.data.Images))})
 	if err != nil {
 		return list{}
 	}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -58,6 +59,25 @@ func (sc *scene) isMeantBy(r *http.Request) bool {
 	return meant == "" || meant == sc.images
 }
 
+var errNotExtracted = errors.New("the features have not been extracted; run extract, or review again, at the prompt")
+
+// chain returns the current pipeline. The page never extracts its features, since nobody could see or stop that.
+func (sc *scene) chain(ctx context.Context) (session.Chain, error) {
+	chain, err := sc.session.Clone().Current(ctx, pipeline.Tagger)
+	step, reads := chain.FeaturesRead()
+	if err != nil || !reads {
+		return chain, err
+	}
+	features, err := chain.Methods.Plan(step, chain.Data)
+	if err != nil {
+		return chain, err
+	}
+	if cache.Recall(ctx, func(ctx context.Context) error { _, err := features.All(ctx); return err }) != nil {
+		return chain, errNotExtracted
+	}
+	return chain, nil
+}
+
 // fitted returns the current tagger. Call it from within Ask.
 func (sc *scene) fitted(ctx context.Context) (*pipeline.Model, error) {
 	sc.fitting.Lock()
@@ -65,7 +85,7 @@ func (sc *scene) fitted(ctx context.Context) (*pipeline.Model, error) {
 	if sc.model != nil {
 		return sc.model, nil
 	}
-	chain, err := sc.session.Clone().Current(ctx, pipeline.Tagger)
+	chain, err := sc.chain(ctx)
 	if err != nil {
 		return nil, err
 	}

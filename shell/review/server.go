@@ -36,7 +36,8 @@ type Shell interface {
 	// Ask lets a function compute from a snapshot, while commands go on.
 	Ask(ctx context.Context, ask func(ctx context.Context) error) error
 	// Table runs a question on a copy of a snapshot, from within Ask.
-	Table(ctx context.Context, s *session.Session, verb string, args []string, options ...commands.Option) (*result.Table, error)
+	Table(ctx context.Context, s *session.Session, verb string, args []string,
+		options ...commands.Option) (*result.Table, error)
 	// Do waits for its turn, and runs the command that it is given for the session as it then is.
 	Do(ctx context.Context, command func(*session.Session) (string, error)) (notes []string, err error)
 }
@@ -140,7 +141,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	next = http.MaxBytesHandler(http.StripPrefix("/"+s.token, next), maxRequest)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
-		h.Set("Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'")
+		h.Set("Content-Security-Policy",
+			"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'")
 		h.Set("Cross-Origin-Resource-Policy", "same-origin")
 		h.Set("Referrer-Policy", "same-origin")
 		h.Set("X-Content-Type-Options", "nosniff")
@@ -149,7 +151,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		secret, _, slashed := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		switch t := s.ticket.Load(); {
 		case !slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, host):
-			http.Error(w, "egsh serves this page only as localhost; from another machine, use ssh -L", http.StatusForbidden)
+			http.Error(w, "egsh serves this page only as localhost; from another machine, use ssh -L",
+				http.StatusForbidden)
 		case origin != "" && !strings.EqualFold(origin, "http://"+r.Host):
 			http.Error(w, "egsh takes no requests from other pages", http.StatusForbidden)
 		case t != nil && same(secret, t.secret) && s.ticket.CompareAndSwap(t, nil):

@@ -89,7 +89,8 @@ func Run(ctx context.Context, p pipeline.Pipeline) (wrong, missing []Suspect, er
 	}
 	var planted []example
 	for _, f := range findings {
-		wrong, missing, planted = append(wrong, f.wrong...), append(missing, f.missing...), append(planted, f.planted...)
+		wrong, missing = append(wrong, f.wrong...), append(missing, f.missing...)
+		planted = append(planted, f.planted...)
 	}
 	rank(ctx, wrong, planted, true)
 	rank(ctx, missing, planted, false)

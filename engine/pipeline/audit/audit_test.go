@@ -27,7 +27,8 @@ func clustered() *dataset.Dataset {
 		}
 		cluster := int32(row % clusters)
 		values.Row(row)[cluster]++
-		d.Images, d.Tags = append(d.Images, dataset.Image{ID: fmt.Sprint(row)}), append(d.Tags, []int32{2 * cluster, 2*cluster + 1})
+		d.Images = append(d.Images, dataset.Image{ID: fmt.Sprint(row)})
+		d.Tags = append(d.Tags, []int32{2 * cluster, 2*cluster + 1})
 	}
 	d.Features = []dataset.Feature{{Name: "x", Key: cache.MatrixKey(values), Values: values}}
 	return d
@@ -54,7 +55,8 @@ func TestFaultsLeadButNotWhatIsUnknownOrSettled(t *testing.T) {
 	place := func(list []Suspect, image int, word int32) int {
 		return slices.IndexFunc(list, func(s Suspect) bool { return s.Reference == image && s.Word == word })
 	}
-	got := []int{place(wrong, 1, 5), place(missing, 0, 0), place(missing, 6, 0), place(missing, 12, 0), place(wrong, 3, 5)}
+	got := []int{place(wrong, 1, 5), place(missing, 0, 0),
+		place(missing, 6, 0), place(missing, 12, 0), place(wrong, 3, 5)}
 	if want := []int{0, 0, -1, -1, -1}; !slices.Equal(got, want) {
 		t.Errorf("the places are %v, want %v", got, want)
 	}

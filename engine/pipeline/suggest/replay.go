@@ -19,7 +19,9 @@ func Offered(d *dataset.Dataset, seed int) []int {
 // Replay hides the training tags, and reveals those of the images that a strategy asks for, r.N at a time.
 // On reaching each of the ascending budgets, it calls reached with the pipeline on the tags revealed.
 // It stops early if the images run out.
-func Replay(ctx context.Context, p pipeline.Pipeline, r Request, budgets []int, reached func(pipeline.Pipeline) error) error {
+func Replay(ctx context.Context, p pipeline.Pipeline, r Request, budgets []int,
+	reached func(pipeline.Pipeline) error,
+) error {
 	whole, batch := p.Data, r.N
 	r.Among = Offered(whole, r.Seed)
 	var revealed []int

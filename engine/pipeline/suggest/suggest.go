@@ -69,7 +69,8 @@ func Next(ctx context.Context, p pipeline.Pipeline, r Request) ([]Pick, error) {
 	case r.Strategy == Seek:
 		return seek(ctx, p, open, r)
 	case r.Strategy == Random, r.Strategy == Doubt && !learned:
-		return best(dataset.Shuffled(open, r.Seed), r.N, func(row int) Pick { return Pick{row, 0, unknown, unknown} }), nil
+		open = dataset.Shuffled(open, r.Seed)
+		return best(open, r.N, func(row int) Pick { return Pick{row, 0, unknown, unknown} }), nil
 	case r.Strategy == Doubt:
 		doubts, err := doubtsOf(ctx, p, open)
 		sortBy(open, doubts)

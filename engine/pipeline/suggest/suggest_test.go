@@ -124,7 +124,8 @@ func BenchmarkAnswerAfterAnEdit(b *testing.B) {
 			p, row := clusters(b, 5000, 100, 768, 1000), 1000
 			editAndAsk := func() {
 				s := dataset.Statement{Image: fmt.Sprint(row), Present: []string{p.Data.Words[row%100]}}
-				edit := dataset.Edit{Statements: []dataset.Statement{s}, Origin: dataset.FromUser, Others: dataset.OthersAuto}
+				edit := dataset.Edit{Statements: []dataset.Statement{s}, Origin: dataset.FromUser,
+					Others: dataset.OthersAuto}
 				p.Data, row = p.Data.Edited(edit), row+1
 				model, err := p.Model(ctx)
 				if err == nil && question == "annotate" {

@@ -19,7 +19,8 @@ const views = {
     title: word, hint: show == "tagged" ? "The least likely come first." : "The likeliest come first.",
     empty: "No photo is left here.", again: "Rank again", shows: {"": "To check", tagged: "Tagged"},
   }),
-  search: text => ({title: `“${text}”`, empty: "That is no word of these photos, nor part of a name.", again: "Rank again"}),
+  search: text => ({title: `“${text}”`, empty: "That is no word of these photos, nor part of a name.",
+      again: "Rank again"}),
   table: name => ({title: name, empty: "That table has none of these photos.", again: "Refresh"}),
   all: () => ({
     title: "All photos", empty: "No photo is of that kind.", again: "Refresh",
@@ -35,10 +36,12 @@ const link = (to, current, ...children) =>
 let opening;
 
 async function open() {
-  const here = place(), name = Object.hasOwn(views, here.view) ? here.view : "all", view = views[name](here.q ?? "", here.show);
+  const here = place(), name = Object.hasOwn(views, here.view) ? here.view : "all",
+      view = views[name](here.q ?? "", here.show);
   opening?.abort();
   const {signal} = opening = new AbortController();
-  for (const tab of document.querySelectorAll("[data-view]")) tab.toggleAttribute("aria-current", tab.dataset.view == name);
+  for (const tab of document.querySelectorAll("[data-view]"))
+      tab.toggleAttribute("aria-current", tab.dataset.view == name);
   $("#title").textContent = view.title;
   $("#hint").textContent = "";
   $("#again").textContent = view.again;
@@ -106,7 +109,8 @@ async function finish() {
 }
 
 addEventListener("keydown", event => {
-  const inControl = event.target.closest("input, dialog") || ["Enter", " "].includes(event.key) && event.target.closest("a, button");
+  const inControl = event.target.closest("input, dialog") ||
+      ["Enter", " "].includes(event.key) && event.target.closest("a, button");
   const commanded = event.ctrlKey && !event.altKey || event.metaKey; // Ctrl with Alt is AltGr, which types letters.
   if (event.key == "Escape" && event.target.matches("input")) $("#grid").focus();
   if (inControl || event.altKey && event.key.startsWith("Arrow")) return;

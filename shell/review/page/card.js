@@ -45,7 +45,8 @@ export class Card {
 
   paint(element, {cursor, selected, large}) {
     const known = this.known, picture = element.querySelector("img");
-    element.className = ["card", cursor && "cursor", this.word && "asked", this.answer, saving.has(this.row) && "saving"]
+    element.className = ["card", cursor && "cursor", this.word && "asked", this.answer,
+      saving.has(this.row) && "saving"]
       .filter(Boolean).join(" ");
     element.setAttribute("aria-selected", selected);
     if (!known) return;
@@ -60,7 +61,8 @@ export class Card {
 
   caption() {
     const {id, split, described} = this.known;
-    return make("div", {class: "caption"}, make("span", {title: id}, id), split == "test" ? make("span", {}, "test") : null,
+    return make("div", {class: "caption"}, make("span", {title: id}, id.split("/").at(-1)),
+      split == "test" ? make("span", {}, "test") : null,
       described && !this.word ? make("span", {class: "done"}, "✓ tagged") : null,
       button({title: "Type a tag"}, "+ tag"));
   }
@@ -89,5 +91,6 @@ const percent = p => p === undefined ? "" : Math.min(99, Math.round(100 * p)) + 
 export function emptyCard(place) {
   const picture = make("img", {alt: "", draggable: false, decoding: "async"});
   picture.onerror = () => picture.alt = "This photo has moved or changed since it was loaded.";
-  return make("div", {class: "card", role: "option", "data-place": place}, make("div", {class: "frame"}, picture), make("div"));
+  return make("div", {class: "card", role: "option", "data-place": place},
+      make("div", {class: "frame"}, picture), make("div"));
 }

@@ -7,7 +7,8 @@ let options = [], chosen = 0, give;
 
 // openEntry puts the box under an element's photo. Each word that is entered goes to a function.
 export function openEntry(card, entered) {
-  const {left, width, bottom} = card.querySelector(".frame").getBoundingClientRect(), above = bottom > innerHeight - 260;
+  const {left, width, bottom} = card.querySelector(".frame").getBoundingClientRect(),
+      above = bottom > innerHeight - 260;
   give = entered;
   input.value = "";
   box.hidden = false;
@@ -30,7 +31,8 @@ function list() {
   choose(typed ? 0 : -1);
 }
 
-const completion = () => options[chosen]?.count === undefined ? options.find(({count}) => count !== undefined) : options[chosen];
+const completion = () =>
+      options[chosen]?.count === undefined ? options.find(({count}) => count !== undefined) : options[chosen];
 
 function choose(place) {
   chosen = place;

@@ -130,9 +130,11 @@ export function tag(photos, others) {
   for (const {row, present = [], absent = []} of photos) {
     const card = cards.get(row);
     if (!card) continue;
-    const stated = [...present, ...absent].map(word => ({word, present: present.includes(word), origin: "user", settled: true}));
+    const stated = [...present, ...absent].map(word =>
+      ({word, present: present.includes(word), origin: "user", settled: true}));
     const words = [...card.words.filter(old => !stated.some(({word}) => word == old.word)), ...stated];
-    cards.set(row, {...card, words, described: card.described || others == "absent", beforeEdit: card.beforeEdit ?? card});
+    cards.set(row, {...card, words, described: card.described || others == "absent",
+      beforeEdit: card.beforeEdit ?? card});
   }
   const outcome = send("tag", {photos, others}, photos.map(photo => photo.row), "");
   tell("cards");

@@ -28,13 +28,15 @@ function cardAt(place) {
 
 function fetchVisible() {
   const places = [...grid.elements.keys()];
-  store.want(places.map(place => list.rows[place]), [...places.flatMap(place => list.words?.[place] ?? []), ...list.sought ?? []]);
+  store.want(places.map(place => list.rows[place]),
+      [...places.flatMap(place => list.words?.[place] ?? []), ...list.sought ?? []]);
   paint();
 }
 
 const isSelected = place => place >= Math.min(anchor, cursor) && place <= Math.max(anchor, cursor);
 
-const selection = () => Array.from({length: Math.abs(cursor - anchor) + 1}, (_, i) => cardAt(Math.min(anchor, cursor) + i));
+const selection = () =>
+      Array.from({length: Math.abs(cursor - anchor) + 1}, (_, i) => cardAt(Math.min(anchor, cursor) + i));
 
 export function paint() {
   for (const [place, element] of grid.elements) {
@@ -91,7 +93,8 @@ function finish(withGuesses) {
     const present = withGuesses ? words("likely", "accepted") : [], absent = withGuesses ? [] : words("accepted");
     const skipped = withGuesses && words("tag").length == 0;
     card.touched = false;
-    return present.length + absent.length == 0 && (card.known.described || skipped) ? [] : {row: card.row, present, absent};
+    return present.length + absent.length == 0 && (card.known.described || skipped) ?
+      [] : {row: card.row, present, absent};
   });
   if (photos.length > 0) store.tag(photos, "absent");
 }
