@@ -12,7 +12,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work"/{root/{proc,tmp},disc}
 
-CGO_ENABLED=0 GOOS=linux GOARCH=amd64 go test -c -ldflags=-s -o "$work/root/" "$@"
+CGO_ENABLED=0 GOOS=linux GOARCH=amd64 go test -c -tags nodynamic -ldflags=-s -o "$work/root/" "$@"
 cp /bin/busybox "$work/root/"
 cp "$kernel" "$work/disc/linux"
 cp /usr/lib/ISOLINUX/isolinux.bin /usr/lib/syslinux/modules/bios/ldlinux.c32 "$work/disc/"
@@ -20,9 +20,11 @@ cd "$work"
 cat >root/init <<END
 #!/busybox sh
 /busybox mount -t proc proc /proc
+# Go's collector has AVX-512 code of its own, which Bochs 2.7 runs wrongly.
+export GOGC=off
 status=0
 /busybox grep -q avx512_vnni /proc/cpuinfo || status=1
-for test in /*.test; do \$test -test.short ${TEST_FLAGS:-} || status=1; done
+for test in /*.test; do \$test ${TEST_FLAGS:-} || status=1; done
 echo "status \$status"
 /busybox sleep 1
 /busybox reboot -f
