@@ -81,3 +81,7 @@ func (t *tower) LogitScale() float32 { return t.logitScale }
 
 // Bytes returns the memory that the weights take, at most.
 func (t *tower) Bytes() int64 { return t.weights.Bytes() - t.savedBytes }
+
+// Overwritten reports whether the weights' file has been changed in place. The
+// tower reads that file as it runs, so whoever keeps one must then load another.
+func (t *tower) Overwritten() bool { return t.weights.Overwritten() }

@@ -131,3 +131,24 @@ func TestFaultyTextsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestATowerKnowsWhenItsFileIsOverwritten(t *testing.T) {
+	folder, p := tiny(t, DINO), landscape(1, 70, 70)
+	before := must(LoadImageTower(t.Context(), folder, Float32))
+	want := embedding(t, before, p, 25)
+	editTensors(t, folder, func(tensors map[string][]float32) { clear(tensors["encoder.layer.0.mlp.fc1.weight"]) })
+	if before.Overwritten() || !slices.Equal(embedding(t, before, p, 25), want) {
+		t.Error("a new file under the old name disturbed the tower")
+	}
+	after := must(LoadImageTower(t.Context(), folder, Float32))
+	write(t, folder, "model.safetensors", []byte("a copy has begun"))
+	if !after.Overwritten() {
+		t.Error("a change in place went unseen")
+	}
+	defer func() {
+		if recover() == nil {
+			t.Error("weights beyond the end of the file were read")
+		}
+	}()
+	after.EmbedParallel(t.Context(), p, 25, want) // This must not kill the process.
+}

@@ -55,13 +55,18 @@ func (m Method) planNetwork(checkpoint Checkpoint, s setting.Values) extractor {
 }
 
 func (n *network) tower(ctx context.Context) (*encoder.ImageTower, error) {
-	return cache.Memo(ctx, n.Key.With("image tower", n.precision), func() (*encoder.ImageTower, error) {
+	load := func() (*encoder.ImageTower, error) {
 		files, err := n.Open(ctx)
 		if err != nil {
 			return nil, err
 		}
 		return encoder.LoadImageTower(ctx, files.Dir, n.precision)
-	})
+	}
+	tower, err := cache.Memo(ctx, n.Key.With("image tower", n.precision), load)
+	if err == nil && tower.Overwritten() {
+		return load()
+	}
+	return tower, err
 }
 
 // Fetch makes sure that the weights of the set's networks are on this machine.

@@ -18,10 +18,11 @@ import (
 
 // tour uses every command that does work, in an order in which each has what it needs. DATA and DIR are filled in.
 var tour = []string{
-	"load DATA", "extract lbp rgb", "fit kcca", "tagger 2pknn", "annotate 42", "annotate 43", "neighbours 42", "explain 42", "search sky",
-	"show 42", "first = eval", "set m=2", "second = eval", "compare first second", "results", "audit", "eval split=val", "info projection",
-	"lin = fit cca", "graph", "rwr", "link sky clouds 0.5", "sweep gamma=0:1:0.25 split=test", "tune c=0.5,0.7", "plot sweep DIR/sweep.png",
-	"published egcap2", "export results DIR/results.tex", "export features DIR/features.npy", "import DIR/features.npy", "extract lbp",
+	"load DATA", "extract lbp rgb", "fit kcca", "tagger 2pknn", "annotate 42", "annotate 43", "neighbours 42",
+	"explain 42", "search sky", "show 42", "first = eval", "set m=2", "second = eval", "compare first second",
+	"results", "audit", "eval split=val", "info projection", "lin = fit cca", "graph", "rwr", "link sky clouds 0.5",
+	"sweep gamma=0:1:0.25 split=test", "tune c=0.5,0.7", "plot sweep DIR/sweep.png", "published egcap2",
+	"export results DIR/results.tex", "export features DIR/features.npy", "import DIR/features.npy", "extract lbp",
 	"report DIR/report.html", "ls", "use kcca1", "rm lin", "save DIR/work.zip", "open DIR/work.zip", "split", "help",
 }
 
@@ -33,7 +34,8 @@ func everyCommand() *result.Table {
 	t := result.NewTable("command")
 	var columns [][]float64
 	for _, dataset := range []string{"demo", "corel5k"} {
-		commands := strings.Split(strings.NewReplacer("DATA", dataset, "DIR", dir).Replace(strings.Join(tour, "\n")), "\n")
+		blanks := strings.NewReplacer("DATA", dataset, "DIR", dir)
+		commands := strings.Split(blanks.Replace(strings.Join(tour, "\n")), "\n")
 		columns = append(columns, atPrompt(commands, dir), fromScript(commands), fromGo(commands))
 		for _, way := range []string{"prompt", "script", "Go"} {
 			t.Columns = append(t.Columns, result.Column{Name: dataset + " " + way, Format: "%.1f"})
@@ -74,7 +76,8 @@ func atPrompt(commands []string, home string) (seconds []float64) {
 	piece := make([]byte, 1<<16)
 	awaitPrompt := func() {
 		// The editor redraws its prompt for each key, so only one after a new line counts.
-		for shown := []byte{}; !bytes.Contains(shown, []byte("\n")) || !bytes.Contains(shown[bytes.LastIndexByte(shown, '\n'):], []byte("egsh> ")); {
+		for shown := []byte{}; !bytes.Contains(shown, []byte("\n")) ||
+			!bytes.Contains(shown[bytes.LastIndexByte(shown, '\n'):], []byte("egsh> ")); {
 			shown = append(shown, piece[:must(terminal.Read(piece))]...)
 		}
 	}

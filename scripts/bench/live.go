@@ -16,7 +16,8 @@ func live() *result.Table {
 	defer os.RemoveAll(dir)
 	repeat := func(name string, run func() process) {
 		laps := []process{run(), run(), run()}
-		t.Add(name, median(laps, func(p process) float64 { return p.seconds }), median(laps, func(p process) float64 { return p.mebibytes }))
+		t.Add(name, median(laps, func(p process) float64 { return p.seconds }),
+			median(laps, func(p process) float64 { return p.mebibytes }))
 	}
 	// whole times a process, and last only its last command.
 	whole := func(text string, env ...string) func() process {
@@ -38,7 +39,8 @@ func live() *result.Table {
 	repeat("a further annotate", last(title+"; annotate 43", took, cache))
 	repeat("one new photo on one core, KCCA", last("load corel5k; eval", onePhoto, cache, "GOMAXPROCS=1"))
 	repeat("one new photo on one core, EGCap", last("load corel5k; rwr", onePhoto, cache, "GOMAXPROCS=1"))
-	repeat("100 graph settings on the test split", last("load corel5k; rwr; sweep gamma=0:0.9:0.1 k=5,10 alpha=0.1:0.5:0.1 split=test", took, cache))
+	repeat("100 graph settings on the test split",
+		last("load corel5k; rwr; sweep gamma=0:0.9:0.1 k=5,10 alpha=0.1:0.5:0.1 split=test", took, cache))
 	t.Add("load corel5k; extract all", whole("load corel5k; extract all", cache)().seconds)
 	t.Add("Table 1(a) after that", whole("run scripts/crossmedia.egsh more=no", cache)().seconds)
 	best := whole("run scripts/best.egsh")()

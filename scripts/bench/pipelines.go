@@ -17,8 +17,9 @@ import (
 
 const (
 	baseline  = "scripts/bench/baseline.py"
-	egcapLine = "load corel5k words=371; extract lbp; fit cca ridge=0.5 ridge_text=0.001 dims=100; graph k=10 alpha=0.1 gamma=0.3 word_k=0; rwr c=0.5"
-	kccaLine  = "load corel5k-lear; fit kcca kappa=0.5 kappa_text=30 bandwidth=2; tagger 2pknn m=4 w=8 norm=batch; eval"
+	egcapLine = "load corel5k words=371; extract lbp; fit cca ridge=0.5 ridge_text=0.001 dims=100; " +
+		"graph k=10 alpha=0.1 gamma=0.3 word_k=0; rwr c=0.5"
+	kccaLine = "load corel5k-lear; fit kcca kappa=0.5 kappa_text=30 bandwidth=2; tagger 2pknn m=4 w=8 norm=batch; eval"
 )
 
 // A race is one pipeline in both programs.
@@ -32,8 +33,10 @@ type race struct {
 }
 
 var races = []race{
-	{"egcap", "corel5k", egcapLine, [][2]string{{"extract", "load+extract"}, {"fit", "fit"}, {"graph", "graph"}, {"eval", "rwr"}}, "rwr", 1.5, 1e-2},
-	{"kcca", "corel5k-lear", kccaLine, [][2]string{{"load", "load"}, {"kernel+fit", "fit"}, {"eval", "tagger+eval"}}, "2pknn norm=batch", 0.7, 1e-3},
+	{"egcap", "corel5k", egcapLine,
+		[][2]string{{"extract", "load+extract"}, {"fit", "fit"}, {"graph", "graph"}, {"eval", "rwr"}}, "rwr", 1.5, 1e-2},
+	{"kcca", "corel5k-lear", kccaLine,
+		[][2]string{{"load", "load"}, {"kernel+fit", "fit"}, {"eval", "tagger+eval"}}, "2pknn norm=batch", 0.7, 1e-3},
 }
 
 // A lap is one run of a race, by both.
@@ -85,10 +88,13 @@ func pipelines() *result.Table {
 			a, b := median(laps, theirs), median(laps, ours)
 			t.Add(r.name, measure, a, b, a/b)
 		}
-		add("whole process, s", func(l lap) float64 { return l.theirs.seconds }, func(l lap) float64 { return l.ours.seconds })
-		add("peak memory, GiB", func(l lap) float64 { return l.theirs.mebibytes / 1024 }, func(l lap) float64 { return l.ours.mebibytes / 1024 })
+		add("whole process, s", func(l lap) float64 { return l.theirs.seconds },
+			func(l lap) float64 { return l.ours.seconds })
+		add("peak memory, GiB", func(l lap) float64 { return l.theirs.mebibytes / 1024 },
+			func(l lap) float64 { return l.ours.mebibytes / 1024 })
 		for _, stage := range r.stages {
-			add(stage[0]+", s", func(l lap) float64 { return sum(l.theirStages, stage[0]) }, func(l lap) float64 { return sum(l.ourStages, stage[1]) })
+			add(stage[0]+", s", func(l lap) float64 { return sum(l.theirStages, stage[0]) },
+				func(l lap) float64 { return sum(l.ourStages, stage[1]) })
 		}
 		if r.name == "egcap" {
 			_, lines := runEgsh(r.commands + "; for g in 0.4 0.5 0.6 0.7 0.8 0.9 1 { set gamma=$g; eval }")
@@ -96,7 +102,8 @@ func pipelines() *result.Table {
 			for i := 5; i < len(lines); i += 2 {
 				retunes = append(retunes, lines[i].Seconds+lines[i+1].Seconds)
 			}
-			add("set gamma; eval, s", func(l lap) float64 { return l.theirStages["eval"] }, func(lap) float64 { return median(retunes, itself) })
+			add("set gamma; eval, s", func(l lap) float64 { return l.theirStages["eval"] },
+				func(lap) float64 { return median(retunes, itself) })
 		}
 	}
 	return t
@@ -108,7 +115,8 @@ const productSize, choleskySize = 3000, 4500
 
 func blas() *result.Table {
 	t := result.NewTable("work", "OpenBLAS GFLOP/s:%.0f", "egsh GFLOP/s:%.0f", "share:%.2f")
-	theirs := decode[map[string]float64](runPython("scripts/bench/blas.py", fmt.Sprint(productSize), fmt.Sprint(choleskySize)).output)
+	run := runPython("scripts/bench/blas.py", fmt.Sprint(productSize), fmt.Sprint(choleskySize))
+	theirs := decode[map[string]float64](run.output)
 	add := func(name string, flops, seconds float64) {
 		t.Add(name, flops/theirs[name]/1e9, flops/seconds/1e9, theirs[name]/seconds)
 	}
@@ -119,7 +127,8 @@ func blas() *result.Table {
 
 func timeBLAS[T linalg.Float](name string, add func(name string, flops, seconds float64)) {
 	ctx := context.Background()
-	a, out, positive := linalg.New[T](productSize, productSize), linalg.New[T](productSize, productSize), linalg.New[T](choleskySize, choleskySize)
+	a, out := linalg.New[T](productSize, productSize), linalg.New[T](productSize, productSize)
+	positive := linalg.New[T](choleskySize, choleskySize)
 	for _, m := range []*linalg.Dense[T]{a, positive} {
 		for i := range m.Data {
 			m.Data[i] = T(rand.Float64())

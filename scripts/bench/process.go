@@ -36,7 +36,8 @@ func attempt(command *exec.Cmd) (process, error) {
 	if command.ProcessState == nil {
 		return process{}, err
 	}
-	p := process{time.Since(start).Seconds(), float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024, output}
+	usage := command.ProcessState.SysUsage().(*syscall.Rusage)
+	p := process{time.Since(start).Seconds(), float64(usage.Maxrss) / 1024, output}
 	if runtime.GOOS == "darwin" {
 		p.mebibytes /= 1024 // It counts bytes there.
 	}

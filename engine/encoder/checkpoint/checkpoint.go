@@ -23,10 +23,17 @@ import (
 // A tensor that cannot be read is nil, and Err reports the first such.
 type Checkpoint struct {
 	folder  string
-	files   []mmap.MMap
+	files   []mapped
 	tensors map[string]safetensors.TensorView
 	bytes   int64
 	err     error
+}
+
+// mapped is a file, and how it was when it was mapped.
+type mapped struct {
+	path string
+	info os.FileInfo
+	data mmap.MMap
 }
 
 // Open maps the weights of a folder.
@@ -50,7 +57,11 @@ func (c *Checkpoint) add(path string) error {
 		return err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() == 0 {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() == 0 {
 		return fmt.Errorf("%s is empty: copy or download it again", path)
 	}
 	data, err := mmap.Map(file, mmap.RDONLY, 0)
@@ -58,7 +69,7 @@ func (c *Checkpoint) add(path string) error {
 		return fmt.Errorf("cannot map %s: %w", path, err)
 	}
 	runtime.AddCleanup(c, func(data mmap.MMap) { _ = data.Unmap() }, data)
-	c.files = append(c.files, data)
+	c.files = append(c.files, mapped{path, info, data})
 	if bytes.HasPrefix(data, []byte("version https://git-lfs")) {
 		return fmt.Errorf("%s only points to the weights: run git lfs pull in its folder", path)
 	}
@@ -86,9 +97,19 @@ func (c *Checkpoint) Has(name string) bool {
 
 // Release hands the pages that have been read back to the system, which reads them again if they are used.
 func (c *Checkpoint) Release() {
-	for _, data := range c.files {
-		release(data)
+	for _, file := range c.files {
+		release(file.data)
 	}
+}
+
+// Overwritten reports whether a file has been changed in place, which changes its tensors too.
+// One that was moved, removed or replaced by another is still read as it was.
+func (c *Checkpoint) Overwritten() bool {
+	return slices.ContainsFunc(c.files, func(file mapped) bool {
+		now, err := os.Stat(file.path)
+		return err == nil && os.SameFile(now, file.info) &&
+			(now.Size() != file.info.Size() || !now.ModTime().Equal(file.info.ModTime()))
+	})
 }
 
 // Tensor returns the values of a tensor, which must have the given shape.

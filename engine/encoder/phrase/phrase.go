@@ -29,6 +29,9 @@ const version = "1"
 func (m Model) Embed(ctx context.Context, phrases []string, prompts ...string) (*linalg.Matrix, error) {
 	record, err := cache.Stored(ctx, m.RecordKey(phrases, prompts...), func() (cache.Record, error) {
 		r, err := cache.Memo(ctx, m.Key.With("text tower"), func() (*reader, error) { return m.load(ctx) })
+		if err == nil && r.Overwritten() {
+			r, err = m.load(ctx)
+		}
 		if err != nil {
 			return nil, err
 		}
