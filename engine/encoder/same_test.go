@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"testing"
@@ -70,11 +71,11 @@ func TestACancelledPassLeavesNothingForTheNext(t *testing.T) {
 			t.Errorf("the embedding in %d bits changed", tower.Bits())
 		}
 	}
-	if _, err := LoadImageTower(cancelled, tiny(t, DINO), Auto); err != context.Canceled {
+	if _, err := LoadImageTower(cancelled, tiny(t, DINO), Auto); !errors.Is(err, context.Canceled) {
 		t.Errorf("loading gave %v", err)
 	}
 	tower := must(LoadTextTower(t.Context(), tiny(t, BERT), Auto))
-	if _, err := tower.Embed(cancelled, [][]int32{{1}}); err != context.Canceled {
+	if _, err := tower.Embed(cancelled, [][]int32{{1}}); !errors.Is(err, context.Canceled) {
 		t.Errorf("embedding text gave %v", err)
 	}
 }
