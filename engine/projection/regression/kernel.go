@@ -17,6 +17,8 @@ type Kernel struct {
 	kernel *kernel.Kernel
 	data   *dataset.Dataset
 	basis  cache.Record // nil for the whole kernel
+	// drawn pivots are Nyström's, whose jitter keeps the factor well enough conditioned for float32 products.
+	drawn bool
 }
 
 // Exact returns the whole kernel of a dataset's training images.
@@ -43,7 +45,7 @@ func (k Kernel) WithRidge(ridge float64) Regression { return k.on(k.Key, k.data.
 func (k Kernel) on(key cache.Key, train []int, ridge float64) Regression {
 	if k.basis != nil {
 		return &Primal{
-			Key: key, Train: train, Rows: k.factorRows,
+			Key: key, Train: train, Rows: k.factorRows, SingleBlocks: k.drawn && len(train) > 4*designBlock,
 			Ridge: func(float64) float64 { return ridge }, RidgeKey: ridge, Precise: float64(len(train))/ridge > SingleLimit,
 		}
 	}
@@ -80,15 +82,37 @@ func (k Kernel) factorRows(ctx context.Context, b dataset.Batch) (*linalg.Matrix
 	if err != nil {
 		return nil, err
 	}
-	inverse, err := cache.Memo(ctx, k.Key.With("inverse"), func() (*linalg.Packed, error) {
-		return linalg.PackT(ctx, k.basis["inverse"]), nil
+	inverse, err := cache.Memo(ctx, k.Key.With("inverse"), func() (triangle, error) {
+		return packTriangle(ctx, k.basis["inverse"]), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	out := linalg.NewMatrix(b.Len(), len(pivots))
-	inverse.MulT(ctx, similarities, out)
+	out, left := linalg.NewMatrix(b.Len(), len(pivots)), 0
+	for _, strip := range inverse {
+		strip.MulT(ctx, similarities.Slice(0, out.Rows, 0, strip.Cols), out.Slice(0, out.Rows, left, strip.Cols))
+		left = strip.Cols
+	}
 	return out, ctx.Err()
+}
+
+// A triangle is a lower triangular matrix in strips of rows, each cut off at the diagonal, which halves a product.
+type triangle []*linalg.Packed
+
+func packTriangle(ctx context.Context, lower *linalg.Matrix) (t triangle) {
+	const height = 256
+	for top := 0; top < lower.Rows; top += height {
+		bottom := min(top+height, lower.Rows)
+		t = append(t, linalg.PackT(ctx, lower.Slice(top, bottom, 0, bottom)))
+	}
+	return t
+}
+
+func (t triangle) Bytes() (total int64) {
+	for _, strip := range t {
+		total += strip.Bytes()
+	}
+	return total
 }
 
 // Nystrom returns the low-rank form whose pivots are a seeded sample of the training images
@@ -109,7 +133,7 @@ func Nystrom(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int
 		const jitter = 1e-4
 		return basisRecord(ctx, factoriseBlock(ctx, withRidge(among, jitter)).Dense, pivots.Rows), nil
 	})
-	return Kernel{key, k, d, basis}, err
+	return Kernel{Key: key, kernel: k, data: d, basis: basis, drawn: true}, err
 }
 
 // basisRecord holds the pivots' rows, and the matrix that turns any image's kernel

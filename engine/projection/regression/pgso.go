@@ -36,7 +36,7 @@ func PGSO(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int, t
 	if err != nil {
 		return Kernel{}, 0, err
 	}
-	return Kernel{key, k, d, basis}, float64(basis["residual"].Data[0]), nil
+	return Kernel{Key: key, kernel: k, data: d, basis: basis}, float64(basis["residual"].Data[0]), nil
 }
 
 func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, tolerance float64,

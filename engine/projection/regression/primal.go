@@ -21,6 +21,8 @@ type Primal struct {
 	Ridge    func(squares float64) float64
 	RidgeKey any
 	Precise  bool
+	// SingleBlocks multiplies each block in float32, at twice the speed, and only sums the blocks precisely.
+	SingleBlocks bool
 
 	held designFactor
 }
@@ -67,7 +69,7 @@ func measure[T linalg.Float](ctx context.Context, p *Primal, t Targets,
 				m.scatter, byWord = linalg.New[T](rows.Cols, rows.Cols), linalg.NewMatrix(t.Words, rows.Cols)
 			}
 			Subtract(ctx, rows, shift)
-			linalg.AddGram(ctx, m.scatter, as[T](rows))
+			addGram(ctx, m.scatter, rows, p.SingleBlocks)
 			for i := range rows.Rows {
 				simd.Axpy(1/float32(n), rows.Row(i), drift)
 			}
@@ -89,6 +91,21 @@ func measure[T linalg.Float](ctx context.Context, p *Primal, t Targets,
 		return m, nil
 	})
 	return m, byWord, err
+}
+
+func addGram[T linalg.Float](ctx context.Context, scatter *linalg.Dense[T], rows *linalg.Matrix, single bool) {
+	if !single {
+		linalg.AddGram(ctx, scatter, as[T](rows))
+		return
+	}
+	block := linalg.NewMatrix(rows.Cols, rows.Cols)
+	linalg.AddGram(ctx, block, rows)
+	work.For(ctx, block.Rows, func(i int) {
+		sums := scatter.Row(i)
+		for j, value := range block.Row(i)[:i+1] {
+			sums[j] += T(value)
+		}
+	})
 }
 
 func addByWord(byWord, rows *linalg.Matrix, tags [][]int32) {

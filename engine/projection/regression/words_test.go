@@ -121,3 +121,24 @@ func TestASavedSessionKeepsItsRank(t *testing.T) {
 		t.Errorf("a session that was saved exact opens at rank %d", rank)
 	}
 }
+
+func TestATriangleInStripsMultipliesAsTheWholeDoes(t *testing.T) {
+	const rank = 300
+	values, all := linalg.NewMatrix(rank+5, 40), dataset.Sequence(rank+5)
+	for at := range values.Data {
+		values.Data[at] = float32(math.Sin(float64(at * at)))
+	}
+	d := &dataset.Dataset{
+		Images: make([]dataset.Image, len(all)), Train: all[:rank],
+		Features: []dataset.Feature{{Name: "f", Key: cache.MatrixKey(values), Values: values}},
+	}
+	ctx, features := t.Context(), must(feature.Plan(nil, d.Features, nil, d))
+	k := must(kernel.New(kernel.Builtins, features, d, kernel.Specs(1).Defaults(), true))
+	r := must(must(Nystrom(ctx, k, d, rank)).factorRows(ctx, dataset.Rows(all)))
+	want := must(k.Rows(ctx, dataset.Rows(all)))
+	for at, got := range linalg.MulT(ctx, r, r.RowRange(0, rank)).Data {
+		if math.Abs(float64(got-want.Data[at])) > 1e-3 {
+			t.Fatalf("element %d of RRᵀ is %v, and of the kernel %v", at, got, want.Data[at])
+		}
+	}
+}
