@@ -265,3 +265,14 @@ func TestBlendIsTheGeometricMeanWithTheProjectionsRegression(t *testing.T) {
 		}
 	}
 }
+
+func TestWeightsOfColumnsFindThoseThatMatter(t *testing.T) {
+	d, ctx := embedded(1000, 200), withStore(t.Context()) // Only 32 of the columns say anything.
+	with := func(learn string) float64 {
+		p := tagging(d, "2pknn", setting.Values{"learn": learn, "m": "20"}).With(pipeline.Projection, "none", nil)
+		return measured(ctx, p, "mAP", metric.Choice{N: 5})
+	}
+	if byColumn, byFeature := with("columns"), with("true"); byColumn < byFeature+0.5 {
+		t.Errorf("mAP is %.1f with a weight for each column, and %.1f with one for each feature", byColumn, byFeature)
+	}
+}

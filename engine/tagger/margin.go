@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"egsh/engine/linalg"
 	"egsh/engine/neighbour"
 	"egsh/engine/simd"
@@ -41,18 +43,16 @@ func learnMargins(ctx context.Context, in Input, m int) ([]float32, error) {
 	return record["weights"].Data, nil
 }
 
-func newMargins(ctx context.Context, in Input, m int) (loss margins, parts int, err error) {
-	leftOut := in.LeftOut(learningImages)
-	placed, err := in.Place(ctx, leftOut)
-	if err != nil {
-		return loss, 0, err
+// marginNeighbours returns some left-out images, the targets and impostors of each, and the share
+// of its tags that those have.
+func marginNeighbours(ctx context.Context, in Input, m int,
+) (leftOut Query, placed neighbour.Queries, lists neighbour.Lists, overlaps [][]float32, err error) {
+	leftOut = in.LeftOut(learningImages)
+	if placed, err = in.Place(ctx, leftOut); err != nil {
+		return leftOut, placed, nil, nil, err
 	}
 	unions, err := placed.NearestByWord(ctx, in.Tags, in.Words, m)
-	if err != nil {
-		return loss, 0, err
-	}
-	lists := make(neighbour.Lists, len(unions))
-	loss.overlap = make([][]float32, len(unions))
+	lists, overlaps = make(neighbour.Lists, len(unions)), make([][]float32, len(unions))
 	for i, union := range unions {
 		own, targets, impostors := in.Tags[leftOut.LeftOut[i]], marginTargets, marginImpostors
 		for _, n := range slices.SortedStableFunc(slices.Values(union),
@@ -69,9 +69,17 @@ func newMargins(ctx context.Context, in Input, m int) (loss margins, parts int, 
 			}
 			if *room > 0 {
 				*room--
-				lists[i], loss.overlap[i] = append(lists[i], n), append(loss.overlap[i], overlap)
+				lists[i], overlaps[i] = append(lists[i], n), append(overlaps[i], overlap)
 			}
 		}
+	}
+	return leftOut, placed, lists, overlaps, err
+}
+
+func newMargins(ctx context.Context, in Input, m int) (loss margins, parts int, err error) {
+	_, placed, lists, overlaps, err := marginNeighbours(ctx, in, m)
+	if loss.overlap = overlaps; err != nil {
+		return loss, 0, err
 	}
 	if loss.parts, err = placed.Split(ctx, lists); err != nil {
 		return loss, 0, err
@@ -112,15 +120,27 @@ func (m margins) at(ctx context.Context, x, gradient []float64) float64 {
 	return loss
 }
 
-// one is a query's smooth hinge over its targets and impostors. Distances are
-// relative to their mean, so that shrinking them all gains nothing.
-func (m margins) one(i int, weights []float32, gradient []float64) (loss float64) {
-	parts, overlap := m.parts[i], m.overlap[i]
-	distances, slopes, mean := make([]float64, parts.Rows), make([]float64, parts.Rows), 1e-12
+// one adds a query's gradient in the weights, and returns its loss.
+func (m margins) one(i int, weights []float32, gradient []float64) float64 {
+	parts := m.parts[i]
+	distances := make([]float64, parts.Rows)
 	for j := range distances {
 		distances[j] = float64(simd.Dot(weights, parts.Row(j)))
-		mean += distances[j] / float64(parts.Rows)
 	}
+	loss, slopes := hinge(distances, m.overlap[i])
+	for j, slope := range slopes {
+		for f, part := range parts.Row(j) {
+			gradient[f] += slope * float64(part)
+		}
+	}
+	return loss
+}
+
+// hinge returns a query's smooth hinge over its targets and impostors, and its slope in each one's
+// distance. Distances are relative to their mean, so that shrinking them all gains nothing.
+func hinge(distances []float64, overlap []float32) (loss float64, slopes []float64) {
+	count := float64(len(distances))
+	slopes, mean := make([]float64, len(distances)), 1e-12+floats.Sum(distances)/max(count, 1)
 	var throughMean float64
 	for target, share := range overlap {
 		for impostor, other := range overlap {
@@ -131,14 +151,10 @@ func (m margins) one(i int, weights []float32, gradient []float64) (loss float64
 				slope := weight * bend / marginWidth / mean
 				slopes[target] += slope
 				slopes[impostor] -= slope
-				throughMean -= slope * gap / float64(parts.Rows)
+				throughMean -= slope * gap / count
 			}
 		}
 	}
-	for j, slope := range slopes {
-		for f, part := range parts.Row(j) {
-			gradient[f] += (slope + throughMean) * float64(part)
-		}
-	}
-	return loss
+	floats.AddConst(throughMean, slopes)
+	return loss, slopes
 }

@@ -176,12 +176,13 @@ func (s Scaler) Apply(ctx context.Context, m, out *linalg.Matrix) {
 	work.Blocks(ctx, m.Rows, 64, func(from, to int) {
 		for i := from; i < to; i++ {
 			copy(out.Row(i), m.Row(i))
-			s.scaleRow(out.Row(i))
+			s.ScaleRow(out.Row(i))
 		}
 	})
 }
 
-func (s Scaler) scaleRow(row []float32) {
+// ScaleRow scales one row in place.
+func (s Scaler) ScaleRow(row []float32) {
 	if s.knots != nil {
 		rankRow(s.knots, row)
 	}
