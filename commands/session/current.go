@@ -178,7 +178,8 @@ func (s *Session) ChooseWalk(ctx context.Context) error {
 	return err
 }
 
-// dropFixedTagger lets go of a tagger that follows no input, such as a rival's scores, when the user turns to something else.
+// dropFixedTagger lets go of a tagger that follows no input, such as a rival's scores, when the
+// user turns to something else.
 func (s *Session) dropFixedTagger() {
 	if o := s.ByID(s.Chosen[pipeline.Tagger]); o != nil {
 		if method, err := s.Methods.TaggerOf(o.Step); err == nil && method.Needs == 0 {
@@ -211,7 +212,8 @@ func (s *Session) Use(name string) error {
 		s.Chosen[input.Stage] = input.ID
 	}
 	// Features that were only the default stay so, and will change with the projection.
-	if features := s.ByID(s.Chosen[pipeline.Features]); o.Stage > pipeline.Features && features != nil && features.Defaulted {
+	if features := s.ByID(s.Chosen[pipeline.Features]); o.Stage > pipeline.Features && features != nil &&
+		features.Defaulted {
 		s.Chosen[pipeline.Features] = 0
 		if step, err := s.StepOf(pipeline.Features); err != nil || !step.Equal(features.Step) {
 			s.Chosen[pipeline.Features] = features.ID
@@ -250,8 +252,10 @@ func (s *Session) TurnToProjection(ctx context.Context) {
 	if o == nil {
 		return
 	}
-	if method, err := s.Methods.TaggerOf(o.Step); err == nil && method.Needs == tagger.NeedsFeatures && method.Features == nil {
+	if method, err := s.Methods.TaggerOf(o.Step); err == nil && method.Needs == tagger.NeedsFeatures &&
+		method.Features == nil {
 		s.Chosen[pipeline.Tagger] = 0
-		work.Note(ctx, "%s uses no projection, so the projection's own tagger takes its place; use %[1]s brings it back", o.Name)
+		work.Note(ctx, "%s uses no projection, so the projection's own tagger takes its place; use %[1]s brings it back",
+			o.Name)
 	}
 }

@@ -49,7 +49,8 @@ func (s *Session) Locate(ctx context.Context, key string) (Place, error) {
 	if !s.leftToAuto() {
 		return s.locate(ctx, key)
 	}
-	if place, err := s.Clone().locate(work.Observe(ctx, work.Observer{}), key); err == nil && place.Object.Stage < pipeline.Projection {
+	if place, err := s.Clone().locate(work.Observe(ctx, work.Observer{}), key); err == nil &&
+		place.Object.Stage < pipeline.Projection {
 		return s.locate(ctx, key)
 	}
 	s.DefaultProjection = usualProjection
@@ -123,7 +124,9 @@ func (s *Session) hint(key string, names []string) string {
 func (s *Session) InUse(id int) bool {
 	view := s.Clone()
 	chain, err := view.Current(context.Background(), pipeline.Tagger)
-	return err != nil || slices.ContainsFunc(view.Lineage(chain.Objects[pipeline.Tagger].ID), func(o Object) bool { return o.ID == id })
+	return err != nil || slices.ContainsFunc(view.Lineage(chain.Objects[pipeline.Tagger].ID), func(o Object) bool {
+		return o.ID == id
+	})
 }
 
 func (s *Session) locateIn(ctx context.Context, owner, name string) (Place, error) {
@@ -166,7 +169,8 @@ func (s *Session) Set(ctx context.Context, p Place, text string) error {
 	}
 	if p.papers && s.leftToAuto() && slices.Contains([]string{usualProjection, "2pknn"}, p.Object.Step.Method) {
 		s.DefaultProjection = usualProjection
-		work.Note(ctx, "%s is a setting of %s, so fit kcca and its tagger take the place of auto", p.Spec.Name, p.Object.Step.Method)
+		work.Note(ctx, "%s is a setting of %s, so fit kcca and its tagger take the place of auto", p.Spec.Name,
+			p.Object.Step.Method)
 	}
 	return s.Revise(ctx, p.Object.ID, func(step *pipeline.Step) { step.Settings = step.Settings.With(p.Spec.Name, value) })
 }
