@@ -23,7 +23,8 @@ func init() {
 		Group: Questions, Usage: "IMAGE [WORD] [OBJECT]", MinArgs: 1, MaxArgs: 3, TakesPaths: true,
 		Help: "With no word, it explains the image's first tag. " +
 			"Shares are percentages of the votes, or of the walk's visits. " +
-			"For the walk, each neighbour has a row for the link that carried most, and one for the rest of its links. " +
+			"For the walk, each neighbour has a row for the link that carried most, " +
+			"and one for the rest of its links. " +
 			"With dino among the features, the photo is also lit where the evidence for the word is.",
 		Examples: []string{"explain 42 sky"},
 		Takes:    wordsAndNames, Run: explain,
@@ -76,7 +77,8 @@ func explain(ctx context.Context, c *Call) (*result.Result, error) {
 	t := result.NewTable("image", "word", "score:%.3g", "rank").Add(image.ID, d.Words[word], score, rank)
 	if !unexplained {
 		t, strips = listReasons(d, image, word, reasons, c.Settings.Int("n"))
-		t.Title = fmt.Sprintf("%s in %s: score %.3g, rank %d %s", d.Words[word], image.ID, score, rank, batchMark(chain))
+		t.Title = fmt.Sprintf("%s in %s: score %.3g, rank %d %s",
+			d.Words[word], image.ID, score, rank, batchMark(chain))
 	}
 	if evidence != nil {
 		t.Caption = strings.TrimSpace(t.Caption + " " + whereInWords(d.Words[word], evidence))

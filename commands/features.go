@@ -69,7 +69,8 @@ func importFile(ctx context.Context, c *Call) (*result.Result, error) {
 		if dropped, errDrop := c.Session.DropUntagged(ctx); errDrop != nil {
 			return nil, errDrop
 		} else if dropped {
-			work.Note(ctx, "%s has rows for only the tagged images, so the dataset now has keep_untagged=false", imported.Path)
+			work.Note(ctx, "%s has rows for only the tagged images, so the dataset now has keep_untagged=false",
+				imported.Path)
 			return importFile(ctx, c)
 		}
 	}

@@ -108,7 +108,8 @@ func TestKeysCoverWhatTheValuesDependOn(t *testing.T) {
 		{"a late fold", planned(methods, must(d.Fold(9, 1)), nil), false, true},
 		{"seed", planned(methods, d, map[string]string{"seed": "2"}), false, true},
 		{"size", planned(methods, d, map[string]string{"size": "40"}), true, true},
-		{"a photo", planned(methods, changed(func(c *dataset.Dataset) { c.Images[40].Hash = "other" }), nil), true, true},
+		{"a photo", planned(methods, changed(func(c *dataset.Dataset) { c.Images[40].Hash = "other" }), nil),
+			true, true},
 	} {
 		rgb, sift := c.set.Views[0] != base.Views[0], c.set.Views[1] != base.Views[1]
 		if rgb != c.rgb || sift != c.sift || (c.set.Key != base.Key) != sift {

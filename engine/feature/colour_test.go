@@ -82,7 +82,8 @@ func naiveHistogram(p *photo.Photo, space, side, strips int) []float64 {
 	want := make([]float64, strips*side*side*side)
 	for i := range p.Planes[0] {
 		bin := i / p.Width * strips / p.Height
-		for _, share := range textbook[space](float64(p.Planes[0][i]), float64(p.Planes[1][i]), float64(p.Planes[2][i])) {
+		channels := textbook[space](float64(p.Planes[0][i]), float64(p.Planes[1][i]), float64(p.Planes[2][i]))
+		for _, share := range channels {
 			bin = bin*side + min(max(int(share*float64(side)+1e-9), 0), side-1)
 		}
 		want[bin] += 1 / float64(p.Width*p.Height)

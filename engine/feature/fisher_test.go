@@ -18,7 +18,9 @@ func TestFisherSettings(t *testing.T) {
 	}
 	d, images := sampleDataset(t, 6), saved(t, original, reflected, blotches(1, 1, 1), photo.New(2, 300)).Images
 	var seen [][]float32
-	for _, settings := range []map[string]string{{}, {"every": "3"}, {"fine": "true"}, {"mirror": "true"}, {"mirror": "true", "fine": "true"}} {
+	for _, settings := range []map[string]string{
+		{}, {"every": "3"}, {"fine": "true"}, {"mirror": "true"}, {"mirror": "true", "fine": "true"},
+	} {
 		t.Run(fmt.Sprint(settings), func(t *testing.T) {
 			settings["gaussians"], settings["axes"] = "5", "7"
 			set := planned(builtins("fisher"), d, settings)
