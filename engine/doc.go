@@ -8,38 +8,27 @@
 //
 // # Data
 //
-//   - dataset: images, tags and splits
-//   - source: loads a dataset from disk; fetch downloads one; demo and scene draw one
-//   - format: arrays, ARFF, delimited text and tag files
-//   - photo: decodes images
+//   - dataset: the table of images, their roles and their tags
+//   - loader: makes one from what is on disk
+//   - format: arrays, tables and tag files
 //
 // # Methods
 //
 // A method is one file, with one registration in its package's Builtins.
 //
 //   - feature: describes photos as rows of numbers
+//   - encoder: pretrained networks, for photos and for text
 //   - kernel: how alike two images are
 //   - projection: CCA, KCCA, or none
 //   - neighbour: the nearest training images
 //   - graph: EGCap's graph, its link weights, and the walk
-//   - tagger: a score for each word
-//   - calibrate: scores as probabilities
-//   - metric: precision, recall and the rest, with the bootstrap
-//   - method and setting: what every method declares
-//
-// # Experiments
-//
-//   - pipeline: runs recipes
-//   - tune: sweeps and searches; cluster and slurm spread them over a job array
-//   - session: named objects and results; archive saves them
-//   - result, chart and isomap: tables and figures
-//   - published: the papers' own tables
+//   - tagger: a score and a probability for each word
+//   - metric: the choice of tags, precision, recall and the rest
+//   - pipeline: runs them in turn
 //
 // # Foundations
 //
-//   - linalg, simd and logistic: numerics
-//   - cache: values kept by a hash of their recipe
-//   - work: parallel loops, progress and notes
-//   - atomicfile: writes that leave the old file whole
-//   - realdata: finds the real datasets for tests
+//   - method: what every method declares, and its settings
+//   - linalg and simd: matrices, and the vector code beneath them
+//   - work: parallel loops, progress, notes and the cache
 package engine

@@ -24,7 +24,7 @@ import (
 )
 
 // Version is this release of egsh.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 const usage = `usage: egsh [flags]                          open the prompt, or run piped input
        egsh [flags] FILE.egsh [name=value…]  run a script
