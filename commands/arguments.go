@@ -97,7 +97,7 @@ func wordsAndNames(c *Call) []string {
 
 // currentSpecs lists the settings that set can reach, each bare and with its stage.
 func currentSpecs(c *Call) (specs setting.Specs) {
-	places, _ := c.Session.Clone().TunablePlaces(context.Background())
+	places, _ := c.Session.Clone().TunableSettings(context.Background())
 	for _, place := range places {
 		for _, prefix := range []string{"", place.Object.Stage.String() + ".", place.Object.Name + "."} {
 			spec := place.Spec

@@ -77,11 +77,11 @@ type Host interface {
 	// RunFile runs a script, with variables that win over its let commands.
 	RunFile(ctx context.Context, path string, variables []Option) error
 	// RunGo and RunGoFile return the tables that the Go showed.
-	RunGo(ctx context.Context, source session.Source) (*result.Result, error)
+	RunGo(ctx context.Context, source session.Snippet) (*result.Result, error)
 	RunGoFile(ctx context.Context, path string) (*result.Result, error)
 	// Replay runs a session's Code again, to restore its methods. Ask the user first.
 	// It registers them in the shell's Session, whose Code it then sets.
-	Replay(ctx context.Context, code []session.Source) error
+	Replay(ctx context.Context, code []session.Snippet) error
 	// WriteReport writes the work so far, and some sections after it, as a web page.
 	// name is its title if it has no other.
 	WriteReport(ctx context.Context, w io.Writer, name, title string, closing []Section) error
@@ -113,7 +113,7 @@ type Call struct {
 	Words   []string       // all that follows the verb, in order
 	Args    []string       // the bare ones
 	Options []Option       // the others
-	Code    session.Source // of go
+	Code    session.Snippet // of go
 
 	// Run sorts the options into the command's own settings, checked and with their defaults, and the rest.
 	Settings setting.Values
@@ -225,7 +225,7 @@ func (command Command) check(c *Call) (err error) {
 
 // modelSettings names the current settings after the dataset's.
 func modelSettings(c *Call) (names []string) {
-	places, _ := c.Session.Clone().TunablePlaces(context.Background())
+	places, _ := c.Session.Clone().TunableSettings(context.Background())
 	for _, place := range places {
 		if place.Object.Stage != pipeline.Dataset {
 			names = append(names, place.Spec.Name, place.Key(), place.Object.Stage.String()+"."+place.Spec.Name)

@@ -216,7 +216,7 @@ func rwr(ctx context.Context, c *Call) (*result.Result, error) {
 
 func set(ctx context.Context, c *Call) (*result.Result, error) {
 	if len(c.Rest) == 0 {
-		places, err := c.Session.Places(ctx)
+		places, err := c.Session.Settings(ctx)
 		table := result.NewTable("object", "setting", "value:%g")
 		for _, p := range places {
 			if value := p.Object.Step.Settings[p.Spec.Name]; p.Object.Stage != pipeline.Dataset || value != p.Spec.Default {

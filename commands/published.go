@@ -139,7 +139,11 @@ func publishedWords(ctx context.Context, c *Call, table published.Table) (*resul
 		}
 		for _, word := range row[1:] {
 			rank := slices.Index(ours, word) + 1
-			if ranks = append(ranks, map[bool]string{false: "–", true: fmt.Sprint(rank)}[rank > 0]); rank > 0 && rank <= 10 {
+			shown := "–"
+			if rank > 0 {
+				shown = fmt.Sprint(rank)
+			}
+			if ranks = append(ranks, shown); rank > 0 && rank <= 10 {
 				near++
 			}
 		}

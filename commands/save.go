@@ -94,7 +94,7 @@ func open(ctx context.Context, c *Call) (*result.Result, error) {
 	return r, err
 }
 
-func (c *Call) consentsTo(code []session.Source) bool {
+func (c *Call) consentsTo(code []session.Snippet) bool {
 	if choice := c.Settings.Text("go"); choice != "ask" {
 		return choice == "run"
 	}

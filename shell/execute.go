@@ -155,7 +155,7 @@ func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement, file string
 	}
 	var notes noteList
 	start := time.Now()
-	ctx, c.Code = sh.engineContext(ctx, &notes), session.Source{File: file, Line: s.Line, Text: s.Code}
+	ctx, c.Code = sh.engineContext(ctx, &notes), session.Snippet{File: file, Line: s.Line, Text: s.Code}
 	withPrinted := sh.scripts.Begin(ctx)
 	ended := sh.record(command.Name, s, c)
 	r, err := command.Execute(ctx, c)

@@ -13,7 +13,7 @@ import (
 )
 
 // RunGo implements commands.Host.
-func (sh *Shell) RunGo(ctx context.Context, source session.Source) (*result.Result, error) {
+func (sh *Shell) RunGo(ctx context.Context, source session.Snippet) (*result.Result, error) {
 	err := sh.scripts.Run(ctx, source)
 	// A fault within another command, or in a script that is over, is only a part of this error's text.
 	fault, ok := errors.AsType[*goeval.Fault](err)
@@ -29,11 +29,11 @@ func (sh *Shell) RunGoFile(ctx context.Context, path string) (*result.Result, er
 	if err != nil {
 		return nil, err
 	}
-	return sh.RunGo(ctx, session.Source{File: path, Line: 1, Text: text})
+	return sh.RunGo(ctx, session.Snippet{File: path, Line: 1, Text: text})
 }
 
 // Replay implements commands.Host.
-func (sh *Shell) Replay(ctx context.Context, code []session.Source) error {
+func (sh *Shell) Replay(ctx context.Context, code []session.Snippet) error {
 	return sh.scripts.Replay(ctx, code)
 }
 

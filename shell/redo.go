@@ -87,7 +87,7 @@ func (sh *Shell) runAgain(ctx context.Context, e journal.Entry) error {
 	if err != nil {
 		return err
 	}
-	if statements[0].Words[0].Bare() == "open" {
+	if statements[0].Words[0].Unquoted() == "open" {
 		sh.Session.Saved = sh.Session.Fingerprint() // The user let this work go the first time.
 	}
 	if err := sh.run(ctx, statements, ""); err != nil {

@@ -111,7 +111,7 @@ func (c *Cluster) newJob(ctx context.Context, name string, s *session.Session, a
 	}
 	j, recipes := &job{Cluster: c, dir: dir, versions: versionsInUse(s, axes)}, s.Clone()
 	recipes.Results, recipes.Tables = nil, nil
-	recipes.Code = slices.DeleteFunc(recipes.Code, func(code session.Source) bool {
+	recipes.Code = slices.DeleteFunc(recipes.Code, func(code session.Snippet) bool {
 		return slices.Contains(s.Declined, code)
 	})
 	if err := archive.Save(work.Observe(ctx, work.Observer{}), filepath.Join(dir, sessionFile), recipes,

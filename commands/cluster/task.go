@@ -31,7 +31,7 @@ type replaying struct{}
 // RunTask does the share of a job that Slurm has given this process. It makes s
 // the job's session, and has replay run that session's Go, which is the user's own.
 func RunTask(
-	ctx context.Context, dir string, s *session.Session, replay func(context.Context, []session.Source) error,
+	ctx context.Context, dir string, s *session.Session, replay func(context.Context, []session.Snippet) error,
 ) error {
 	p, err := readGob[plan](filepath.Join(dir, planFile))
 	task, _ := strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_ID"))

@@ -60,7 +60,7 @@ func withGo(data []string, s *session.Session) []string {
 		lines = append(lines, text)
 	}
 	// The objects that the Go read when it first ran may not be those that it finds here.
-	reads := func(source session.Source) bool { return readsObjects.MatchString(source.Text) }
+	reads := func(source session.Snippet) bool { return readsObjects.MatchString(source.Text) }
 	if slices.ContainsFunc(s.Code, reads) && len(s.Declined) == 0 {
 		for _, method := range slices.Sorted(maps.Keys(s.Versions)) {
 			if version := s.Versions[method]; version != "" {

@@ -44,8 +44,8 @@ type Kept struct {
 	Table      *result.Table
 }
 
-// A Source is a piece of Go, with the place where it starts. One typed at a prompt has no file.
-type Source struct {
+// A Snippet is a piece of Go, with the place where it starts. One typed at a prompt has no file.
+type Snippet struct {
 	File string
 	Line int
 	Text string
@@ -58,9 +58,9 @@ type Session struct {
 	Results []Result
 	Tables  []Kept // the latest last
 	// Code is the Go that must be run again, in order, to restore the methods that scripts registered.
-	Code []Source
+	Code []Snippet
 	// Declined is the Code that came with an opened file, and that the user did not agree to run.
-	Declined []Source
+	Declined []Snippet
 	// Versions has that of each scripted method, by kind and name, to tell whether Code restores it. It is treated as immutable.
 	Versions map[string]string
 

@@ -13,31 +13,31 @@ import (
 	"egsh/engine/work"
 )
 
-// A Place is where a setting lives.
-type Place struct {
+// An ObjectSetting is one setting of one object.
+type ObjectSetting struct {
 	Object Object
 	Spec   setting.Spec
 	// papers says that the object is current only if the papers' KCCA takes the place of the auto tagger.
 	papers bool
 }
 
-// Key names the place in a way that is never ambiguous.
-func (p Place) Key() string { return p.Object.Name + "." + p.Spec.Name }
+// Key names the setting in a way that is never ambiguous.
+func (p ObjectSetting) Key() string { return p.Object.Name + "." + p.Spec.Name }
 
-// Places lists the settings of the current objects, earlier stages first.
-func (s *Session) Places(ctx context.Context) ([]Place, error) {
+// Settings lists the settings of the current objects, earlier stages first.
+func (s *Session) Settings(ctx context.Context) ([]ObjectSetting, error) {
 	chain, err := s.Current(ctx, pipeline.Tagger)
 	if err != nil {
 		return nil, err
 	}
-	var places []Place
+	var places []ObjectSetting
 	for _, o := range s.Lineage(chain.Objects[pipeline.Tagger].ID) {
 		specs, err := s.SpecsOf(o)
 		if err != nil {
 			return nil, err
 		}
 		for _, spec := range specs {
-			places = append(places, Place{Object: o, Spec: spec})
+			places = append(places, ObjectSetting{Object: o, Spec: spec})
 		}
 	}
 	return places, nil
@@ -45,7 +45,7 @@ func (s *Session) Places(ctx context.Context) ([]Place, error) {
 
 // Locate finds a setting: "gamma" where one current object has it, "graph.k" by kind, or "lin.dims" by name.
 // While all is left to the auto tagger, which has no settings, it finds those of the papers' KCCA.
-func (s *Session) Locate(ctx context.Context, key string) (Place, error) {
+func (s *Session) Locate(ctx context.Context, key string) (ObjectSetting, error) {
 	if !s.leftToAuto() {
 		return s.locate(ctx, key)
 	}
@@ -60,26 +60,26 @@ func (s *Session) Locate(ctx context.Context, key string) (Place, error) {
 	return place, err
 }
 
-// TunablePlaces is Places, with the papers' KCCA in place of an auto tagger that nobody chose.
-func (s *Session) TunablePlaces(ctx context.Context) ([]Place, error) {
+// TunableSettings is Settings, with the papers' KCCA in place of an auto tagger that nobody chose.
+func (s *Session) TunableSettings(ctx context.Context) ([]ObjectSetting, error) {
 	if !s.leftToAuto() {
-		return s.Places(ctx)
+		return s.Settings(ctx)
 	}
 	papers := s.Clone()
 	papers.DefaultProjection = usualProjection
-	return papers.Places(work.Observe(ctx, work.Observer{}))
+	return papers.Settings(work.Observe(ctx, work.Observer{}))
 }
 
-func (s *Session) locate(ctx context.Context, key string) (Place, error) {
+func (s *Session) locate(ctx context.Context, key string) (ObjectSetting, error) {
 	if owner, name, qualified := strings.Cut(key, "."); qualified {
 		return s.locateIn(ctx, owner, name)
 	}
-	places, err := s.Places(ctx)
+	places, err := s.Settings(ctx)
 	if err != nil {
-		return Place{}, err
+		return ObjectSetting{}, err
 	}
 	var names, choices []string
-	var found Place
+	var found ObjectSetting
 	for _, p := range places {
 		if names = append(names, p.Spec.Name); p.Spec.Name == key {
 			found, choices = p, append(choices, p.Key())
@@ -87,11 +87,11 @@ func (s *Session) locate(ctx context.Context, key string) (Place, error) {
 	}
 	switch len(choices) {
 	case 0:
-		return Place{}, fmt.Errorf("no current object has a setting named %q%s", key, s.hint(key, names))
+		return ObjectSetting{}, fmt.Errorf("no current object has a setting named %q%s", key, s.hint(key, names))
 	case 1:
 		return found, nil
 	}
-	return Place{}, fmt.Errorf("%s is ambiguous; say %s", key, strings.Join(choices, " or "))
+	return ObjectSetting{}, fmt.Errorf("%s is ambiguous; say %s", key, strings.Join(choices, " or "))
 }
 
 // hint suggests the commands that would bring a setting into play, or else the nearest name.
@@ -129,20 +129,20 @@ func (s *Session) InUse(id int) bool {
 	})
 }
 
-func (s *Session) locateIn(ctx context.Context, owner, name string) (Place, error) {
+func (s *Session) locateIn(ctx context.Context, owner, name string) (ObjectSetting, error) {
 	o, err := s.Lookup(ctx, owner)
 	if err != nil {
-		return Place{}, err
+		return ObjectSetting{}, err
 	}
 	specs, err := s.SpecsOf(o)
 	if err != nil {
-		return Place{}, err
+		return ObjectSetting{}, err
 	}
 	spec, ok := specs.Find(name)
 	if !ok {
-		return Place{}, setting.Unknown("setting of "+o.Name, name, specs.Names())
+		return ObjectSetting{}, setting.Unknown("setting of "+o.Name, name, specs.Names())
 	}
-	return Place{Object: o, Spec: spec}, nil
+	return ObjectSetting{Object: o, Spec: spec}, nil
 }
 
 // Lookup returns the named object, or for a stage's name the current one, having let it follow its inputs.
@@ -162,7 +162,7 @@ func (s *Session) Lookup(ctx context.Context, name string) (Object, error) {
 }
 
 // Set changes a setting where it lives. An object that was a default becomes a choice.
-func (s *Session) Set(ctx context.Context, p Place, text string) error {
+func (s *Session) Set(ctx context.Context, p ObjectSetting, text string) error {
 	value, err := p.Spec.Parse(text)
 	if err != nil {
 		return err

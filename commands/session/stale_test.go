@@ -63,8 +63,8 @@ func TestNoSettingIsMissingFromACacheKey(t *testing.T) {
 			if _, err := answers(warm, s); err != nil {
 				t.Fatal(err)
 			}
-			places, _ := s.Places(warm)
-			for _, place := range slices.DeleteFunc(places, func(p Place) bool { return p.Object.Stage == pipeline.Dataset }) {
+			places, _ := s.Settings(warm)
+			for _, place := range slices.DeleteFunc(places, func(p ObjectSetting) bool { return p.Object.Stage == pipeline.Dataset }) {
 				for _, value := range otherValues(place.Spec, place.Object.Step.Settings[place.Spec.Name]) {
 					trial := s.Clone()
 					if err := trial.Set(warm, place, value); err != nil {

@@ -53,7 +53,7 @@ func (o Objective) Best(rows []Row) (best int) {
 // DefaultAxes returns an axis for each current setting that declares values to
 // search. Each axis starts with the value that the setting has now.
 func DefaultAxes(ctx context.Context, s *session.Session) ([]Axis, error) {
-	places, err := s.TunablePlaces(ctx)
+	places, err := s.TunableSettings(ctx)
 	var axes []Axis
 	for _, place := range places {
 		now := place.Object.Step.Settings[place.Spec.Name]

@@ -101,7 +101,7 @@ func set(ctx context.Context, s *session.Session, key, value string) error {
 
 // setSeeds gives a seed to everything in the pipeline that is random.
 func setSeeds(ctx context.Context, s *session.Session, seed string) error {
-	places, err := s.Places(ctx)
+	places, err := s.Settings(ctx)
 	for _, place := range places {
 		if place.Spec.Name != "seed" {
 			continue

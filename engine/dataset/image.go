@@ -79,9 +79,9 @@ func (im Image) DecodeAll(requests ...photo.Request) error {
 }
 
 // Examine is Decode at WorkingSize that always reads the photo's file. It also gives
-// the header, and the bare pixels of a photo.Request.
-func (im Image) Examine(into, bare *photo.Photo) (photo.Header, error) {
-	return im.read(photo.Request{Into: into, Size: WorkingSize, Bare: bare})
+// the header, and the untreated pixels of a photo.Request.
+func (im Image) Examine(into, untreated *photo.Photo) (photo.Header, error) {
+	return im.read(photo.Request{Into: into, Size: WorkingSize, Untreated: untreated})
 }
 
 func (im Image) read(requests ...photo.Request) (header photo.Header, err error) {

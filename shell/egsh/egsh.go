@@ -79,7 +79,7 @@ func (r *Runner) Begin(ctx context.Context) (end func(*result.Result) *result.Re
 }
 
 // Run runs a script. If it fails, the session and its methods are as they were.
-func (r *Runner) Run(ctx context.Context, source session.Source) error {
+func (r *Runner) Run(ctx context.Context, source session.Snippet) error {
 	return r.atomically(ctx, func() error { return r.interpreter().Run(ctx, source) })
 }
 
@@ -91,7 +91,7 @@ func (r *Runner) interpreter() *goeval.Interpreter {
 }
 
 // Replay runs scripts only for the methods that they register.
-func (r *Runner) Replay(ctx context.Context, code []session.Source) error {
+func (r *Runner) Replay(ctx context.Context, code []session.Snippet) error {
 	defer r.out.divert()(nil)
 	saved := r.session.Versions
 	err := r.atomically(ctx, func() error {

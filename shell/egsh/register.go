@@ -158,7 +158,7 @@ func (r *Runner) install(ctx context.Context) {
 	if needed, ok := r.in.Needed(scripts); ok {
 		// Code that came with a saved session, and has not been run, stays with it.
 		// Go that the user declined stays with the session that it came in, unless they have since run it.
-		r.session.Declined = slices.DeleteFunc(slices.Clone(r.session.Declined), func(s session.Source) bool {
+		r.session.Declined = slices.DeleteFunc(slices.Clone(r.session.Declined), func(s session.Snippet) bool {
 			return slices.Contains(needed, s)
 		})
 		r.session.Code = slices.Concat(r.session.Declined, needed)

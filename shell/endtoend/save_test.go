@@ -272,7 +272,7 @@ func TestGoThatWasNotRunIsNotLost(t *testing.T) {
 		}}
 	w := newWorkbench(t)
 	w.Session.Methods.Features.Add(corner)
-	w.Session.Code = []session.Source{{Line: 1, Text: `panic("nobody agreed to this")`}}
+	w.Session.Code = []session.Snippet{{Line: 1, Text: `panic("nobody agreed to this")`}}
 	w.do("load photos tags=photos/tags.csv; extract hsv; plain = fit cca; extract corner hsv; fit kcca; save a.egz")
 	want := w.testScores("plain")
 	removeOrFail(t, "photos")

@@ -71,17 +71,17 @@ func (g *global) value() reflect.Value { return reflect.ValueOf(g.address()).Ele
 
 // A Script is one piece of Go that has been run.
 type Script struct {
-	session.Source
+	session.Snippet
 	touched map[*global]bool
 }
 
 // Run checks a script and runs it. If it fails, every global has the meaning
 // and the value that it had, though the elements of slices and maps may not.
-func (in *Interpreter) Run(ctx context.Context, source session.Source) error {
+func (in *Interpreter) Run(ctx context.Context, source session.Snippet) error {
 	return in.runScript(ctx, source, nil)
 }
 
-func (in *Interpreter) runScript(ctx context.Context, source session.Source, lean *leanRun) error {
+func (in *Interpreter) runScript(ctx context.Context, source session.Snippet, lean *leanRun) error {
 	script := &Script{source, map[*global]bool{}}
 	var failure error
 	err := in.Call(ctx, func() {
@@ -102,7 +102,7 @@ func (in *Interpreter) runScript(ctx context.Context, source session.Source, lea
 }
 
 func (in *Interpreter) run(script *Script) error {
-	segments := split(script.Source)
+	segments := split(script.Snippet)
 	for _, s := range segments {
 		if err := in.check(s, script); err != nil {
 			return err
@@ -146,7 +146,7 @@ func (in *Interpreter) checkpoint() (undo func()) {
 
 // Needed returns, in order, the given scripts and all that share a global with
 // them, however indirectly. It reports false if interrupted code is still running.
-func (in *Interpreter) Needed(roots []*Script) (sources []session.Source, ok bool) {
+func (in *Interpreter) Needed(roots []*Script) (sources []session.Snippet, ok bool) {
 	if !in.tryLock() {
 		return nil, false
 	}
@@ -168,7 +168,7 @@ func (in *Interpreter) Needed(roots []*Script) (sources []session.Source, ok boo
 	}
 	for _, script := range in.history {
 		if needed[script] {
-			sources = append(sources, script.Source)
+			sources = append(sources, script.Snippet)
 		}
 	}
 	return sources, true

@@ -44,7 +44,7 @@ func (b *bench) try(text string) (string, error) {
 	defer cancel()
 	b.cancel = cancel
 	b.out.Reset()
-	err := b.Run(ctx, session.Source{File: "s", Line: 1, Text: text})
+	err := b.Run(ctx, session.Snippet{File: "s", Line: 1, Text: text})
 	return strings.TrimSpace(b.out.String()), err
 }
 

@@ -26,7 +26,7 @@ func compareWithCompiler(t *testing.T, path string) {
 	}
 	var out strings.Builder
 	if err := New(&out, os.Stderr, nil, nil).Run(t.Context(),
-		session.Source{File: path, Line: 1, Text: string(text)}); err != nil {
+		session.Snippet{File: path, Line: 1, Text: string(text)}); err != nil {
 		t.Error(err)
 	}
 	got, want := strings.Split(out.String(), "\n"), strings.Split(string(compiled), "\n")

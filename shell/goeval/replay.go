@@ -12,7 +12,7 @@ import (
 
 // Replay runs a script for its variables and callbacks. It passes over the script's
 // experiments, unless the script then fails or needs what they would have done.
-func (in *Interpreter) Replay(ctx context.Context, source session.Source) error {
+func (in *Interpreter) Replay(ctx context.Context, source session.Snippet) error {
 	var lean leanRun
 	err := in.runScript(ctx, source, &lean)
 	if err != nil && lean.skipped && ctx.Err() == nil {

@@ -78,7 +78,7 @@ func kindAt(rest []lexeme) segmentKind {
 	return statements
 }
 
-func split(source session.Source) (segments []*segment) {
+func split(source session.Snippet) (segments []*segment) {
 	outermost := slices.DeleteFunc(lex(source.Text), func(l lexeme) bool { return l.depth > 0 })
 	if kindAt(outermost) == wholeFile {
 		return []*segment{{kind: wholeFile, start: place{source.File, source.Line}, text: source.Text}}

@@ -119,19 +119,19 @@ func (p *parser) statement(depth int) (s Statement, err error) {
 		if err != nil {
 			return s, err
 		}
-		if s.Words = append(s.Words, word); word.Bare() != "go" {
+		if s.Words = append(s.Words, word); word.Unquoted() != "go" {
 			continue
 		}
-		if name, words := splitName(joinEquals(slices.Clone(s.Words))); len(words) == 1 && words[0].Bare() == "go" {
+		if name, words := splitName(joinEquals(slices.Clone(s.Words))); len(words) == 1 && words[0].Unquoted() == "go" {
 			s.Name, s.Words = name, words
 			s.Code, err = p.goCode()
 			return s, err
 		}
 	}
-	isBlock := len(s.Words) > 0 && (s.Words[0].Bare() == "for" || s.Words[0].Bare() == "if")
+	isBlock := len(s.Words) > 0 && (s.Words[0].Unquoted() == "for" || s.Words[0].Unquoted() == "if")
 	switch opens := p.peek() == '{'; {
 	case isBlock && !opens:
-		return s, p.fail("%s needs its commands in { }, with the { on the same line", s.Words[0].Bare())
+		return s, p.fail("%s needs its commands in { }, with the { on the same line", s.Words[0].Unquoted())
 	case opens && !isBlock:
 		return s, p.fail("only for, if and go take { }; quote a { that is part of a name")
 	case opens && depth == maxDepth:
@@ -189,11 +189,11 @@ func (p *parser) word() (word Word, err error) {
 func joinEquals(words []Word) (joined []Word) {
 	for i := 0; i < len(words); i++ {
 		word := words[i]
-		if i+1 < len(words) && keyPattern.FindString(word.Bare()+"=") == word.Bare()+"=" {
+		if i+1 < len(words) && keyPattern.FindString(word.Unquoted()+"=") == word.Unquoted()+"=" {
 			if next := words[i+1]; next[0].quote == 0 && strings.HasPrefix(next[0].text, "=") &&
 				!strings.HasPrefix(next[0].text, "==") {
-				word, i = append(Word{{text: word.Bare() + next[0].text}}, next[1:]...), i+1
-				if next.Bare() == "=" && i+1 < len(words) && len(joined) > 0 {
+				word, i = append(Word{{text: word.Unquoted() + next[0].text}}, next[1:]...), i+1
+				if next.Unquoted() == "=" && i+1 < len(words) && len(joined) > 0 {
 					word, i = append(word, words[i+1]...), i+1
 				}
 			}

@@ -16,8 +16,8 @@ type segment struct {
 	quote byte // 0, ' or "
 }
 
-// Bare returns the word's text if no part of it is quoted, and otherwise "".
-func (w Word) Bare() string {
+// Unquoted returns the word's text if no part of it is quoted, and otherwise "".
+func (w Word) Unquoted() string {
 	if len(w) == 1 && w[0].quote == 0 {
 		return w[0].text
 	}

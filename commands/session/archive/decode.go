@@ -50,7 +50,7 @@ func (d *decoder) index(in index) (v values) {
 	s := d.session
 	s.Objects, s.Results, s.Tables = convert(in.Objects, d.object), convert(in.Results, d.result), convert(in.Tables, d.table)
 	s.Versions = in.Versions
-	s.Code = convert(in.Code, func(c code) session.Source { return session.Source{File: c.File, Line: c.Line, Text: c.Text} })
+	s.Code = convert(in.Code, func(c code) session.Snippet { return session.Snippet{File: c.File, Line: c.Line, Text: c.Text} })
 	s.DefaultProjection = in.DefaultProjection
 	for i, o := range s.Objects {
 		input := s.ByID(o.Input)

@@ -44,7 +44,7 @@ func (e *encoder) index(release string, current session.Chain, v values) index {
 	in := index{
 		header:  header{formatName, Version, release},
 		Objects: convert(s.Objects, e.object), Results: convert(s.Results, e.result), Tables: convert(s.Tables, encodeTable),
-		Code:     convert(s.Code, func(c session.Source) code { return code{c.File, c.Line, c.Text} }),
+		Code:     convert(s.Code, func(c session.Snippet) code { return code{c.File, c.Line, c.Text} }),
 		Versions: s.Versions,
 		Chosen:   map[string]int{}, Current: map[string]int{}, DefaultProjection: s.DefaultProjection,
 		Cache: map[string]map[string]arrayName{},

@@ -21,14 +21,14 @@ import (
 )
 
 func printOf(t testing.TB, file []byte) *Print {
-	var shown, bare photo.Photo
+	var shown, untreated photo.Photo
 	p := new(Print)
 	header, _ := photo.Inspect(file)
-	if err := photo.DecodeAll(file, photo.Request{Into: &shown, Size: 256, Bare: &bare}); err != nil {
+	if err := photo.DecodeAll(file, photo.Request{Into: &shown, Size: 256, Untreated: &untreated}); err != nil {
 		t.Error(err)
 		return p
 	}
-	p.Set(header, &shown, &bare)
+	p.Set(header, &shown, &untreated)
 	return p
 }
 

@@ -121,7 +121,7 @@ func Decode(data []byte, into *Photo, size int) error {
 type Request struct {
 	Into *Photo
 	Size int
-	Bare *Photo // unless nil, gets it as a program that drops its profile and Orientation would save it
+	Untreated *Photo // unless nil, gets it as a program that drops its profile and Orientation would save it
 	// Smooth interpolates the halved chroma of a JPEG that is not reduced, as was done for the photos
 	// that networks were trained on. Otherwise each sample is repeated.
 	Smooth bool
@@ -160,12 +160,12 @@ func (f *file) serve(requests []Request) (err error) {
 		if sides := img.Bounds().Size(); r.Smooth && f.format == "JPEG" && max(sides.X, sides.Y) <= r.Size {
 			img = smoothChroma(img)
 		}
-		if r.Into.SetImage(img, r.Size); r.Bare != nil {
-			r.Bare.Reset(r.Into.Width, r.Into.Height)
+		if r.Into.SetImage(img, r.Size); r.Untreated != nil {
+			r.Untreated.Reset(r.Into.Width, r.Into.Height)
 			for c, plane := range r.Into.Planes {
-				copy(r.Bare.Planes[c], plane)
+				copy(r.Untreated.Planes[c], plane)
 			}
-			r.Bare.Turn(f.turns...)
+			r.Untreated.Turn(f.turns...)
 		}
 		f.colours.convert(r.Into, img, r.Size)
 		r.Into.Turn(f.turns...)
