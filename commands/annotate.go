@@ -17,15 +17,18 @@ import (
 )
 
 var annotateSpecs = append(slices.Clone(metric.ChoiceSpecs),
-	setting.Bool("skip_bad", false, "succeed even if some photos of a folder cannot be read; they are listed either way"))
+	setting.Bool("skip_bad", false,
+		"succeed even if some photos of a folder cannot be read; they are listed either way"))
 
 func init() {
 	Builtins.Add(Command{
 		Info: about("annotate", "tag images", annotateSpecs...), Group: Questions,
 		Usage: "IMAGE… [OBJECT]", MinArgs: 1, MaxArgs: Any, TakesPaths: true,
 		Help: imageForms + "A training image is tagged as if it had been left out. " +
-			"p is the probability that the tag is true, calibrated on left-out training images, and given marks the tags " +
-			"that min=auto would give. The papers' taggers rank by score, which may favour rare words, and the others by p. " +
+			"p is the probability that the tag is true, calibrated on left-out training images, " +
+			"and given marks the tags " +
+			"that min=auto would give. The papers' taggers rank by score, " +
+			"which may favour rare words, and the others by p. " +
 			"A word that nothing speaks for is never offered.",
 		Examples: []string{
 			"annotate 42", "annotate 42 min=auto", "annotate 0:3 min=0.5", "annotate train:7 n=3", "annotate ./holiday",
@@ -88,7 +91,9 @@ func (t *tagging) caption() string {
 	for _, image := range t.images {
 		truth, _ := image.truth(d)
 		offered := image.words()
-		missed := slices.DeleteFunc(slices.Clone(truth), func(word int32) bool { return slices.Contains(offered, word) })
+		missed := slices.DeleteFunc(slices.Clone(truth), func(word int32) bool {
+			return slices.Contains(offered, word)
+		})
 		if len(missed) > 0 {
 			lines = append(lines, "Missed in "+image.ID+": "+strings.Join(wordsOf(d, missed), ", ")+".")
 		}

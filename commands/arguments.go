@@ -42,7 +42,9 @@ func wordsOf(d *dataset.Dataset, tags []int32) []string {
 
 // pipelineAndArgs takes the name of an object out of the arguments, if there is
 // one, and returns the pipeline through it. expectsWords lets a word win over an object.
-func (c *Call) pipelineAndArgs(ctx context.Context, last pipeline.Stage, expectsWords bool) (session.Chain, []string, error) {
+func (c *Call) pipelineAndArgs(
+	ctx context.Context, last pipeline.Stage, expectsWords bool,
+) (session.Chain, []string, error) {
 	d, err := c.Session.Data()
 	if err != nil {
 		return session.Chain{}, nil, err

@@ -44,7 +44,8 @@ func assert(_ context.Context, c *Call) (*result.Result, error) {
 			return nil, err
 		}
 		if !holds {
-			return nil, fmt.Errorf("assert %s %s %s failed: %[1]s is %[4]s", name, op, wanted, result.Column{Format: "%.6g"}.Text(cell))
+			return nil, fmt.Errorf("assert %s %s %s failed: %[1]s is %[4]s", name, op, wanted,
+				result.Column{Format: "%.6g"}.Text(cell))
 		}
 	}
 	return nil, nil

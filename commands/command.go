@@ -109,10 +109,10 @@ type Option struct{ Key, Value string }
 type Call struct {
 	Session *session.Session
 	Host    Host
-	Name    string         // from "NAME = …"
-	Words   []string       // all that follows the verb, in order
-	Args    []string       // the bare ones
-	Options []Option       // the others
+	Name    string          // from "NAME = …"
+	Words   []string        // all that follows the verb, in order
+	Args    []string        // the bare ones
+	Options []Option        // the others
 	Code    session.Snippet // of go
 
 	// Run sorts the options into the command's own settings, checked and with their defaults, and the rest.

@@ -16,7 +16,8 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("load", "load a dataset, and clear every choice", loader.Settings...), Group: Data,
 		Usage: "NAME|PATH", MinArgs: 1, MaxArgs: 1, Names: true, TakesPaths: true,
-		Help:     "A name is looked for in $EGSH_DATA, then ./data, then your data folder. demo is drawn by the program, and needs no download.",
+		Help: "A name is looked for in $EGSH_DATA, then ./data, then your data folder. " +
+			"demo is drawn by the program, and needs no download.",
 		Examples: []string{"load demo", "load corel5k words=371", "load ./photos tags=tags.csv"},
 		Takes:    func(*Call) []string { return loader.Names() },
 		Run:      load,
@@ -27,9 +28,11 @@ func init() {
 		Run:      makeData("split"),
 	})
 	Builtins.Add(Command{
-		Info: about("add", "put more tagged photos among the neighbours, with no refit", loader.AddSettings...), Group: Data,
+		Info: about("add", "put more tagged photos among the neighbours, with no refit",
+			loader.AddSettings...), Group: Data,
 		Usage: "PATH", MinArgs: 1, MaxArgs: 1, Names: true, TakesPaths: true,
-		Help:     "The photos are placed by the projection as it stands, and may bring new words. This is the cross-media paper's open world.",
+		Help: "The photos are placed by the projection as it stands, and may bring new words. " +
+			"This is the cross-media paper's open world.",
 		Examples: []string{"add ./more", "add zebra.jpg words=[zebra,grass]"},
 		Run:      makeData("add"),
 	})

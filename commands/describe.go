@@ -20,7 +20,9 @@ import (
 )
 
 // summarise computes an object if need be, and says in brief what it is.
-func summarise(ctx context.Context, s *session.Session, chain session.Chain, stage pipeline.Stage) (*result.Table, error) {
+func summarise(
+	ctx context.Context, s *session.Session, chain session.Chain, stage pipeline.Stage,
+) (*result.Table, error) {
 	o := chain.Objects[stage]
 	switch stage {
 	case pipeline.Dataset:
@@ -40,7 +42,8 @@ func summarise(ctx context.Context, s *session.Session, chain session.Chain, sta
 	for _, spec := range specs {
 		settings = append(settings, spec.Name+"="+o.Step.Settings[spec.Name])
 	}
-	return result.NewTable("name", "method", "on", "settings").Add(o.Name, o.Step.Method, s.ByID(o.Input).Name, strings.Join(settings, " ")), err
+	return result.NewTable("name", "method", "on", "settings").
+		Add(o.Name, o.Step.Method, s.ByID(o.Input).Name, strings.Join(settings, " ")), err
 }
 
 // autoTable says what the auto tagger amounts to, once there are tags to choose by.
@@ -54,7 +57,8 @@ func autoTable(ctx context.Context, s *session.Session, chain session.Chain) (*r
 	} else if !errors.Is(err, pipeline.ErrNoTags) {
 		return nil, err
 	}
-	return result.NewTable("name", "method", "on", "command").Add(o.Name, o.Step.Method, s.ByID(o.Input).Name, command), nil
+	return result.NewTable("name", "method", "on", "command").
+		Add(o.Name, o.Step.Method, s.ByID(o.Input).Name, command), nil
 }
 
 func dataTable(o session.Object) *result.Table {
@@ -106,8 +110,10 @@ func projectionTable(ctx context.Context, chain session.Chain) (*result.Table, e
 	specs, _ := chain.Methods.SpecsOf(pipeline.Projection, o.Step, chain.Data)
 	for _, name := range []string{"dims", "text_dims"} {
 		spec, _ := specs.Find(name)
-		if asked := o.Step.Settings.Int(name); asked > len(fitted.Correlations) && o.Step.Settings[name] != spec.Default {
-			work.Note(ctx, "%s=%d, but only %d directions exist, so those are kept", name, asked, len(fitted.Correlations))
+		if asked := o.Step.Settings.Int(name); asked > len(fitted.Correlations) &&
+			o.Step.Settings[name] != spec.Default {
+			work.Note(ctx, "%s=%d, but only %d directions exist, so those are kept", name, asked,
+				len(fitted.Correlations))
 		}
 	}
 	for _, fact := range fitted.Facts {
@@ -122,9 +128,12 @@ func graphTable(ctx context.Context, chain session.Chain) (*result.Table, error)
 		return nil, err
 	}
 	s := g.Summarise()
-	t := result.NewTable("name", "nodes", "links", "mean degree:%.1f", "min degree", "max degree", "components", "-isolated", "-image links", "-tag links", "-word links")
-	t.Caption = fmt.Sprintf("Links: %d image–image, %d image–word, %d word–word. Isolated nodes: %d.", s.ImageLinks, s.TagLinks, s.WordLinks, s.Isolated)
-	return t.Add(chain.Objects[pipeline.Graph].Name, g.Nodes(), s.ImageLinks+s.TagLinks+s.WordLinks, s.MeanDegree, s.MinDegree, s.MaxDegree,
+	t := result.NewTable("name", "nodes", "links", "mean degree:%.1f", "min degree", "max degree", "components",
+		"-isolated", "-image links", "-tag links", "-word links")
+	t.Caption = fmt.Sprintf("Links: %d image–image, %d image–word, %d word–word. Isolated nodes: %d.", s.ImageLinks,
+		s.TagLinks, s.WordLinks, s.Isolated)
+	return t.Add(chain.Objects[pipeline.Graph].Name, g.Nodes(), s.ImageLinks+s.TagLinks+s.WordLinks, s.MeanDegree,
+		s.MinDegree, s.MaxDegree,
 		s.Components, s.Isolated, s.ImageLinks, s.TagLinks, s.WordLinks), nil
 }
 

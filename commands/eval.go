@@ -15,7 +15,8 @@ import (
 
 var evalSpecs = append(pipeline.ProtocolSpecs("test"),
 	setting.Choice("by", []string{"all", "word", "frequency", "probability"},
-		"one row in all, a row for each word, one each for head, middle and tail words, or a check of annotate's probabilities"),
+		"one row in all, a row for each word, one each for head, middle and tail words, "+
+			"or a check of annotate's probabilities"),
 	setting.Bool("time", true, "also time one test photo from its file, extraction included (ms)"),
 	setting.Text("show", "", "metrics that are otherwise only in the JSON, such as macroF1").List(),
 )
@@ -24,11 +25,14 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("eval", "score the pipeline, and keep the result", evalSpecs...), Group: Experiments,
 		Usage: "[OBJECT|RESULT…]", MaxArgs: Any, Names: true,
-		Help: "Naming objects scores the pipeline that ends in each. Naming a result scores its kept scores again, at another n, min or ties, or by word. " +
+		Help: "Naming objects scores the pipeline that ends in each. Naming a result scores its kept scores again, " +
+			"at another n, min or ties, or by word. " +
 			"split=val refits every learned stage in each fold, and gives the mean. help metrics defines the columns.",
-		Examples: []string{"eval", "eval split=val", "eval min=auto", "eval by=word", "lin = fit cca; fit kcca; eval lin kcca1"},
-		Takes:    names,
-		Run:      func(ctx context.Context, c *Call) (*result.Result, error) { return c.evaluate(ctx, c.Args) },
+		Examples: []string{
+			"eval", "eval split=val", "eval min=auto", "eval by=word", "lin = fit cca; fit kcca; eval lin kcca1",
+		},
+		Takes: names,
+		Run:   func(ctx context.Context, c *Call) (*result.Result, error) { return c.evaluate(ctx, c.Args) },
 	})
 	Builtins.Add(Command{
 		Info: about("results", "list the results so far, with the settings that tell them apart"), Group: Experiments,
@@ -57,11 +61,14 @@ func init() {
 }
 
 // resultOf returns a named result, or scores the pipeline through a named object. A new result has no name.
-func (c *Call) resultOf(ctx context.Context, name string, protocol pipeline.Protocol, timed bool) (session.Result, error) {
+func (c *Call) resultOf(
+	ctx context.Context, name string, protocol pipeline.Protocol, timed bool,
+) (session.Result, error) {
 	if kept := c.Session.Result(name); kept != nil {
 		r := *kept
 		if c.Given("split") && protocol.Split != r.Protocol.Split || c.Given("folds") {
-			return r, fmt.Errorf("%s is a result, and holds only the scores of split=%s; name an object to score another split", name, r.Protocol.Split)
+			return r, fmt.Errorf("%s is a result, and holds only the scores of split=%s; "+
+				"name an object to score another split", name, r.Protocol.Split)
 		}
 		return c.Session.ChooseAgain(ctx, r, c.overriding(r.Protocol.Choice, protocol.Choice))
 	}

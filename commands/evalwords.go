@@ -40,7 +40,8 @@ func wordScores(r session.Result) (scores []wordScore) {
 			scores = append(scores, wordScore{
 				word: name, training: training[word] / len(r.Tallies),
 				images: pooled.True[word], predicted: pooled.Predicted[word], hit: pooled.Hits[word],
-				precision: pooled.Precision(word), recall: pooled.Recall(word), average: averages[word] / float64(folds[word]),
+				precision: pooled.Precision(word), recall: pooled.Recall(word),
+				average: averages[word] / float64(folds[word]),
 			})
 		}
 	}
@@ -56,7 +57,10 @@ func wordTable(r session.Result) *result.Table {
 	t := result.NewTable("word", "images", "predicted", "hits", "P:%.1f", "R:%.1f", "F1:%.1f", "AP:%.1f", "training")
 	t.Title = titleOf(r)
 	for _, s := range wordScores(r) {
-		row := []any{s.word, s.images, s.predicted, s.hit, s.precision, s.recall, metric.Harmonic(s.precision, s.recall), s.average}
+		row := []any{
+			s.word, s.images, s.predicted, s.hit, s.precision, s.recall,
+			metric.Harmonic(s.precision, s.recall), s.average,
+		}
 		if r.Tallies[0].Counts != nil {
 			row = append(row, s.training)
 		}

@@ -18,7 +18,8 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("help", "list the commands, or describe a command or method"), Group: Shell,
 		Usage: "[TOPIC]", MaxArgs: 2,
-		Help:     "A topic is a command, a method such as kcca, a setting such as gamma, or one of features, kernels, projections, weights, taggers and metrics.",
+		Help: "A topic is a command, a method such as kcca, a setting such as gamma, or one of features, " +
+			"kernels, projections, weights, taggers and metrics.",
 		Examples: []string{"help", "help sweep", "help 2pknn", "help gamma", "help metrics"},
 		Takes:    topics, Run: help,
 	})

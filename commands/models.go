@@ -36,14 +36,16 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("link", "set the weight of one link of the graph"), Group: Models,
 		Usage: "A B WEIGHT", MinArgs: 3, MaxArgs: 3,
-		Help:     "Each end is a word or a training image. 0 cuts the link. The edit is part of the graph's recipe, and lasts through set.",
+		Help: "Each end is a word or a training image. 0 cuts the link. The edit is part of the graph's recipe, " +
+			"and lasts through set.",
 		Examples: []string{"link boats sea 0.8", "link train:7 sky 0"},
 		Takes:    wordsAndNames, Run: link,
 	})
 	Builtins.Add(Command{
 		Info: about("tagger", "choose how images get their scores"), Group: Models,
 		Usage: "METHOD [OBJECT]", MinArgs: 1, MaxArgs: 2, Names: true,
-		Help:     "help METHOD lists a tagger's settings. Whatever it has to learn is learned when it is first asked a question.",
+		Help: "help METHOD lists a tagger's settings. Whatever it has to learn is learned when it is " +
+			"first asked a question.",
 		Examples: []string{"tagger auto", "tagger 2pknn m=3", "tagger tagprop variant=ml"},
 		Takes:    methodThenNames(func(m pipeline.Methods) []string { return m.Taggers.Names() }),
 		More:     methodSpecs(pipeline.Tagger), Run: chooseMethod(pipeline.Tagger),
@@ -92,7 +94,8 @@ func (c *Call) buildOn(inputs []string, stage pipeline.Stage) error {
 		return nil
 	}
 	if o := c.Session.Object(inputs[0]); o != nil && o.Stage >= stage {
-		return fmt.Errorf("a %s cannot be built on %s, which is a %s; use %[2]s makes it current", stage, o.Name, o.Stage)
+		return fmt.Errorf("a %s cannot be built on %s, which is a %s; use %[2]s makes it current", stage,
+			o.Name, o.Stage)
 	}
 	return c.Session.Use(inputs[0])
 }
@@ -176,7 +179,8 @@ func link(ctx context.Context, c *Call) (*result.Result, error) {
 			return e.A == edit.A && e.B == edit.B || e.A == edit.B && e.B == edit.A
 		}), edit)
 	})
-	return result.Of(result.NewTable("graph", "a", "b", "was", "weight").Add(chain.Objects[pipeline.Graph].Name, edit.A.String(), edit.B.String(), was, edit.Weight)), err
+	return result.Of(result.NewTable("graph", "a", "b", "was", "weight").
+		Add(chain.Objects[pipeline.Graph].Name, edit.A.String(), edit.B.String(), was, edit.Weight)), err
 }
 
 // findEnd reads one end of a link, and returns it with its node.
@@ -219,7 +223,8 @@ func set(ctx context.Context, c *Call) (*result.Result, error) {
 		places, err := c.Session.Settings(ctx)
 		table := result.NewTable("object", "setting", "value:%g")
 		for _, p := range places {
-			if value := p.Object.Step.Settings[p.Spec.Name]; p.Object.Stage != pipeline.Dataset || value != p.Spec.Default {
+			if value := p.Object.Step.Settings[p.Spec.Name]; p.Object.Stage != pipeline.Dataset ||
+				value != p.Spec.Default {
 				table.Add(p.Object.Name, p.Spec.Name, session.Native(value))
 			}
 		}
@@ -237,7 +242,8 @@ func set(ctx context.Context, c *Call) (*result.Result, error) {
 		if !c.Session.InUse(p.Object.ID) {
 			work.Note(ctx, "%s is not in the current pipeline; use %[1]s brings it in", p.Object.Name)
 		}
-		table.Add(p.Object.Name, p.Spec.Name, session.Native(p.Object.Step.Settings[p.Spec.Name]), session.Native(c.Session.ByID(p.Object.ID).Step.Settings[p.Spec.Name]))
+		table.Add(p.Object.Name, p.Spec.Name, session.Native(p.Object.Step.Settings[p.Spec.Name]),
+			session.Native(c.Session.ByID(p.Object.ID).Step.Settings[p.Spec.Name]))
 	}
 	return result.Of(table), nil
 }

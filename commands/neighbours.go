@@ -18,9 +18,11 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("neighbours", "list the training images nearest to an image, or the words nearest to a word",
 			setting.Int("k", 1, 1, 1e5, "how many; auto is 5 images or 3 words").Or("auto").WithDefault("auto"),
-			setting.Text("in", "", "the spaces to look in: names of projections, or kcca, cca and none").List()), Group: Questions,
+			setting.Text("in", "", "the spaces to look in: names of projections, or kcca, cca and none").List()),
+		Group: Questions,
 		Alias: "neighbors", Usage: "IMAGE|WORD… [OBJECT]", MinArgs: 1, MaxArgs: Any, TakesPaths: true,
-		Help:     "The distance is 1 − cosine in a projection, and 1 − K without one. For words, this is Table 1 of the EGCap paper.",
+		Help: "The distance is 1 − cosine in a projection, and 1 − K without one. For words, " +
+			"this is Table 1 of the EGCap paper.",
 		Examples: []string{"neighbours 42", "neighbours boats plane k=5", "neighbours 42 in=none,kcca"},
 		Takes:    wordsAndNames, Run: neighbours,
 	})

@@ -25,7 +25,8 @@ func init() {
 		Info: about("info", "describe an object, a result, or the shell itself",
 			setting.Int("n", 10, 1, 1e6, "directions or words to list")), Group: Shell,
 		Usage: "[NAME]", MaxArgs: 1,
-		Help:     "dataset, features, projection, graph and tagger mean the current one. With no name, info says which vector code runs and where the cache is.",
+		Help: "dataset, features, projection, graph and tagger mean the current one. With no name, " +
+			"info says which vector code runs and where the cache is.",
 		Examples: []string{"info", "info projection"},
 		Takes:    namesAndStages, Run: info,
 	})
@@ -146,7 +147,8 @@ func info(ctx context.Context, c *Call) (*result.Result, error) {
 		}
 		lineage.Caption = strings.TrimSpace(lineage.Caption)
 	}
-	return result.Of(slices.DeleteFunc([]*result.Table{summary, details, lineage}, func(t *result.Table) bool { return t == nil })...), err
+	return result.Of(slices.DeleteFunc([]*result.Table{summary, details, lineage},
+		func(t *result.Table) bool { return t == nil })...), err
 }
 
 func shellInfo(c *Call) *result.Result {
@@ -155,5 +157,6 @@ func shellInfo(c *Call) *result.Result {
 	if t.Caption = "The disk cache is in " + dir + "."; dir == "" {
 		t.Caption = "The disk cache is off."
 	}
-	return result.Of(t.Add(c.Host.Version(), simd.Path(), runtime.GOMAXPROCS(0), humanize.IBytes(uint64(inMemory)), humanize.IBytes(uint64(onDisk)), dir))
+	return result.Of(t.Add(c.Host.Version(), simd.Path(), runtime.GOMAXPROCS(0), humanize.IBytes(uint64(inMemory)),
+		humanize.IBytes(uint64(onDisk)), dir))
 }

@@ -18,10 +18,13 @@ import (
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("published", "show a table of one of the papers, with our results beside its rows"), Group: Experiments,
+		Info:  about("published", "show a table of one of the papers, with our results beside its rows"),
+		Group: Experiments,
 		Usage: "[TABLE]", MaxArgs: 1,
-		Help: "A result goes beside the row that asks for its name, if it is of that paper's dataset and of the test split. " +
-			"With no table, it lists the tables and those names. A published F1 is worked out from the printed P and R.",
+		Help: "A result goes beside the row that asks for its name, if it is of that paper's dataset " +
+			"and of the test split. " +
+			"With no table, it lists the tables and those names. A published F1 is worked out " +
+			"from the printed P and R.",
 		Examples: []string{"published", "published egcap2"},
 		Takes:    publishedNames, Run: showPublished,
 	})

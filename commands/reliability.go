@@ -36,16 +36,20 @@ func reliability(ctx context.Context, c *Call, name string) (*result.Result, err
 		which = "the tags of min=" + protocol.MinText()
 	}
 	t.Title = fmt.Sprintf("%s, on split=%s %s", which, protocol.Split, batchMark(chain))
-	t.Caption = fmt.Sprintf("Expected calibration error, in points: %.2f over these tags, and %.3f over every image and word.",
+	t.Caption = fmt.Sprintf("Expected calibration error, in points: %.2f over these tags, "+
+		"and %.3f over every image and word.",
 		given.Gap(), all.Gap())
 	for i, bin := range given {
 		count := float64(bin.Count)
-		t.Add(float64(i)/calibrate.Bins, float64(i+1)/calibrate.Bins, bin.Count, bin.Expected/count, bin.Found/count, given.Gap())
+		t.Add(float64(i)/calibrate.Bins, float64(i+1)/calibrate.Bins, bin.Count, bin.Expected/count,
+			bin.Found/count, given.Gap())
 	}
 	return result.Of(t), nil
 }
 
-func addReliability(ctx context.Context, p pipeline.Pipeline, choice metric.Choice, given, all *calibrate.Reliability) error {
+func addReliability(
+	ctx context.Context, p pipeline.Pipeline, choice metric.Choice, given, all *calibrate.Reliability,
+) error {
 	model, err := p.Model(ctx)
 	if err != nil {
 		return err

@@ -121,14 +121,16 @@ func selectRows(d *dataset.Dataset, arg string) ([]int, error) {
 		role, places = "test", arg
 	default:
 		return nil, withIDHint(d, arg,
-			fmt.Errorf("%q is not an image: give a test row such as 42, train:7, id:NAME, untagged, or a path that exists", arg))
+			fmt.Errorf("%q is not an image: give a test row such as 42, train:7, id:NAME, "+
+				"untagged, or a path that exists", arg))
 	}
 	rows := map[string][]int{"train": d.Train, "test": d.Test, "untagged": d.Untagged}[role]
 	if from, to, ok := placeRange(places, len(rows)); ok {
 		return rows[from:to], nil
 	}
 	if len(rows) == 0 {
-		return nil, withIDHint(d, places, fmt.Errorf("%s has no %s images; try train:7, untagged:0 or id:NAME", d.Name, role))
+		return nil, withIDHint(d, places,
+			fmt.Errorf("%s has no %s images; try train:7, untagged:0 or id:NAME", d.Name, role))
 	}
 	return nil, withIDHint(d, places,
 		fmt.Errorf("there is no %s image %s: the %[1]s split has %[3]d, counted from 0", role, places, len(rows)))
@@ -169,5 +171,6 @@ func findImage(ctx context.Context, d *dataset.Dataset, arg string) (subject, er
 
 // looksLikeImages reports whether an argument that is no word was meant for images.
 func looksLikeImages(arg string) bool {
-	return exists(arg) || slices.Contains(roleNames, arg) || strings.ContainsAny(arg, `/\.`) && !strings.HasPrefix(arg, "word:")
+	return exists(arg) || slices.Contains(roleNames, arg) ||
+		strings.ContainsAny(arg, `/\.`) && !strings.HasPrefix(arg, "word:")
 }

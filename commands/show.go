@@ -12,9 +12,11 @@ import (
 
 func init() {
 	Builtins.Add(Command{
-		Info: about("show", "look at images with their true tags", setting.Int("n", mostTiles, 1, 500, "the most images for a word or a folder")), Group: Questions,
+		Info: about("show", "look at images with their true tags",
+			setting.Int("n", mostTiles, 1, 500, "the most images for a word or a folder")), Group: Questions,
 		Usage: "IMAGE|WORD…", MinArgs: 1, MaxArgs: Any, TakesPaths: true,
-		Help:     "A word stands for a sample of the training images that have it. EGSH_PICTURES chooses how a terminal shows photos: kitty, iterm2, sixel, blocks or off.",
+		Help: "A word stands for a sample of the training images that have it. " +
+			"EGSH_PICTURES chooses how a terminal shows photos: kitty, iterm2, sixel, blocks or off.",
 		Examples: []string{"show 42 train:7", "show boats n=4"},
 		Takes:    wordsAndNames, Run: show,
 	})

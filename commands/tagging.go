@@ -53,7 +53,9 @@ const taggingBlock = 512
 
 // tagImages guesses the tags of the images that some arguments select. A tagger with no
 // probabilities cannot learn thresholds, and then gives the usual tags where orUsual allows it.
-func tagImages(ctx context.Context, chain session.Chain, args []string, choice metric.Choice, orUsual bool) (*tagging, error) {
+func tagImages(
+	ctx context.Context, chain session.Chain, args []string, choice metric.Choice, orUsual bool,
+) (*tagging, error) {
 	t := &tagging{chain: chain, choice: choice}
 	var all []subject
 	for _, arg := range args {
@@ -147,7 +149,9 @@ func (t *tagging) guessAll(ctx context.Context, all []subject) error {
 // decodable returns those of some subjects whose pixels can be read, and lists the others as bad.
 func (t *tagging) decodable(ctx context.Context, all []subject, some []int) (sound []int) {
 	problems := make([]error, len(some))
-	work.For(ctx, len(some), func(at int) { problems[at] = all[some[at]].Decode(new(photo.Photo), dataset.WorkingSize) })
+	work.For(ctx, len(some), func(at int) {
+		problems[at] = all[some[at]].Decode(new(photo.Photo), dataset.WorkingSize)
+	})
 	for at, problem := range problems {
 		if problem != nil {
 			t.bad = append(t.bad, problem)
@@ -178,7 +182,9 @@ func (t *tagging) guess(ctx context.Context, subjects []subject, keep bool) ([][
 	guesses := make([][]guess, len(subjects))
 	for i := range subjects {
 		for _, word := range prediction.Choose(t.choice, i) {
-			g := guess{word, prediction.Scores.At(i, int(word)), float32(math.NaN()), prediction.Passes(marking, i, word)}
+			g := guess{
+				word, prediction.Scores.At(i, int(word)), float32(math.NaN()), prediction.Passes(marking, i, word),
+			}
 			if t.calibrated {
 				g.p = prediction.Probabilities.At(i, int(word))
 			}

@@ -18,7 +18,8 @@ func byRank(links egsh.Links, s egsh.Settings) []float64 {
 }
 
 func main() {
-	egsh.LinkWeight("rank", "1/rank^decay", byRank, egsh.Float("decay", 1, 0, 10, "how fast links weaken with rank").Tuned("0.5 1 2"))
+	egsh.LinkWeight("rank", "1/rank^decay", byRank,
+		egsh.Float("decay", 1, 0, 10, "how fast links weaken with rank").Tuned("0.5 1 2"))
 	egsh.Run("graph image_weight=distance; by_distance = eval")
 	egsh.Run("set image_weight=rank; by_rank = eval")
 	egsh.Show(egsh.Run("compare by_distance by_rank"))

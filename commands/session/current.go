@@ -255,7 +255,8 @@ func (s *Session) TurnToProjection(ctx context.Context) {
 	if method, err := s.Methods.TaggerOf(o.Step); err == nil && method.Needs == tagger.NeedsFeatures &&
 		method.Features == nil {
 		s.Chosen[pipeline.Tagger] = 0
-		work.Note(ctx, "%s uses no projection, so the projection's own tagger takes its place; use %[1]s brings it back",
+		work.Note(ctx,
+			"%s uses no projection, so the projection's own tagger takes its place; use %[1]s brings it back",
 			o.Name)
 	}
 }

@@ -12,7 +12,8 @@ import (
 // SpecsOf returns the settings of an object.
 func (s *Session) SpecsOf(o Object) (setting.Specs, error) {
 	if o.Stage == pipeline.Dataset {
-		return map[string]setting.Specs{"load": loader.Settings, "split": loader.SplitSettings, "add": loader.AddSettings}[o.Step.Method], nil
+		return map[string]setting.Specs{"load": loader.Settings, "split": loader.SplitSettings,
+			"add": loader.AddSettings}[o.Step.Method], nil
 	}
 	var data *dataset.Dataset
 	for _, input := range s.Lineage(o.Input) {

@@ -42,7 +42,8 @@ func (s *Session) Extraction(names ...string) pipeline.Step {
 		if slices.Contains(known, name) {
 			step.Args = append(step.Args, name)
 		} else {
-			step.Args = append(step.Args, strings.FieldsFunc(name, func(r rune) bool { return r == '+' || r == ',' })...)
+			step.Args = append(step.Args,
+				strings.FieldsFunc(name, func(r rune) bool { return r == '+' || r == ',' })...)
 		}
 	}
 	for _, name := range step.Args {

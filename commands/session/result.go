@@ -97,7 +97,8 @@ func (s *Session) Measure(ctx context.Context, r Result) (Result, error) {
 	return r, err
 }
 
-// ChooseAgain returns a result under some choice of tags: itself if that is its own, and else a new one from its scores.
+// ChooseAgain returns a result under some choice of tags: itself if that is its own, and else a new one from its
+// scores.
 func (s *Session) ChooseAgain(ctx context.Context, kept Result, choice metric.Choice) (Result, error) {
 	if choice == kept.Protocol.Choice {
 		return kept, nil
@@ -106,7 +107,8 @@ func (s *Session) ChooseAgain(ctx context.Context, kept Result, choice metric.Ch
 	r.Name, r.Protocol.Choice, r.Tallies = "", choice, nil
 	for _, t := range kept.Tallies {
 		if !t.CanChoose(choice) {
-			return r, fmt.Errorf("%s does not hold the probabilities or thresholds that min needs; name an object", kept.Name)
+			return r, fmt.Errorf("%s does not hold the probabilities or thresholds that min needs; name an object",
+				kept.Name)
 		}
 		outcome := t.Outcome
 		outcome.Choice = choice

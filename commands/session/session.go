@@ -61,7 +61,8 @@ type Session struct {
 	Code []Snippet
 	// Declined is the Code that came with an opened file, and that the user did not agree to run.
 	Declined []Snippet
-	// Versions has that of each scripted method, by kind and name, to tell whether Code restores it. It is treated as immutable.
+	// Versions has that of each scripted method, by kind and name, to tell whether Code restores it. It is treated
+	// as immutable.
 	Versions map[string]string
 
 	// Chosen has the ID of each stage's object, or 0 where it is left to its default.
@@ -148,7 +149,8 @@ func (s *Session) Unknown(name string) error {
 		return fmt.Errorf("%s is a kind of object; give the name of one, as ls lists them", name)
 	}
 	if s.Result(name) != nil {
-		return fmt.Errorf("%s is a result, which keeps scores and no pipeline; info %[1]s gives its settings, and ls the objects", name)
+		return fmt.Errorf("%s is a result, which keeps scores and no pipeline; "+
+			"info %[1]s gives its settings, and ls the objects", name)
 	}
 	if slices.Contains(s.Names(), name) {
 		return fmt.Errorf("%s is a table, not an object; ls lists the objects", name)

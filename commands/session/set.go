@@ -172,7 +172,9 @@ func (s *Session) Set(ctx context.Context, p ObjectSetting, text string) error {
 		work.Note(ctx, "%s is a setting of %s, so fit kcca and its tagger take the place of auto", p.Spec.Name,
 			p.Object.Step.Method)
 	}
-	return s.Revise(ctx, p.Object.ID, func(step *pipeline.Step) { step.Settings = step.Settings.With(p.Spec.Name, value) })
+	return s.Revise(ctx, p.Object.ID, func(step *pipeline.Step) {
+		step.Settings = step.Settings.With(p.Spec.Name, value)
+	})
 }
 
 // Revise changes an object's recipe. change must replace the step's maps and slices, not write to them.

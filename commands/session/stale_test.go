@@ -49,13 +49,16 @@ func answers(ctx context.Context, s *Session) ([]float32, error) {
 
 func TestNoSettingIsMissingFromACacheKey(t *testing.T) {
 	newStore := func() context.Context { return cache.With(t.Context(), cache.NewStore("", 1<<28, 0)) }
-	for _, methods := range [][2]string{{"kcca", "2pknn"}, {"cca", "rwr"}, {"none", "tagprop"}, {"kcca", "rwr"}, {"none", "jec"}, {"cca", "vote"}, {"cca", "tagrel"}, {"none", "gcap"}} {
+	for _, methods := range [][2]string{{"kcca", "2pknn"}, {"cca", "rwr"}, {"none", "tagprop"}, {"kcca", "rwr"},
+		{"none", "jec"}, {"cca", "vote"}, {"cca", "tagrel"}, {"none", "gcap"}} {
 		t.Run(methods[0]+" "+methods[1], func(t *testing.T) {
 			warm, s := newStore(), New()
-			if _, err := s.MakeData(warm, "", pipeline.Step{Method: "load", Args: []string{"demo"}, Settings: setting.Values{"images": "30"}}); err != nil {
+			if _, err := s.MakeData(warm, "", pipeline.Step{Method: "load", Args: []string{"demo"},
+				Settings: setting.Values{"images": "30"}}); err != nil {
 				t.Fatal(err)
 			}
-			for stage, step := range map[pipeline.Stage]pipeline.Step{pipeline.Features: s.Extraction("lbp+rgb"), pipeline.Projection: {Method: methods[0]}, pipeline.Tagger: {Method: methods[1]}} {
+			for stage, step := range map[pipeline.Stage]pipeline.Step{pipeline.Features: s.Extraction("lbp+rgb"),
+				pipeline.Projection: {Method: methods[0]}, pipeline.Tagger: {Method: methods[1]}} {
 				if _, err := s.Choose(warm, "", stage, step); err != nil {
 					t.Fatal(err)
 				}
@@ -64,7 +67,8 @@ func TestNoSettingIsMissingFromACacheKey(t *testing.T) {
 				t.Fatal(err)
 			}
 			places, _ := s.Settings(warm)
-			for _, place := range slices.DeleteFunc(places, func(p ObjectSetting) bool { return p.Object.Stage == pipeline.Dataset }) {
+			for _, place := range slices.DeleteFunc(places,
+				func(p ObjectSetting) bool { return p.Object.Stage == pipeline.Dataset }) {
 				for _, value := range otherValues(place.Spec, place.Object.Step.Settings[place.Spec.Name]) {
 					trial := s.Clone()
 					if err := trial.Set(warm, place, value); err != nil {
@@ -73,7 +77,8 @@ func TestNoSettingIsMissingFromACacheKey(t *testing.T) {
 					got, _ := answers(warm, trial)
 					want, err := answers(newStore(), trial)
 					if err != nil || !slices.Equal(got, want) {
-						t.Errorf("after set %s=%s, a warm cache gives other answers than an empty one (%v)", place.Key(), value, err)
+						t.Errorf("after set %s=%s, a warm cache gives other answers than an empty one (%v)",
+							place.Key(), value, err)
 					}
 				}
 			}

@@ -20,7 +20,9 @@ func ResultsTable(results []Result) *result.Table {
 		t.Columns = append(t.Columns, column.Column)
 	}
 	t.Columns = append(t.Columns, metrics...)
-	t.Columns = append(t.Columns, result.Column{Name: "ms", Format: "%.1f", Hidden: !some(func(r Result) bool { return r.Millis > 0 })})
+	t.Columns = append(t.Columns, result.Column{
+		Name: "ms", Format: "%.1f", Hidden: !some(func(r Result) bool { return r.Millis > 0 }),
+	})
 	for _, r := range results {
 		row := []any{r.Name, r.Protocol.Split}
 		for _, name := range fields {

@@ -47,7 +47,8 @@ func TestImageFileAndSceneGiveTheSamePixels(t *testing.T) {
 				t.Fatal(err)
 			}
 			if max(read.Width, read.Height) != want || !reflect.DeepEqual(read, drawn) {
-				t.Errorf("size %d: the file gives %d×%d, and differs from the scene or from %d", size, read.Width, read.Height, want)
+				t.Errorf("size %d: the file gives %d×%d, and differs from the scene or from %d", size, read.Width,
+					read.Height, want)
 			}
 		}
 	}
@@ -106,7 +107,8 @@ func TestACostlyPhotoIsDecodedOnce(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if header, err := im.Examine(&photo.Photo{}, nil); errors.Join(err, os.Remove(path)) != nil || header.Width != 1801 {
+	if header, err := im.Examine(&photo.Photo{}, nil); errors.Join(err, os.Remove(path)) != nil ||
+		header.Width != 1801 {
 		t.Fatal(header, err)
 	}
 	var kept, fresh photo.Photo

@@ -53,7 +53,9 @@ func (g *Graph) Around(word, images, words int) (s Surroundings) {
 	s.Others = slices.Sorted(maps.Keys(weights))
 	slices.SortStableFunc(s.Others, func(a, b int32) int { return cmp.Compare(weights[b], weights[a]) })
 	s.Others = s.Others[:min(words, len(s.Others))]
-	slices.SortStableFunc(s.Others, func(a, b int32) int { return cmp.Compare(moments[a]/weights[a], moments[b]/weights[b]) })
+	slices.SortStableFunc(s.Others, func(a, b int32) int {
+		return cmp.Compare(moments[a]/weights[a], moments[b]/weights[b])
+	})
 	s.Links = g.linksTo(centre, slices.Concat(s.Near, s.Images))
 	for i, image := range s.Images {
 		s.Links = append(s.Links, g.linksTo(image, slices.Concat(s.Images[i+1:], s.Others))...)

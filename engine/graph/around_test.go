@@ -18,7 +18,8 @@ func TestAround(t *testing.T) {
 	}
 	got := graph.New(4, 4, 8, links).Around(0, 2, 5)
 	// Image 1 has the heaviest link, and image 0 is its closest that has the word.
-	if !slices.Equal(got.Images, []int32{1, 0}) || !slices.Equal(got.Near, []int32{snow}) || !slices.Equal(got.Others, []int32{sun, sea}) {
+	if !slices.Equal(got.Images, []int32{1, 0}) || !slices.Equal(got.Near, []int32{snow}) ||
+		!slices.Equal(got.Others, []int32{sun, sea}) {
 		t.Errorf("got %+v", got)
 	}
 	if len(got.Links) != 6 || !slices.Contains(got.Links, graph.Link{From: 1, To: 0, Weight: 0.7}) {

@@ -21,7 +21,9 @@ func applyEdits(links []Link, edits []Edit, d *dataset.Dataset) ([]Link, error) 
 		if a < 0 || b < 0 {
 			continue
 		}
-		links = slices.DeleteFunc(links, func(l Link) bool { return l.From == a && l.To == b || l.From == b && l.To == a })
+		links = slices.DeleteFunc(links, func(l Link) bool {
+			return l.From == a && l.To == b || l.From == b && l.To == a
+		})
 		links = append(links, Link{a, b, float32(edit.Weight)})
 	}
 	return links, nil
@@ -41,5 +43,6 @@ func (e End) node(d *dataset.Dataset) (int32, error) {
 	if slices.ContainsFunc(d.TrainingSplit(), func(row int) bool { return d.Images[row].ID == e.Image }) {
 		return -1, nil
 	}
-	return 0, fmt.Errorf("the graph has an edited link to %s, which is not in the training data; make a new one with graph", e)
+	return 0, fmt.Errorf("the graph has an edited link to %s, which is not in the training data; "+
+		"make a new one with graph", e)
 }

@@ -18,17 +18,23 @@ import (
 // Info describes EGCap's graph and its settings.
 var Info = method.Info{
 	Name: "graph", Version: "1",
-	Summary: "images linked to their nearest images and their words, and words to their nearest words (EGCap, section 4-2)",
+	Summary: "images linked to their nearest images and their words, and words to their nearest " +
+		"words (EGCap, section 4-2)",
 	Settings: setting.Specs{
 		setting.Int("k", 20, 1, 10000, "links from each image to its nearest images").Tuned("5 10 20 40"),
 		setting.Int("word_k", 0, 0, 10000, "links from each word to its nearest words").Tuned("0 3 10"),
-		setting.Float("alpha", 0.1, 1e-12, 1e12, "how slowly image links weaken with distance, in mean link lengths (equation 6)").Or("off").Tuned("0.05 0.1 0.15 0.2 0.3"),
+		setting.Float("alpha", 0.1, 1e-12, 1e12, "how slowly image links weaken with distance, "+
+			"in mean link lengths (equation 6)").Or("off").Tuned("0.05 0.1 0.15 0.2 0.3"),
 		setting.Float("beta", 1, 1e-12, 1e12, "the same for word links (equation 7)").Or("off").Tuned("0.3 1 off"),
-		setting.Float("gamma", 0.3, 0, 1, "how much less a link to a common word weighs (equation 8); off is 0").Or("off").Tuned("0 0.15 0.3 0.45 0.6 0.75"),
-		setting.Bool("exact", false, "find every nearest image even among more than 50,000, where about 96% are found otherwise").Formerly("true"),
-		setting.Choice("image_weight", []string{"distance"}, "the link weight between images").Registered("link weight"),
+		setting.Float("gamma", 0.3, 0, 1, "how much less a link to a common word weighs (equation 8); off is 0").
+			Or("off").Tuned("0 0.15 0.3 0.45 0.6 0.75"),
+		setting.Bool("exact", false, "find every nearest image even among more than 50,000, "+
+			"where about 96% are found otherwise").Formerly("true"),
+		setting.Choice("image_weight", []string{"distance"}, "the link weight between images").
+			Registered("link weight"),
 		setting.Choice("word_weight", []string{"distance"}, "the link weight between words").Registered("link weight"),
-		setting.Choice("tag_weight", []string{"rarity"}, "the link weight between an image and its words").Registered("link weight"),
+		setting.Choice("tag_weight", []string{"rarity"}, "the link weight between an image and its words").
+			Registered("link weight"),
 	},
 }
 
@@ -64,7 +70,10 @@ type EGCap struct {
 }
 
 // Build links the references of a space.
-func Build(ctx context.Context, space projection.Space, d *dataset.Dataset, weights method.Registry[Weight], s setting.Values, edits []Edit) (*EGCap, error) {
+func Build(
+	ctx context.Context, space projection.Space, d *dataset.Dataset, weights method.Registry[Weight],
+	s setting.Values, edits []Edit,
+) (*EGCap, error) {
 	g := &EGCap{Key: space.Key().With("graph", Info.Version, s, edits), weights: map[Layer]Weight{}, settings: s}
 	for _, layer := range []Layer{ImageLinks, WordLinks, TagLinks} {
 		weight, err := weights.Find(s.Text(string(layer) + "_weight"))
@@ -100,7 +109,8 @@ func Build(ctx context.Context, space projection.Space, d *dataset.Dataset, weig
 		return g, nil
 	})
 	if err == nil && built.recall > 0 {
-		work.Note(ctx, "the graph is approximate: on a sample it has %.1f%% of the nearest images; set graph.exact=true finds them all",
+		work.Note(ctx, "the graph is approximate: on a sample it has %.1f%% of the nearest images; "+
+			"set graph.exact=true finds them all",
 			100*built.recall)
 	}
 	return built, err
@@ -137,7 +147,10 @@ func flatten(layer Layer, lists neighbour.Lists) Links {
 	for _, list := range lists {
 		n += len(list)
 	}
-	l := Links{Layer: layer, From: make([]int32, 0, n), To: make([]int32, 0, n), Distance: make([]float32, 0, n), Rank: make([]int32, 0, n)}
+	l := Links{
+		Layer: layer, From: make([]int32, 0, n), To: make([]int32, 0, n), Distance: make([]float32, 0, n),
+		Rank: make([]int32, 0, n),
+	}
 	for from, list := range lists {
 		for rank, to := range list {
 			distance := neighbour.Euclidean(to.Distance)

@@ -38,10 +38,14 @@ type Walk struct {
 // Solve finds X by Gauss–Seidel sweeps, which stop when one adds less than tolerance of the total.
 func Solve(ctx context.Context, g *Graph, restart, tolerance float64, limit int) (*Walk, error) {
 	what := fmt.Sprintf("the walk on %d nodes and %d words", g.Nodes(), g.Words)
-	if err := work.Reserve(4*float64(g.Nodes())*float64(g.Words), what, "load with a higher min_count, for fewer words"); err != nil {
+	if err := work.Reserve(4*float64(g.Nodes())*float64(g.Words), what,
+		"load with a higher min_count, for fewer words"); err != nil {
 		return nil, err
 	}
-	w := &Walk{Graph: g, restart: float32(restart), steps: make([]float32, len(g.weights)), visits: make([]*linalg.Matrix, (g.Words+blockWords-1)/blockWords)}
+	w := &Walk{
+		Graph: g, restart: float32(restart), steps: make([]float32, len(g.weights)),
+		visits: make([]*linalg.Matrix, (g.Words+blockWords-1)/blockWords),
+	}
 	for node := range g.Nodes() {
 		_, weights := g.Links(node)
 		total := 0.0

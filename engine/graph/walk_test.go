@@ -38,7 +38,8 @@ func TestWalkMatchesEquation5(t *testing.T) {
 	ctx := t.Context()
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		images, words, c := rapid.IntRange(1, 20).Draw(t, "images"), rapid.IntRange(1, 70).Draw(t, "words"), rapid.Float64Range(0.2, 0.9).Draw(t, "c")
+		images, words, c := rapid.IntRange(1, 20).Draw(t, "images"), rapid.IntRange(1, 70).Draw(t, "words"),
+			rapid.Float64Range(0.2, 0.9).Draw(t, "c")
 		nodes := images + words
 		weights := make([][]float64, nodes+1)
 		for i := range weights {
@@ -47,7 +48,8 @@ func TestWalkMatchesEquation5(t *testing.T) {
 		// Few enough links that some nodes are isolated, with repeats and weights far apart.
 		var links []Link
 		for range random.IntN(3 * nodes) {
-			if l := (Link{int32(random.IntN(nodes)), int32(random.IntN(nodes)), float32(math.Exp(-20 * random.Float64()))}); l.From != l.To {
+			if l := (Link{int32(random.IntN(nodes)), int32(random.IntN(nodes)),
+				float32(math.Exp(-20 * random.Float64()))}); l.From != l.To {
 				links = append(links, l)
 				weights[l.From][l.To] = max(weights[l.From][l.To], float64(l.Weight))
 				weights[l.To][l.From] = weights[l.From][l.To]
@@ -73,7 +75,10 @@ func TestWalkMatchesEquation5(t *testing.T) {
 
 func TestWeightsMatchEquations6To8(t *testing.T) {
 	s := setting.Values{"alpha": "0.5", "beta": "off", "gamma": "0.6"}
-	links := Links{To: []int32{0, 1, 2}, Distance: []float32{0, 1, 3}, Rank: []int32{1, 2, 3}, MeanDistance: 2, Counts: []int{10, 4, 2, 0}}
+	links := Links{
+		To: []int32{0, 1, 2}, Distance: []float32{0, 1, 3}, Rank: []int32{1, 2, 3}, MeanDistance: 2,
+		Counts: []int{10, 4, 2, 0},
+	}
 	for _, test := range []struct {
 		layer  Layer
 		weight string

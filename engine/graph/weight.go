@@ -45,8 +45,14 @@ type Weight struct {
 var Builtins = method.Registry[Weight]{Kind: "link weight"}
 
 func init() {
-	Builtins.Add(Weight{method.Info{Name: "distance", Version: "1", Summary: "exp(−d/α), or β between words (equations 6 and 7)"}, byDistance})
-	Builtins.Add(Weight{method.Info{Name: "rarity", Version: "1", Summary: "less for links to common words, by γ (equation 8)"}, byRarity})
+	Builtins.Add(Weight{
+		method.Info{Name: "distance", Version: "1",
+			Summary: "exp(−d/α), or β between words (equations 6 and 7)"}, byDistance,
+	})
+	Builtins.Add(Weight{
+		method.Info{Name: "rarity", Version: "1",
+			Summary: "less for links to common words, by γ (equation 8)"}, byRarity,
+	})
 }
 
 // faintest keeps a link whose weight would underflow, so that a tiny α isolates no node.

@@ -12,7 +12,9 @@ import (
 
 func init() {
 	Builtins.Add(Method{
-		Info:        method.Info{Name: "gaussian", Summary: "exp(−‖x − y‖²/(bandwidth·mean)) on scaled rows", Version: "1"},
+		Info: method.Info{
+			Name: "gaussian", Summary: "exp(−‖x − y‖²/(bandwidth·mean)) on scaled rows", Version: "1",
+		},
 		Exponential: true,
 		Signed:      true,
 		Pack:        packEuclidean,

@@ -26,7 +26,8 @@ func Specs(bandwidth float64) setting.Specs {
 		setting.Float("bandwidth", bandwidth, 1e-3, 1e3,
 			"each feature's bandwidth, in mean distances; the paper's is 2").List().Tuned("0.5 1 2"),
 		setting.Float("weights", 1, 0, 1e6,
-			"each feature's weight in the mean kernel; auto is 1, and 6 for fisher").Or("auto").WithDefault("auto").List(),
+			"each feature's weight in the mean kernel; auto is 1, and 6 for fisher").Or("auto").
+			WithDefault("auto").List(),
 	}
 }
 

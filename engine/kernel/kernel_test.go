@@ -106,7 +106,8 @@ func TestEachKernelMatchesItsFormula(t *testing.T) {
 
 func TestAHistogramIsNotStandardised(t *testing.T) {
 	d := table(20, 15, 20)
-	_, err := kernelOf(d, setting.Values{"kernel": "chi2", "scaling": "standard"}).Rows(t.Context(), dataset.Rows(d.Test))
+	_, err := kernelOf(d, setting.Values{"kernel": "chi2", "scaling": "standard"}).
+		Rows(t.Context(), dataset.Rows(d.Test))
 	if err == nil || !strings.Contains(err.Error(), "scaling=unit") {
 		t.Errorf("got %v", err)
 	}
@@ -140,7 +141,8 @@ func TestAFewMoreTrainingImagesCostOnlyTheirOwnDistances(t *testing.T) {
 		rowsOf := func(ctx context.Context, d *dataset.Dataset) []float32 {
 			k := kernelOf(d, setting.Values{"kernel": kind, "scaling": "unit"})
 			k.methods.Add(counting)
-			return slices.Concat(must(k.Rows(ctx, dataset.Rows(d.Train))).Data, must(k.Rows(ctx, dataset.Rows(d.Test))).Data)
+			return slices.Concat(must(k.Rows(ctx, dataset.Rows(d.Train))).Data,
+				must(k.Rows(ctx, dataset.Rows(d.Test))).Data)
 		}
 		ctx := cache.With(t.Context(), cache.NewStore("", 1<<30, 0))
 		rowsOf(ctx, before)

@@ -28,14 +28,17 @@ const UsualTags = 5
 var ChoiceSpecs = setting.Specs{
 	setting.Int("n", UsualTags, 1, 1e6, "tags for each image; with min, the most"),
 	setting.Float("min", 0, 0, 1,
-		"give every tag whose probability is at least this; auto learns thresholds on left-out images, and 0 is off").Or("auto"),
+		"give every tag whose probability is at least this; auto learns thresholds on left-out images, and 0 is off").
+		Or("auto"),
 	setting.Choice("ties", []string{"random", "first"},
 		"draw among words of equal score, or take the first in the vocabulary, as published code does"),
 }
 
 // NewChoice reads the settings of ChoiceSpecs. Under a min, n limits the tags only if it was asked for.
 func NewChoice(s setting.Values, askedForN bool) Choice {
-	c := Choice{N: s.Int("n"), Min: s.Float("min"), LearnedMin: s.Text("min") == "auto", FirstTies: s.Text("ties") == "first"}
+	c := Choice{
+		N: s.Int("n"), Min: s.Float("min"), LearnedMin: s.Text("min") == "auto", FirstTies: s.Text("ties") == "first",
+	}
 	if c.Thresholded() && !askedForN {
 		c.N = 0
 	}
@@ -97,7 +100,8 @@ func (p Prediction) Choose(c Choice, image int) []int32 {
 		seed = xxh3.HashString(p.Seeds[image])
 	}
 	better := func(a, b int32) int {
-		if order := cmp.Or(cmp.Compare(values[b], values[a]), cmp.Compare(scores[b], scores[a])); order != 0 || c.FirstTies {
+		if order := cmp.Or(cmp.Compare(values[b], values[a]),
+			cmp.Compare(scores[b], scores[a])); order != 0 || c.FirstTies {
 			return cmp.Or(order, cmp.Compare(a, b))
 		}
 		return cmp.Compare(xxh3.HashStringSeed(p.Words[a], seed), xxh3.HashStringSeed(p.Words[b], seed))

@@ -46,7 +46,9 @@ func TestNoMetricMovesWhenTheVocabularyIsPermuted(t *testing.T) {
 }
 
 func TestTiesAreSpreadOverTheWords(t *testing.T) {
-	o := Outcome{Prediction: scored("a b c d", make([]float32, 4000)...), Choice: Choice{N: 1}, Truth: make([][]int32, 1000)}
+	o := Outcome{
+		Prediction: scored("a b c d", make([]float32, 4000)...), Choice: Choice{N: 1}, Truth: make([][]int32, 1000),
+	}
 	if counts := o.Count().Predicted; slices.Min(counts) < 200 {
 		t.Errorf("equal words are given %v times", counts)
 	}

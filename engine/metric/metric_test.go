@@ -44,7 +44,8 @@ func TestWorkedExample(t *testing.T) {
 	for name, want := range map[string]float64{
 		"P": p, "R": r, "F1": 2 * p * r / (p + r), "N+": 2, "iP": ip, "iR": ir, "iF1": 2 * ip * ir / (ip + ir),
 		"OP": 50, "OR": 75, "OF1": 60,
-		"mAP": 100 * (1 + 1./2 + 1) / 3, "iAP": 100 * ((1+2./3)/2 + 1./2 + 1./4) / 3, "macroF1": 100 * (4./5 + 2./3 + 0) / 3,
+		"mAP": 100 * (1 + 1./2 + 1) / 3, "iAP": 100 * ((1+2./3)/2 + 1./2 + 1./4) / 3,
+		"macroF1": 100 * (4./5 + 2./3 + 0) / 3,
 	} {
 		if math.Abs(got[name]-want) > 1e-9 {
 			t.Errorf("%s = %v, want %v", name, got[name], want)
@@ -91,7 +92,9 @@ func TestAveragePrecisionMatchesItsDefinition(t *testing.T) {
 func TestBootstrapMatchesTheNormalInterval(t *testing.T) {
 	// a is right on the first 200 of 400 images, and b on the first 240.
 	tally := func(right int) []*Tally {
-		o := Outcome{Prediction: scored("yes no", make([]float32, 800)...), Choice: Choice{N: 1}, IDs: make([]string, 400)}
+		o := Outcome{
+			Prediction: scored("yes no", make([]float32, 800)...), Choice: Choice{N: 1}, IDs: make([]string, 400),
+		}
 		for i := range 400 {
 			o.Truth = append(o.Truth, []int32{0})
 			o.Scores.Set(i, min(i/right, 1), 1)

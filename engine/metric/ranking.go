@@ -53,7 +53,9 @@ func (t *Tally) WordAveragePrecisions() []float64 {
 		}
 		scores := columns.Row(word)
 		if t.Coverage != nil {
-			scores, relevant = among(scores, relevant, func(image int32) bool { return !t.Unknown(int(image), int32(word)) })
+			scores, relevant = among(scores, relevant, func(image int32) bool {
+				return !t.Unknown(int(image), int32(word))
+			})
 		}
 		precisions[word] = averagePrecision(scores, relevant)
 	}

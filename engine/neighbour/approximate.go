@@ -38,7 +38,9 @@ type Graph struct {
 func (q Queries) Graph(ctx context.Context, k int, exact bool) (Graph, error) {
 	source, hasPoints := q.Source.(*pointSource)
 	if hasPoints && !exact && q.Len() > ExactUpTo {
-		return cache.Memo(ctx, q.Key.With("approximate", k), func() (Graph, error) { return q.approximate(ctx, source, k) })
+		return cache.Memo(ctx, q.Key.With("approximate", k), func() (Graph, error) {
+			return q.approximate(ctx, source, k)
+		})
 	}
 	lists, err := q.Nearest(ctx, k)
 	return Graph{lists, 1, true}, err
@@ -46,7 +48,8 @@ func (q Queries) Graph(ctx context.Context, k int, exact bool) (Graph, error) {
 
 func (q Queries) approximate(ctx context.Context, source *pointSource, k int) (Graph, error) {
 	points := source.references
-	if err := work.Reserve(float64(points.Count)*float64(8*k+4*points.Dims), "the graph of neighbours", "lower k or dims"); err != nil {
+	if err := work.Reserve(float64(points.Count)*float64(8*k+4*points.Dims), "the graph of neighbours",
+		"lower k or dims"); err != nil {
 		return Graph{}, err
 	}
 	sample := spread(points.Count, 2*recallSample, 3)

@@ -53,7 +53,8 @@ func TestApproximateGraphHasTheRecallThatItReports(t *testing.T) {
 			}
 		}
 	}
-	if recall := float64(found) / float64(k*m.Rows); g.Exact || recall < 0.95 || recall == 1 || math.Abs(recall-g.Recall) > 0.015 {
+	if recall := float64(found) / float64(k*m.Rows); g.Exact || recall < 0.95 || recall == 1 ||
+		math.Abs(recall-g.Recall) > 0.015 {
 		t.Errorf("the recall is %.3f, and it reports %.3f (exact: %v)", recall, g.Recall, g.Exact)
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

@@ -14,7 +14,8 @@ import (
 func (q Queries) NearestByWord(ctx context.Context, tags [][]int32, words, m int) (Lists, error) {
 	m = min(m, len(tags))
 	return cache.Memo(ctx, q.Key.With("by word", cache.ListsKey(tags...), m), func() (Lists, error) {
-		if err := work.Reserve(8*float64(q.Len())*float64(min(len(tags), words*m)), "the list of neighbours", "lower m"); err != nil {
+		if err := work.Reserve(8*float64(q.Len())*float64(min(len(tags), words*m)), "the list of neighbours",
+			"lower m"); err != nil {
 			return nil, err
 		}
 		index := newTagIndex(tags, words, m)

@@ -13,7 +13,8 @@ import (
 // matrix with a row for each of its neighbours and a column for each part.
 func (q Queries) Split(ctx context.Context, lists Lists) ([]*linalg.Matrix, error) {
 	parts := q.Source.Parts()
-	if err := work.Reserve(float64(lists.Bytes())/2*float64(parts), "metric learning", "use fewer neighbours"); err != nil {
+	if err := work.Reserve(float64(lists.Bytes())/2*float64(parts), "metric learning",
+		"use fewer neighbours"); err != nil {
 		return nil, err
 	}
 	split, orders := make([]*linalg.Matrix, len(lists)), make([][]listed, len(lists))
@@ -32,7 +33,9 @@ func (q Queries) Split(ctx context.Context, lists Lists) ([]*linalg.Matrix, erro
 		if err != nil {
 			return nil, err
 		}
-		alone.collect(work.Quietly(ctx), func(query int) collector { return &picker{orders[query], split[query], part} })
+		alone.collect(work.Quietly(ctx), func(query int) collector {
+			return &picker{orders[query], split[query], part}
+		})
 		advance(1)
 	}
 	return split, ctx.Err()

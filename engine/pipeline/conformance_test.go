@@ -53,7 +53,9 @@ func variants(m tagger.Method) []setting.Values {
 
 // taggers returns the built-in taggers that learn from tags, and one that has only what every tagger must.
 func taggers() []tagger.Method {
-	learners := slices.DeleteFunc(tagger.Builtins.All(), func(m tagger.Method) bool { return m.Can.Has(tagger.NameUnseenWords) })
+	learners := slices.DeleteFunc(tagger.Builtins.All(), func(m tagger.Method) bool {
+		return m.Can.Has(tagger.NameUnseenWords)
+	})
 	return append(learners, centroid)
 }
 
@@ -117,7 +119,8 @@ func conform(ctx context.Context, t *testing.T, p pipeline.Pipeline) {
 
 func checkExplanations(ctx context.Context, t *testing.T, model *pipeline.Model, photo tagger.Query, best int) {
 	d, reasons := model.Input.Data, must(model.Explain(ctx, photo, best))
-	if len(reasons) == 0 || slices.ContainsFunc(reasons, func(r tagger.Reason) bool { return r.Amount < 0 || int(r.Index) >= len(d.Train) }) {
+	if len(reasons) == 0 || slices.ContainsFunc(reasons,
+		func(r tagger.Reason) bool { return r.Amount < 0 || int(r.Index) >= len(d.Train) }) {
 		t.Errorf("the best word's reasons are %v", reasons)
 	}
 	for _, word := range d.Tags[d.Train[7]] {
@@ -135,7 +138,8 @@ func finite(m *linalg.Matrix) bool {
 
 func f1(ctx context.Context, d *dataset.Dataset, scores *linalg.Matrix) float64 {
 	prediction := metric.Scored(dataset.Pick(d.Images, d.Test), d.Words, scores)
-	return must(must(metric.Builtins.Find("F1")).Compute(ctx, metric.NewOutcome(d, prediction, metric.Choice{N: 5}).Count()))
+	return must(must(metric.Builtins.Find("F1")).
+		Compute(ctx, metric.NewOutcome(d, prediction, metric.Choice{N: 5}).Count()))
 }
 
 func testScores(ctx context.Context, p pipeline.Pipeline) []float32 {
@@ -175,8 +179,10 @@ func TestDegenerateDataGivesSoundScores(t *testing.T) {
 	for _, m := range taggers() {
 		for _, projection := range projectionsFor(m) {
 			for _, s := range variants(m) {
-				p := small(&d, projection).With(pipeline.Tagger, m.Name, s).With(pipeline.Graph, "graph", setting.Values{"alpha": "1e-9", "k": "50", "word_k": "99"})
-				if scores := testScores(ctx, p); !finite(linalg.Vector(scores)) || slices.Max(scores) == slices.Min(scores) {
+				p := small(&d, projection).With(pipeline.Tagger, m.Name, s).
+					With(pipeline.Graph, "graph", setting.Values{"alpha": "1e-9", "k": "50", "word_k": "99"})
+				if scores := testScores(ctx, p); !finite(linalg.Vector(scores)) ||
+					slices.Max(scores) == slices.Min(scores) {
 					t.Errorf("%s %v on %s gives %v", m.Name, s, projection, scores)
 				}
 			}
@@ -205,7 +211,8 @@ func TestInterruptionLeavesNothingWrongInTheCache(t *testing.T) {
 		for checks := int64(0); ; checks += 1 + checks/20 {
 			var left atomic.Int64
 			left.Store(checks)
-			tally, err := p.Tally(countdown{ctx, &left}, pipeline.Protocol{Split: "test", Choice: metric.Choice{N: 5}}, 0)
+			tally, err := p.Tally(countdown{ctx, &left},
+				pipeline.Protocol{Split: "test", Choice: metric.Choice{N: 5}}, 0)
 			if err == nil {
 				if !slices.Equal(tally.Scores.Data, want) {
 					t.Errorf("%s: scores differ after interruptions", projection)
@@ -233,7 +240,8 @@ func TestAddedPhotosBringNewWordsWithNoRefit(t *testing.T) {
 			if after := must(p.On(&more).Coordinates(ctx)); &after.Correlations[0] != &before.Correlations[0] {
 				t.Errorf("%s was fitted again", projection)
 			}
-			refitted := must(p.On(&more).With(pipeline.Projection, projection, setting.Values{"additions": "1"}).Coordinates(ctx))
+			refitted := must(p.On(&more).With(pipeline.Projection, projection, setting.Values{"additions": "1"}).
+				Coordinates(ctx))
 			if slices.Equal(refitted.Correlations, before.Correlations) {
 				t.Errorf("%s ignores a photo that was added before its fit", projection)
 			}

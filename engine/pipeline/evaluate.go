@@ -24,7 +24,8 @@ type Protocol struct {
 
 // ProtocolSpecs declares a protocol's settings, with the given default split.
 func ProtocolSpecs(split string) setting.Specs {
-	splits := setting.Choice("split", []string{"test", "val"}, "score the test split, or validation folds of the training split")
+	splits := setting.Choice("split", []string{"test", "val"},
+		"score the test split, or validation folds of the training split")
 	return slices.Concat(setting.Specs{splits.WithDefault(split)}, metric.ChoiceSpecs, setting.Specs{
 		setting.Int("folds", 5, 1, dataset.MaxFolds, "validation folds, each a tenth of the training split"),
 		setting.Seed("picks the validation folds"),
@@ -60,7 +61,8 @@ func (p Pipeline) Tally(ctx context.Context, pr Protocol, part int) (*metric.Tal
 		return nil, err
 	}
 	if !slices.ContainsFunc(p.Data.Test, func(row int) bool { return len(p.Data.TruthOf(row)) > 0 }) {
-		return nil, errors.New("no image in the split to be scored has a tag; try split=val, or make another split with split")
+		return nil, errors.New("no image in the split to be scored has a tag; try split=val, " +
+			"or make another split with split")
 	}
 	model, err := p.Model(ctx)
 	if err != nil {

@@ -50,7 +50,8 @@ func Example_egcap() {
 		log.Fatal(err)
 	}
 	for _, gamma := range []string{"0", "0.6"} {
-		walk := p.With(pipeline.Graph, "graph", setting.Values{"k": "10", "gamma": gamma}).With(pipeline.Tagger, "rwr", nil)
+		walk := p.With(pipeline.Graph, "graph", setting.Values{"k": "10", "gamma": gamma}).
+			With(pipeline.Tagger, "rwr", nil)
 		tallies, err := walk.Evaluate(ctx, pipeline.Protocol{Split: "test", Choice: metric.Choice{N: 5}})
 		if err != nil {
 			log.Fatal(err)

@@ -34,11 +34,14 @@ func (m Methods) FeatureNames(d *dataset.Dataset) []string {
 }
 
 // resolveFeatures sorts a step's names into features to extract and features that are given.
-func (m Methods) resolveFeatures(s Step, d *dataset.Dataset) (methods []feature.Method, given []dataset.Feature, err error) {
+func (m Methods) resolveFeatures(
+	s Step, d *dataset.Dataset,
+) (methods []feature.Method, given []dataset.Feature, err error) {
 	for _, name := range s.Args {
 		if i := slices.IndexFunc(s.Imported, func(f Imported) bool { return f.Name == name }); i >= 0 {
 			if s.Imported[i].Images != ImagesKey(d) {
-				return nil, nil, fmt.Errorf("%s was imported for other images than those of this dataset; import it again", name)
+				return nil, nil,
+					fmt.Errorf("%s was imported for other images than those of this dataset; import it again", name)
 			}
 			given = append(given, s.Imported[i].Feature)
 			continue

@@ -25,7 +25,9 @@ type Methods struct {
 
 // Builtins returns the methods that egsh comes with.
 func Builtins() Methods {
-	return Methods{feature.Builtins, kernel.Builtins, projection.Builtins, graph.Builtins, tagger.Builtins, metric.Builtins}
+	return Methods{
+		feature.Builtins, kernel.Builtins, projection.Builtins, graph.Builtins, tagger.Builtins, metric.Builtins,
+	}
 }
 
 // Specs returns a method's settings in full: a setting that picks from a

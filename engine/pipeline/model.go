@@ -18,7 +18,8 @@ type Model struct {
 }
 
 // ErrNoTags is the error for fitting a tagger that learns, where there is nothing to learn from.
-var ErrNoTags = errors.New("no training image has a tag yet; tag some, load them with tags=FILE, or try tagger zeroshot")
+var ErrNoTags = errors.New("no training image has a tag yet; tag some, load them with tags=FILE, " +
+	"or try tagger zeroshot")
 
 // Model fits every stage that the tagger needs.
 func (p Pipeline) Model(ctx context.Context) (*Model, error) {
@@ -39,7 +40,8 @@ const largeTable = 50000
 func (p Pipeline) key() cache.Key {
 	m := p.Methods
 	var parts []any
-	for _, info := range slices.Concat(m.Features.Infos(), m.Kernels.Infos(), m.LinkWeights.Infos(), m.Taggers.Infos()) {
+	for _, info := range slices.Concat(m.Features.Infos(), m.Kernels.Infos(), m.LinkWeights.Infos(),
+		m.Taggers.Infos()) {
 		parts = append(parts, info.Name, info.Version)
 	}
 	for _, step := range p.Steps[Features:] {

@@ -39,7 +39,8 @@ func Uncalibrated(err error) bool {
 
 // Evidence returns a test of whether anything speaks for a word in an image of a predicted query. Nothing
 // does for a word that got no vote, that the tagger never saw, or that shares the image's lowest score.
-func (m *Model) Evidence(ctx context.Context, q tagger.Query, p metric.Prediction) (func(image int, word int32) bool, error) {
+func (m *Model) Evidence(ctx context.Context, q tagger.Query,
+	p metric.Prediction) (func(image int, word int32) bool, error) {
 	if voter, ok := m.Model().(tagger.Voter); ok {
 		votes, err := voter.Votes(ctx, q)
 		return func(image int, word int32) bool { return votes.At(image, int(word)) > 0 }, err

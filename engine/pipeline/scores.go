@@ -40,7 +40,8 @@ func (m Methods) TaggerOf(s Step) (tagger.Method, error) {
 	given := s.Imported[0]
 	return tagger.Method{
 		Info: method.Info{Name: s.Method, Version: string(given.Key) + given.Images},
-		Can:  tagger.LeaveOut | tagger.NameUnseenWords, // Asked to leave an image out, it refuses; folds could do no better.
+		// Asked to leave an image out, it refuses; folds could do no better.
+		Can: tagger.LeaveOut | tagger.NameUnseenWords,
 		Fit: func(_ context.Context, in tagger.Input, _ setting.Values) (tagger.Model, error) {
 			if given.Images != ScoresKey(in.Data) {
 				return nil, ErrOnlyTest

@@ -61,7 +61,8 @@ func (s Step) Equal(t Step) bool {
 	return s.Method == t.Method && slices.Equal(s.Args, t.Args) && maps.Equal(s.Settings, t.Settings) &&
 		maps.Equal(s.Weights, t.Weights) && slices.Equal(s.Edits, t.Edits) &&
 		slices.EqualFunc(s.Imported, t.Imported, func(a, b Imported) bool {
-			return a.Key == b.Key && a.Images == b.Images && a.Standardise == b.Standardise && a.keepsLeaks() == b.keepsLeaks()
+			return a.Key == b.Key && a.Images == b.Images && a.Standardise == b.Standardise &&
+				a.keepsLeaks() == b.keepsLeaks()
 		})
 }
 

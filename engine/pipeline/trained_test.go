@@ -29,7 +29,9 @@ func generated(images, words int, widths []int, describe func(r *rand.Rand, imag
 		d.Words = append(d.Words, fmt.Sprint("w", word))
 	}
 	for f, width := range widths {
-		d.Features = append(d.Features, dataset.Feature{Name: fmt.Sprint("f", f), Values: linalg.NewMatrix(images, width)})
+		d.Features = append(d.Features, dataset.Feature{
+			Name: fmt.Sprint("f", f), Values: linalg.NewMatrix(images, width),
+		})
 	}
 	for i := range images {
 		var rows [][]float32
@@ -140,7 +142,9 @@ func TestUnknownTagsAreNotLearnedAsAbsent(t *testing.T) {
 		for word := range int32(8) {
 			if (row+int(word))%8 < int(word)-1 { // From never to five times in eight.
 				partial.Coverage[row].Unknown = append(partial.Coverage[row].Unknown, word)
-				partial.Tags[row] = slices.DeleteFunc(slices.Clone(partial.Tags[row]), func(w int32) bool { return w == word })
+				partial.Tags[row] = slices.DeleteFunc(slices.Clone(partial.Tags[row]), func(w int32) bool {
+					return w == word
+				})
 			}
 		}
 	}
@@ -205,7 +209,8 @@ func TestProbabilitiesAreCalibratedAndFallForAStranger(t *testing.T) {
 	d.Features[0].Key, d.Features[0].Standardise = cache.MatrixKey(d.Features[0].Values), "true"
 	for _, name := range []string{tagger.Auto, "linear", "2pknn"} {
 		model := must(tagging(d, name, nil).Model(ctx))
-		chances := must(model.Predict(ctx, tagger.Query{Batch: dataset.Rows(d.Test)}, metric.Choice{}, true)).Probabilities
+		chances := must(model.Predict(ctx, tagger.Query{Batch: dataset.Rows(d.Test)}, metric.Choice{},
+			true)).Probabilities
 		var reliability calibrate.Reliability
 		for at, chance := range chances.Data {
 			reliability.Add(chance, slices.Contains(d.Tags[d.Test[at/8]], int32(at%8)))

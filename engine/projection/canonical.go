@@ -18,15 +18,18 @@ import (
 // spaceSpecs declares the settings that pick and scale directions, none of which needs a refit.
 func spaceSpecs(dims string, weighting float64, unit string) setting.Specs {
 	return setting.Specs{
-		setting.Int("dims", 1, 1, 1e6, "directions kept for images").Or("all").WithDefault(dims).Tuned("40 60 100 150 all"),
+		setting.Int("dims", 1, 1, 1e6, "directions kept for images").Or("all").WithDefault(dims).
+			Tuned("40 60 100 150 all"),
 		setting.Float("weighting", weighting, 0, 8,
 			"each direction is multiplied by its correlation to this power; off is 0").Or("off"),
 		setting.Bool("unit", true, "scale each projected image to unit length, which makes the distance 1 − cosine; "+
-			"auto does so unless the features are tables of measurements").Or("auto").WithDefault(unit).Formerly("true"),
+			"auto does so unless the features are tables of measurements").Or("auto").WithDefault(unit).
+			Formerly("true"),
 		setting.Int("text_dims", 25, 1, 1e6, "directions kept for words").Or("all"),
 		setting.Choice("word_place", []string{"captions", "alone"},
 			"where a word is: at the mean of the captions that hold it, or at the caption of it alone"),
-		setting.Int(Additions, 0, 0, 1e6, "how many add commands' photos are learned from; fit takes all those before it"),
+		setting.Int(Additions, 0, 0, 1e6,
+			"how many add commands' photos are learned from; fit takes all those before it"),
 	}
 }
 

@@ -25,10 +25,13 @@ func init() {
 			Name: "cca", Version: ccaVersion,
 			Summary: "canonical correlation analysis of standardised features and tags (EGCap, section 3)",
 			Settings: slices.Concat(setting.Specs{
-				setting.Float("ridge", 0.5, 0, 1e6, "added to the diagonal of the image covariance").Tuned("0.1 0.25 0.5 1 2"),
-				setting.Float("ridge_text", 0.001, 0, 1e6, "added to the diagonal of the tag covariance").Tuned("0.001 0.1 1"),
+				setting.Float("ridge", 0.5, 0, 1e6, "added to the diagonal of the image covariance").
+					Tuned("0.1 0.25 0.5 1 2"),
+				setting.Float("ridge_text", 0.001, 0, 1e6, "added to the diagonal of the tag covariance").
+					Tuned("0.001 0.1 1"),
 				setting.Bool("root", true, "take the square root of histograms, that is, of L1-normalised features "+
-					"with no negative value; auto spares tables of measurements").Or("auto").WithDefault("auto").Formerly("true"),
+					"with no negative value; auto spares tables of measurements").Or("auto").WithDefault("auto").
+					Formerly("true"),
 			}, spaceSpecs("100", 1, "auto")),
 		},
 		Features: FeatureChoice{Names: []string{"lbp"}},

@@ -27,7 +27,8 @@ func init() {
 			Name: "kcca", Version: kccaVersion,
 			Summary: "kernel CCA between the mean kernel of the features and the tags (cross-media paper, equation 7)",
 			Settings: slices.Concat(setting.Specs{
-				setting.Float("kappa", 0.3, 1e-4, 1e6, "regularises the image side; auto is the paper's choice by shuffled pairs").
+				setting.Float("kappa", 0.3, 1e-4, 1e6,
+					"regularises the image side; auto is the paper's choice by shuffled pairs").
 					Or("auto").Tuned("0.03 0.1 0.3 1"),
 				setting.Float("kappa_text", 10, 0, 1e9, "regularises the tag side").Tuned("3 10 30 100"),
 			}, kernel.Specs(1), setting.Specs{
@@ -77,7 +78,9 @@ func fitKCCA(ctx context.Context, in Input, s setting.Values) (Space, error) {
 		}
 		facts, records = append(facts, Fact{"kappa", kappa}), append(records, gapsKey(key, tags))
 	}
-	c, err := newCanonical(ctx, key.With(kappa), k.WithRidge(kappa), in, s, textRidge, func(float64) float64 { return 1 })
+	c, err := newCanonical(ctx, key.With(kappa), k.WithRidge(kappa), in, s, textRidge, func(float64) float64 {
+		return 1
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,9 @@ func TestKCCAMatchesEquation7(t *testing.T) {
 	fold := must(whole.Fold(2, 1))
 	// The larger κ takes the float32 factor, and the smaller the float64 one.
 	for kappa, d := range map[float64]*dataset.Dataset{0.5: whole, 0.0005: whole, 0.1: fold} {
-		c := fit(t, d, "kcca", setting.Values{"kappa": setting.FormatFloat(kappa), "kappa_text": "3", "bandwidth": "1.5"})
+		c := fit(t, d, "kcca", setting.Values{
+			"kappa": setting.FormatFloat(kappa), "kappa_text": "3", "bandwidth": "1.5",
+		})
 		k := naiveKernel(d, 1.5)
 		kv := centred(k, d.Train, d.Train)
 		correlations, alpha := equation7(kv, tagMatrix(d), kappa, 3)
@@ -58,12 +60,15 @@ func checkLeftOut(t *testing.T, c *Canonical, k *mat.Dense, kappa float64) {
 	targets := captions(c)
 	got := pointsOf(t, must(c.ReferencePoints(t.Context(), d.Train, true)))
 	for out := 0; out < len(d.Train); out += 7 {
-		rest := slices.DeleteFunc(slices.Clone(d.Train), func(i int) bool { return slices.Contains(d.TrainGroups()[out], i) })
+		rest := slices.DeleteFunc(slices.Clone(d.Train), func(i int) bool {
+			return slices.Contains(d.TrainGroups()[out], i)
+		})
 		g := dense(len(rest), c.Dims, func(i, j int) float64 { return float64(targets.At(rest[i], j) * c.scales[j]) })
 		want := product(centred(k, []int{out}, rest), ridgeInverse(centred(k, rest, rest), kappa), centreColumns(g))
 		want.Apply(func(_, j int, v float64) float64 { return v + columnMean(g, j) }, want)
 		if !mat.EqualApprox(got.Slice(out, out+1, 0, c.Dims), want, 2e-3*mat.Norm(want, 2)) {
-			t.Errorf("image %d left out is at %v, and a refit puts it at %v", out, got.RawRowView(out), want.RawRowView(0))
+			t.Errorf("image %d left out is at %v, and a refit puts it at %v", out, got.RawRowView(out),
+				want.RawRowView(0))
 		}
 	}
 }
@@ -72,7 +77,8 @@ func TestLeftOutProjectionsMatchRefits(t *testing.T) {
 	d := toy(60, 3, 12, 40)
 	d.Copies = [][]int{{2, 7}, {14, 21, 50}}
 	for _, rank := range []string{"exact", "60"} {
-		checkLeftOut(t, fit(t, d, "kcca", setting.Values{"kappa": "0.2", "bandwidth": "2", "rank": rank}), naiveKernel(d, 2),
+		checkLeftOut(t, fit(t, d, "kcca", setting.Values{"kappa": "0.2", "bandwidth": "2", "rank": rank}),
+			naiveKernel(d, 2),
 			0.2)
 	}
 }
@@ -86,7 +92,8 @@ func TestPGSOAtFullRankIsTheExactFit(t *testing.T) {
 		}
 	}
 	test := dataset.Rows(d.Test)
-	checkColumns(t, pointsOf(t, must(full.Points(t.Context(), test))), pointsOf(t, must(exact.Points(t.Context(), test))),
+	checkColumns(t, pointsOf(t, must(full.Points(t.Context(), test))),
+		pointsOf(t, must(exact.Points(t.Context(), test))),
 		true)
 }
 

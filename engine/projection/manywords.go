@@ -46,7 +46,8 @@ func whitenManyTags(ctx context.Context, tags [][]int32, words int, ridge func(c
 	if n == dims {
 		basis = y.span(ctx)
 	} else {
-		work.Note(ctx, "the space is learned from the %d commonest of %d words; all of them are still tagged", dims, words)
+		work.Note(ctx,
+			"the space is learned from the %d commonest of %d words; all of them are still tagged", dims, words)
 		for j, word := range dataset.Commonest(tags, words, dims) {
 			if y.ridges[word] > 0 {
 				basis.Set(int(word), j, 1)

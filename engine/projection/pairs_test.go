@@ -23,7 +23,8 @@ func TestLeftOutLengths(t *testing.T) {
 			if want := math.Sqrt(2 - 2*k.At(a, b)); math.Abs(before.At(i, j)-want) > 1e-3 {
 				t.Errorf("under the kernel, %d to %d is %g, want %g", a, b, before.At(i, j), want)
 			}
-			if want := floats.Distance(points.RawRowView(i), points.RawRowView(j), 2); math.Abs(after.At(i, j)-want) > 1e-3 {
+			if want := floats.Distance(points.RawRowView(i), points.RawRowView(j),
+				2); math.Abs(after.At(i, j)-want) > 1e-3 {
 				t.Errorf("projected, %d to %d is %g, want %g", a, b, after.At(i, j), want)
 			}
 		}

@@ -63,7 +63,8 @@ func TestRegressIsKernelRidgeOntoTheTags(t *testing.T) {
 	want := product(centred(k, d.Test, d.Train), ridgeInverse(centred(k, d.Train, d.Train), 0.2), centreColumns(y))
 	got := must(c.Regress(t.Context(), dataset.Rows(d.Test), nil))
 	for at, value := range got.Data {
-		if naive := want.At(at/testWords, at%testWords) + columnMean(y, at%testWords); math.Abs(float64(value)-naive) > 1e-4 {
+		if naive := want.At(at/testWords, at%testWords) +
+			columnMean(y, at%testWords); math.Abs(float64(value)-naive) > 1e-4 {
 			t.Fatalf("prediction %d is %v, want %v", at, value, naive)
 		}
 	}

@@ -45,7 +45,8 @@ func (b blended) Score(ctx context.Context, q Query) (*linalg.Matrix, error) {
 		row := scores.Row(i)
 		for word, prediction := range predicted.Row(i) {
 			if row[word] > 0 {
-				row[word] *= float32(math.Exp(b.weight * math.Log(max(float64(prediction), leastPrediction)/float64(row[word]))))
+				row[word] *= float32(math.Exp(b.weight * math.Log(max(float64(prediction),
+					leastPrediction)/float64(row[word]))))
 			}
 		}
 	})

@@ -19,8 +19,9 @@ func init() {
 	Builtins.Add(Method{
 		Info: method.Info{
 			Name: "gcap", Version: "1",
-			Summary:  "GCap: the walk on words, images and regions, with unit weights (EGCap, section 4-1)",
-			Settings: slices.Concat(setting.Specs{setting.Int("k", 3, 1, 1000, "links from each region to its nearest regions").Tuned("1 3 5 10")}, walkSpecs(0.65)),
+			Summary: "GCap: the walk on words, images and regions, with unit weights (EGCap, section 4-1)",
+			Settings: slices.Concat(setting.Specs{setting.Int("k", 3, 1, 1000,
+				"links from each region to its nearest regions").Tuned("1 3 5 10")}, walkSpecs(0.65)),
 		},
 		Needs: NeedsFeatures, Features: []string{"regions"}, Can: Explain | LeaveOut,
 		Fit: fitGCap,

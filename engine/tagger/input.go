@@ -88,7 +88,9 @@ const MaxLeftOut = 20000
 // Accepted guesses would only flatter the tagger, so their images serve only where there are no others.
 func (in Input) LeftOut(limit int) Query {
 	d := in.Data
-	judges := slices.DeleteFunc(dataset.Sequence(len(in.Tags)), func(i int) bool { return d != nil && d.Guessed(d.Train[i]) })
+	judges := slices.DeleteFunc(dataset.Sequence(len(in.Tags)), func(i int) bool {
+		return d != nil && d.Guessed(d.Train[i])
+	})
 	if len(judges) < 2 {
 		judges = dataset.Sequence(len(in.Tags))
 	}

@@ -36,7 +36,9 @@ type objective func(ctx context.Context, x, gradient []float64) float64
 
 // meanOver returns the mean of a loss over n examples, summed in an order that
 // the cores do not affect. each adds the loss and gradient of examples [from, to).
-func meanOver(ctx context.Context, n int, gradient []float64, each func(from, to int, gradient []float64) float64) (mean float64) {
+func meanOver(
+	ctx context.Context, n int, gradient []float64, each func(from, to int, gradient []float64) float64,
+) (mean float64) {
 	const block = 64
 	losses, gradients := make([]float64, (n+block-1)/block), make([][]float64, (n+block-1)/block)
 	for i := range gradients {
@@ -71,7 +73,9 @@ func minimise(ctx context.Context, f objective, x []float64, evaluations int) {
 		Grad:   func(out, point []float64) { evaluate(point); copy(out, gradient) },
 		Status: func() (optimize.Status, error) { return optimize.NotTerminated, ctx.Err() },
 	}
-	settings := &optimize.Settings{FuncEvaluations: evaluations, Converger: &optimize.FunctionConverge{Relative: 1e-4, Iterations: 2}}
+	settings := &optimize.Settings{
+		FuncEvaluations: evaluations, Converger: &optimize.FunctionConverge{Relative: 1e-4, Iterations: 2},
+	}
 	// A line search that stalls on rounding is an error to gonum, and to us the end: x is the best point seen.
 	_, _ = optimize.Minimize(problem, start, settings, &optimize.LBFGS{})
 }

@@ -25,7 +25,8 @@ func init() {
 			Summary: "a logistic regression for each word on the scaled features side by side, as scikit-learn's",
 			Settings: setting.Specs{
 				setting.Float("c", 1, 1e-9, 1e9, "scikit-learn's C, the inverse of the penalty on the weights; "+
-					"auto is 10 over the scaled rows' mean squared length").Or("auto").WithDefault("auto").Tuned("1 3 10 30 100"),
+					"auto is 10 over the scaled rows' mean squared length").Or("auto").WithDefault("auto").
+					Tuned("1 3 10 30 100"),
 				scaling.Spec(),
 			},
 		},
@@ -132,7 +133,8 @@ func (m *linearModel) learn(ctx context.Context, c float64) (cache.Record, error
 		}
 	}, c)
 	if unfinished > 0 && ctx.Err() == nil {
-		work.Note(ctx, "the regressions of %d words were stopped before they converged; lower c, or use scaling=standard",
+		work.Note(ctx,
+			"the regressions of %d words were stopped before they converged; lower c, or use scaling=standard",
 			unfinished)
 	}
 	return cache.Record{"mean": mean, "weights": weights}, nil

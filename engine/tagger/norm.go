@@ -19,7 +19,8 @@ func NormSpecs(norm string) setting.Specs {
 		quantile = quantile.Tuned("0.999 0.9995 1")
 	}
 	return setting.Specs{
-		setting.Choice("norm", []string{"train", "batch", "none"}, "divide each word's scores by a quantile of its left-out training scores, by its maximum over the test split, or by nothing").WithDefault(norm),
+		setting.Choice("norm", []string{"train", "batch", "none"}, "divide each word's scores by a quantile of its "+
+			"left-out training scores, by its maximum over the test split, or by nothing").WithDefault(norm),
 		quantile,
 	}
 }

@@ -27,7 +27,8 @@ var Ridge = Method{
 			setting.Float("votes", 0, 0, 1, "the weight, in a geometric mean with the regression, "+
 				"of votes by the training images that it predicts alike").Tuned("0 0.75"),
 			setting.Float("sharpness", 16, 0, 64, "a vote weighs exp(sharpness·cosine)"),
-			setting.Float("zeroshot", 0, 0, 1, "the weight, in a mean with all that, of tagger zeroshot's softmax; needs clip"),
+			setting.Float("zeroshot", 0, 0, 1,
+				"the weight, in a mean with all that, of tagger zeroshot's softmax; needs clip"),
 		}),
 	},
 	Needs: NeedsFeatures, Can: Explain | LeaveOut, ByProbability: true,
@@ -123,7 +124,8 @@ func (m *ridgeModel) learnedScores(ctx context.Context, q Query) (*linalg.Matrix
 // blendVotes replaces predictions by their geometric mean with votes, which have a weight above 0.
 func blendVotes(predictions, votes []float32, weight float64) {
 	for word, prediction := range predictions {
-		predictions[word] = float32(geometricMean(max(float64(prediction), leastPrediction), float64(votes[word]), weight))
+		predictions[word] = float32(geometricMean(max(float64(prediction), leastPrediction),
+			float64(votes[word]), weight))
 	}
 }
 
@@ -187,7 +189,9 @@ func (m *ridgeModel) explainVotes(ctx context.Context, q Query, word int, lends 
 	for at, cosine := range linalg.MulT(ctx, voters.place(ctx, predictions, m.excluded(q)), voters.points).Data {
 		if i := voters.images[at]; lends(i) {
 			near := neighbour.Neighbour{Index: int32(i), Distance: max(1-cosine, 0)}
-			reasons = append(reasons, Reason{near, math.Exp(m.settings.Float("sharpness") * float64(cosine-1)), word, -1})
+			reasons = append(reasons, Reason{
+				near, math.Exp(m.settings.Float("sharpness") * float64(cosine-1)), word, -1,
+			})
 		}
 	}
 	return reasons, ctx.Err()

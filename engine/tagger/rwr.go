@@ -47,7 +47,9 @@ func walkSpecs(restart float64) setting.Specs {
 	}
 }
 
-func solveWalk(ctx context.Context, key cache.Key, s setting.Values, build func() (*graph.Graph, error)) (*graph.Walk, error) {
+func solveWalk(
+	ctx context.Context, key cache.Key, s setting.Values, build func() (*graph.Graph, error),
+) (*graph.Walk, error) {
 	walk, err := cache.Memo(ctx, key.With("walk"), func() (*graph.Walk, error) {
 		g, err := build()
 		if err != nil {

@@ -31,7 +31,8 @@ type plane struct{ points *linalg.Matrix }
 func (plane) Key() cache.Key { return "" }
 
 func (p plane) Place(ctx context.Context, _ dataset.Batch) (neighbour.Queries, error) {
-	source, err := neighbour.Among(ctx, "", neighbour.PointsOf(linalg.NewMatrix(1, p.points.Cols)), neighbour.PointsOf(p.points))
+	source, err := neighbour.Among(ctx, "", neighbour.PointsOf(linalg.NewMatrix(1, p.points.Cols)),
+		neighbour.PointsOf(p.points))
 	return neighbour.Queries{Source: source}, err
 }
 
@@ -67,7 +68,10 @@ func TestWorkedExamples(t *testing.T) {
 	}{
 		{"vote", setting.Values{"k": "3"}, []float64{1, 2, 1, 1}},
 		{"tagrel", setting.Values{"k": "3"}, []float64{1 - 3./5, 2 - 9./5, 1 - 6./5, 1 - 6./5}},
-		{"2pknn", setting.Values{"m": "1", "w": "2", "norm": "none"}, []float64{a / total, (a + b) / total, b / total, c / total}},
+		{
+			"2pknn", setting.Values{"m": "1", "w": "2", "norm": "none"},
+			[]float64{a / total, (a + b) / total, b / total, c / total},
+		},
 	} {
 		got := linalg.Convert[float64](score(t, line, test.name, test.settings, Query{})).Data
 		if !floats.EqualApprox(got, test.want, 1e-5) {
@@ -87,7 +91,10 @@ func clusters() Input {
 	in := Input{Space: plane{points}, Words: 5}
 	for i := range points.Rows {
 		kind := int32(random.IntN(4))
-		copy(points.Row(i), []float32{float32(kind) + 0.3*float32(random.NormFloat64()), float32(random.NormFloat64()), float32(random.NormFloat64())})
+		copy(points.Row(i), []float32{
+			float32(kind) + 0.3*float32(random.NormFloat64()), float32(random.NormFloat64()),
+			float32(random.NormFloat64()),
+		})
 		in.Tags = append(in.Tags, []int32{kind, 4}[:1+i%5/4])
 	}
 	return in
@@ -110,7 +117,8 @@ func checkGradient(t *testing.T, name string, f objective, x []float64) {
 	}
 	got := make([]float64, len(x))
 	f(t.Context(), x, got)
-	want := fd.Gradient(nil, func(x []float64) float64 { return f(t.Context(), x, make([]float64, len(x))) }, x, &fd.Settings{Formula: fd.Central, Step: 1e-2})
+	want := fd.Gradient(nil, func(x []float64) float64 { return f(t.Context(), x, make([]float64, len(x))) }, x,
+		&fd.Settings{Formula: fd.Central, Step: 1e-2})
 	if size := floats.Norm(want, 2); size < 1e-4 || floats.Distance(got, want, 2) > 0.01*size {
 		t.Errorf("%s: gradient %v, and by differences %v", name, got, want)
 	}
@@ -137,8 +145,9 @@ func TestGradients(t *testing.T) {
 func TestMetricLearningFindsTheCoordinateThatMatters(t *testing.T) {
 	in := clusters()
 	for name, weights := range map[string][]float32{
-		"2pknn":   must(learnMargins(t.Context(), in, 4)),
-		"tagprop": must(learnTagProp(t.Context(), in, setting.Values{"k": "30", "variant": "ml", "sigmoids": "false"}))["theta"].Data,
+		"2pknn": must(learnMargins(t.Context(), in, 4)),
+		"tagprop": must(learnTagProp(t.Context(), in,
+			setting.Values{"k": "30", "variant": "ml", "sigmoids": "false"}))["theta"].Data,
 	} {
 		if weights[0] < 3*max(weights[1], weights[2]) {
 			t.Errorf("%s learned %v", name, weights)

@@ -19,11 +19,13 @@ func init() {
 	Builtins.Add(Method{
 		Info: method.Info{
 			Name: "tagprop", Version: "1",
-			Summary: "TagProp: neighbours vote with weights of maximum likelihood (cross-media paper, equations 10 to 12)",
+			Summary: "TagProp: neighbours vote with weights of maximum likelihood (cross-media " +
+				"paper, equations 10 to 12)",
 			Settings: setting.Specs{
 				setting.Int("k", 200, 1, 1e5, "neighbours that vote").Tuned("10 25 50 100 200"),
 				setting.Choice("variant", []string{"sd", "rk", "ml"},
-					"learn one scale for the distance, a weight for each rank, or a weight for each feature or group of directions"),
+					"learn one scale for the distance, a weight for each rank, "+
+						"or a weight for each feature or group of directions"),
 				setting.Bool("sigmoids", true,
 					"pass each word's score through a learned sigmoid, which lifts rare words").Tuned("true false"),
 			},

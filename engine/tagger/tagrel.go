@@ -19,14 +19,15 @@ func init() {
 		Needs: NeedsNeighbours, Can: Explain | LeaveOut,
 		Fit: func(_ context.Context, in Input, s setting.Values) (Model, error) {
 			counts := dataset.WordCounts(in.Tags, in.Words)
-			return neighbourVote{in: in, voters: nearest(s.Int("k")), finish: func(sums []float32, voters []neighbour.Neighbour) {
-				for word, count := range counts {
-					sums[word] -= float32(len(voters)) * float32(count) / float32(len(in.Tags))
-					if count == 0 {
-						sums[word] = -float32(len(voters)) // Its 0 would beat every word that got no vote.
+			return neighbourVote{in: in, voters: nearest(s.Int("k")),
+				finish: func(sums []float32, voters []neighbour.Neighbour) {
+					for word, count := range counts {
+						sums[word] -= float32(len(voters)) * float32(count) / float32(len(in.Tags))
+						if count == 0 {
+							sums[word] = -float32(len(voters)) // Its 0 would beat every word that got no vote.
+						}
 					}
-				}
-			}}, nil
+				}}, nil
 		},
 	})
 }

@@ -21,8 +21,10 @@ func init() {
 					"how fast a vote weakens with distance, in mean distances").Tuned("4 6 8 10 12 16 24"),
 				setting.Float("blend", 0, 0, 1,
 					"the weight, in a geometric mean with the votes, of the projection's own regression onto the tags"),
-				setting.Bool("learn", false, "learn a weight for each feature, or each group of directions, by a large-margin "+
-					"loss (2PKNN-ML); with fit none, columns learns one for each column of each feature").Or("columns"),
+				setting.Bool("learn", false,
+					"learn a weight for each feature, or each group of directions, by a large-margin "+
+						"loss (2PKNN-ML); with fit none, columns learns one for each column of each feature").
+					Or("columns"),
 			}, NormSpecs("train")),
 		},
 		Needs: NeedsNeighbours, Can: Explain | LeaveOut,

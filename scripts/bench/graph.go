@@ -41,7 +41,9 @@ func (t scaleTable) millionGraph() {
 	points := neighbour.PointsOf(must(format.ReadNPY[float32](ctx, file, must(file.Stat()).Size())))
 
 	start := time.Now()
-	queries := neighbour.Queries{Source: must(neighbour.Among(ctx, "", points, points)), Excluded: neighbour.Themselves(points.Count)}
+	queries := neighbour.Queries{
+		Source: must(neighbour.Among(ctx, "", points, points)), Excluded: neighbour.Themselves(points.Count),
+	}
 	graph := must(queries.Graph(ctx, graphK, false))
 	work := fmt.Sprintf("the graph of %d patch tokens", points.Count)
 	t.add(work, "recall 0.95, 2x faiss", time.Since(start).Seconds(), nil, "recall %.3f", graph.Recall)

@@ -34,7 +34,8 @@ type race struct {
 
 var races = []race{
 	{"egcap", "corel5k", egcapLine,
-		[][2]string{{"extract", "load+extract"}, {"fit", "fit"}, {"graph", "graph"}, {"eval", "rwr"}}, "rwr", 1.5, 1e-2},
+		[][2]string{{"extract", "load+extract"}, {"fit", "fit"}, {"graph", "graph"}, {"eval", "rwr"}},
+		"rwr", 1.5, 1e-2},
 	{"kcca", "corel5k-lear", kccaLine,
 		[][2]string{{"load", "load"}, {"kernel+fit", "fit"}, {"eval", "tagger+eval"}}, "2pknn norm=batch", 0.7, 1e-3},
 }

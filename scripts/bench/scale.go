@@ -30,7 +30,10 @@ func (t scaleTable) add(work, target string, seconds, mebibytes any, note string
 
 // scale times many words, many images and large photos. Making or loading the data is left out unless a row names it.
 func scale() *result.Table {
-	t := scaleTable{result.NewTable("work", "target", "seconds:%.3g", "peak MiB:%.0f", "note"), must(os.MkdirTemp("", "egsh-bench"))}
+	t := scaleTable{
+		result.NewTable("work", "target", "seconds:%.3g", "peak MiB:%.0f", "note"),
+		must(os.MkdirTemp("", "egsh-bench")),
+	}
 	defer os.RemoveAll(t.scratch)
 	for _, row := range []struct {
 		name string
@@ -54,17 +57,20 @@ func (t scaleTable) manyWords() {
 	runEgsh(load+"; extract fisher lbp hsv every=3", t.cache())
 	for _, choice := range []string{"", "fit kcca; "} {
 		p, lines := runEgsh(load+"; "+choice+"eval time=false", t.cache())
-		t.add("NUS-WIDE's raw tags: "+choice+"eval", "5 s", p.seconds, p.mebibytes, "%.0f words", lines[0].number("words"))
+		t.add("NUS-WIDE's raw tags: "+choice+"eval", "5 s", p.seconds, p.mebibytes, "%.0f words",
+			lines[0].number("words"))
 	}
 	for _, words := range []int{5000, 10000, 20000} {
 		p, lines := runEgsh(fmt.Sprintf("load synthetic images=10000 words=%d; eval", words))
-		t.add(fmt.Sprintf("10,000 images and %d words: eval", words), "60 s, 3 GiB", p.seconds-lines[0].Seconds, p.mebibytes, "")
+		t.add(fmt.Sprintf("10,000 images and %d words: eval", words), "60 s, 3 GiB", p.seconds-lines[0].Seconds,
+			p.mebibytes, "")
 	}
 }
 
 func rawTags() string {
 	folder := needs("nuswide-1800")
-	return fmt.Sprintf("load '%s' tags=[train_text_tags.txt,test_text_tags.txt] encoding=latin1 keep_untagged=false skip_bad=true", folder)
+	return fmt.Sprintf("load '%s' tags=[train_text_tags.txt,test_text_tags.txt] encoding=latin1 "+
+		"keep_untagged=false skip_bad=true", folder)
 }
 
 func (t scaleTable) millionImages() {
@@ -83,7 +89,8 @@ func (t scaleTable) millionImages() {
 func (t scaleTable) lowRank() {
 	needs("corel5k")
 	_, lines := runEgsh("load corel5k; fit kcca rank=exact; eval; fit kcca rank=2048; eval", t.cache())
-	t.add("Corel5k at rank 2,048", "F1 within 0.3", lines[3].Seconds, nil, "F1 %.1f, and %.1f exact", lines[4].number("F1"), lines[2].number("F1"))
+	t.add("Corel5k at rank 2,048", "F1 within 0.3", lines[3].Seconds, nil, "F1 %.1f, and %.1f exact",
+		lines[4].number("F1"), lines[2].number("F1"))
 }
 
 // largeFolder tags copies of Corel5k's photos. Bytes after a JPEG's end make each a photo of its own to egsh.
@@ -124,7 +131,8 @@ func (t scaleTable) largePhotos() {
 		must(0, errors.Join(jpeg.Encode(file, ramps{image.Rect(0, 0, 6000, 4000), i}, nil), file.Close()))
 	}
 	p, lines := runEgsh("load '"+folder+"'; extract lbp hsv", t.cache())
-	t.add("ten 24-megapixel photos: load", "decoded once", lines[0].Seconds, p.mebibytes, "then %.2f s to extract", lines[1].Seconds)
+	t.add("ten 24-megapixel photos: load", "decoded once", lines[0].Seconds, p.mebibytes, "then %.2f s to extract",
+		lines[1].Seconds)
 
 	file := must(os.Create(filepath.Join(t.scratch, "huge.png")))
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}

@@ -17,7 +17,8 @@ func TestLinearMatchesScikitLearn(t *testing.T) {
 		t.Fatal(err)
 	}
 	script := filepath.Join(root, "scripts", "bench", "probe.py")
-	if out, err := exec.CommandContext(t.Context(), python, script, egsh, "300", "40", "6").CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), python, script, egsh, "300", "40", "6").
+		CombinedOutput(); err != nil {
 		t.Errorf("%v: %s", err, out)
 	}
 }

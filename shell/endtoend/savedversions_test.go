@@ -73,7 +73,7 @@ func writeSavedVersion(t *testing.T, stem, photo string) {
 	w := newWorkbench(t).do(everyKind + `
 		tried = sweep c=0.3,0.6 split=test; rival = import rival.npz as=scores
 		use photos; given = import given.npz; fit cca; votes = tagger vote; annotate 1
-		load photos tags=photos/tags.csv; annotate 1`)
+		load photos tags=photos/tags.csv; tag train:2 clouds not:sky maybe:sea; eval min=auto time=false`)
 	for _, o := range w.Session.Objects {
 		if d := o.Data; d != nil {
 			for row, image := range d.Images {

@@ -50,7 +50,8 @@ func (t Terminal) Render(r *result.Result) error {
 	}
 	pictures, failure := t.pictures(r, width)
 	for _, table := range r.Tables {
-		plotted := len(r.Figures) > 0 && table.Shown == 0 // One that says how much to show has more than its figure does.
+		// One that says how much to show has more than its figure does.
+		plotted := len(r.Figures) > 0 && table.Shown == 0
 		if table = table.Visible(); plotted && len(pictures) > 0 {
 			pictures[len(pictures)-1] += t.faint(table.Caption, width)
 			continue

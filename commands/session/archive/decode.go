@@ -48,15 +48,19 @@ func (d *decoder) record(names map[string]arrayName) cache.Record {
 
 func (d *decoder) index(in index) (v values) {
 	s := d.session
-	s.Objects, s.Results, s.Tables = convert(in.Objects, d.object), convert(in.Results, d.result), convert(in.Tables, d.table)
+	s.Objects, s.Results, s.Tables = convert(in.Objects, d.object), convert(in.Results, d.result),
+		convert(in.Tables, d.table)
 	s.Versions = in.Versions
-	s.Code = convert(in.Code, func(c code) session.Snippet { return session.Snippet{File: c.File, Line: c.Line, Text: c.Text} })
+	s.Code = convert(in.Code, func(c code) session.Snippet {
+		return session.Snippet{File: c.File, Line: c.Line, Text: c.Text}
+	})
 	s.DefaultProjection = in.DefaultProjection
 	for i, o := range s.Objects {
 		input := s.ByID(o.Input)
 		d.require(o.ID > 0 && (i == 0 || o.ID > s.Objects[i-1].ID), "its objects are out of order")
 		d.require(o.Stage == pipeline.Dataset && o.Input == 0 ||
-			input != nil && (input.Stage < o.Stage || input.Stage == pipeline.Dataset && input.ID < o.ID), "%s lacks its input", o.Name)
+			input != nil && (input.Stage < o.Stage || input.Stage == pipeline.Dataset && input.ID < o.ID),
+			"%s lacks its input", o.Name)
 		s.Objects[i].Step.Imported = d.imports(o.Stage, in.Objects[i].Imported)
 		s.Objects[i].Step.Weights = decodeWeights(in.Objects[i].Weights)
 	}
@@ -69,7 +73,9 @@ func (d *decoder) index(in index) (v values) {
 	d.checkEdits()
 	for _, f := range in.Features {
 		d.require(d.dataset(f.Dataset) != nil, "some features lack their dataset")
-		step := pipeline.Step{Method: "extract", Args: f.Args, Settings: f.Settings, Imported: d.imports(pipeline.Features, f.Imported)}
+		step := pipeline.Step{
+			Method: "extract", Args: f.Args, Settings: f.Settings, Imported: d.imports(pipeline.Features, f.Imported),
+		}
 		step.Weights = decodeWeights(f.Weights)
 		v.features = append(v.features, features{f.Dataset, step, f.Versions, d.record(f.Arrays)})
 	}
@@ -91,10 +97,15 @@ func (d *decoder) object(saved object) session.Object {
 	stage, known := pipeline.ParseStage(saved.Kind)
 	d.require(known && (stage == pipeline.Dataset) == (saved.Data != nil), "%s is of no known kind", saved.Name)
 	o := session.Object{
-		ID: saved.ID, Name: saved.Name, Stage: stage, Input: saved.Input, Named: saved.Named, Defaulted: saved.Defaulted,
-		Step: pipeline.Step{Method: saved.Method, Args: saved.Args, Settings: saved.Settings, Edits: convert(saved.Links, func(l link) graph.Edit {
-			return graph.Edit{A: graph.End{Word: l.A.Word, Image: l.A.Image}, B: graph.End{Word: l.B.Word, Image: l.B.Image}, Weight: l.Weight}
-		})},
+		ID: saved.ID, Name: saved.Name, Stage: stage, Input: saved.Input, Named: saved.Named,
+		Defaulted: saved.Defaulted,
+		Step: pipeline.Step{Method: saved.Method, Args: saved.Args, Settings: saved.Settings,
+			Edits: convert(saved.Links, func(l link) graph.Edit {
+				return graph.Edit{
+					A: graph.End{Word: l.A.Word, Image: l.A.Image}, B: graph.End{Word: l.B.Word, Image: l.B.Image},
+					Weight: l.Weight,
+				}
+			})},
 	}
 	if saved.Data != nil {
 		o.Data = d.data(*saved.Data)
@@ -117,14 +128,16 @@ func (d *decoder) data(saved data) *dataset.Dataset {
 	images, words := len(saved.Images), len(saved.Words)
 	sound := images > 0 && len(saved.Tags) == images &&
 		noneOr(images, saved.Truth) && noneOr(images, saved.Coverage) &&
-		ascending(images, saved.Train, saved.Test, saved.Unjudged, saved.Additions) && ascending(images, saved.Copies...) &&
+		ascending(images, saved.Train, saved.Test, saved.Unjudged, saved.Additions) &&
+		ascending(images, saved.Copies...) &&
 		ascending(words, saved.Tags...) && ascending(words, saved.Truth...) && ascending(words, saved.Judged)
 	for _, c := range saved.Coverage {
 		sound = sound && ascending(words, c.Absent, c.Unknown, c.User, c.Model, c.Confirmed)
 	}
 	table := &dataset.Dataset{
-		Name: saved.Name, Description: saved.Description, Words: saved.Words, Images: convert(saved.Images, decodeImage),
-		Tags: saved.Tags, Coverage: convert(saved.Coverage, d.coverage), Features: convert(saved.Features, d.matrix),
+		Name: saved.Name, Description: saved.Description, Words: saved.Words,
+		Images: convert(saved.Images, decodeImage),
+		Tags:   saved.Tags, Coverage: convert(saved.Coverage, d.coverage), Features: convert(saved.Features, d.matrix),
 		Truth: saved.Truth, Judged: saved.Judged, Unjudged: saved.Unjudged,
 		Train: saved.Train, Test: saved.Test, Copies: saved.Copies, Published: saved.Published,
 		Additions: saved.Additions,
@@ -144,7 +157,8 @@ func decodeImage(im image) dataset.Image {
 
 func (d *decoder) matrix(saved matrix) dataset.Feature {
 	m := d.array(saved.Values)
-	d.require(saved.Copies == nil || ascending(m.Rows, saved.Copies...), "%s has copies of rows that it lacks", saved.Name)
+	d.require(saved.Copies == nil || ascending(m.Rows, saved.Copies...),
+		"%s has copies of rows that it lacks", saved.Name)
 	return dataset.Feature{
 		Name: saved.Name, Key: cache.MatrixKey(m), Values: m, Standardise: saved.Standardise, Copies: saved.Copies,
 	}
@@ -168,7 +182,9 @@ func (d *decoder) result(saved outcome) session.Result {
 	return session.Result{
 		Name: saved.Name, Millis: saved.Millis,
 		Protocol: pipeline.Protocol{Split: saved.Split, Choice: choice, Folds: saved.Folds, Seed: saved.Seed},
-		Setup:    convert(saved.Setup, func(f field) session.Field { return session.Field{Name: f.Name, Value: f.Value} }),
+		Setup: convert(saved.Setup, func(f field) session.Field {
+			return session.Field{Name: f.Name, Value: f.Value}
+		}),
 		Metrics: convert(saved.Metrics, func(m measure) session.Measure {
 			return session.Measure{Name: m.Name, Value: float64(m.Value), Extra: m.Extra}
 		}),

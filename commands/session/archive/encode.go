@@ -43,7 +43,8 @@ func (e *encoder) index(release string, current session.Chain, v values) index {
 	s := e.session
 	in := index{
 		header:  header{formatName, Version, release},
-		Objects: convert(s.Objects, e.object), Results: convert(s.Results, e.result), Tables: convert(s.Tables, encodeTable),
+		Objects: convert(s.Objects, e.object), Results: convert(s.Results, e.result),
+		Tables:   convert(s.Tables, encodeTable),
 		Code:     convert(s.Code, func(c session.Snippet) code { return code{c.File, c.Line, c.Text} }),
 		Versions: s.Versions,
 		Chosen:   map[string]int{}, Current: map[string]int{}, DefaultProjection: s.DefaultProjection,
@@ -54,7 +55,8 @@ func (e *encoder) index(release string, current session.Chain, v values) index {
 	}
 	for _, f := range v.features {
 		in.Features = append(in.Features, extracted{
-			f.dataset, f.step.Args, f.step.Settings, e.imports(pipeline.Features, f.step), f.versions, e.record(f.arrays),
+			f.dataset, f.step.Args, f.step.Settings, e.imports(pipeline.Features, f.step), f.versions,
+			e.record(f.arrays),
 			encodeWeights(f.step.Weights),
 		})
 	}
@@ -133,11 +135,14 @@ func (e *encoder) imports(stage pipeline.Stage, step pipeline.Step) []imported {
 
 func (e *encoder) result(r session.Result) outcome {
 	return outcome{
-		Name: r.Name, Split: r.Protocol.Split, N: r.Protocol.N, Folds: r.Protocol.Folds, Seed: r.Protocol.Seed, Millis: r.Millis,
-		Setup:   convert(r.Setup, func(f session.Field) field { return field{f.Name, f.Value} }),
-		Metrics: convert(r.Metrics, func(m session.Measure) measure { return measure{m.Name, number(m.Value), m.Extra} }),
-		Parts:   convert(r.Tallies, e.part),
-		Min:     r.Protocol.Min, LearnedMin: r.Protocol.LearnedMin, RandomTies: !r.Protocol.FirstTies,
+		Name: r.Name, Split: r.Protocol.Split, N: r.Protocol.N, Folds: r.Protocol.Folds, Seed: r.Protocol.Seed,
+		Millis: r.Millis,
+		Setup:  convert(r.Setup, func(f session.Field) field { return field{f.Name, f.Value} }),
+		Metrics: convert(r.Metrics, func(m session.Measure) measure {
+			return measure{m.Name, number(m.Value), m.Extra}
+		}),
+		Parts: convert(r.Tallies, e.part),
+		Min:   r.Protocol.Min, LearnedMin: r.Protocol.LearnedMin, RandomTies: !r.Protocol.FirstTies,
 	}
 }
 

@@ -146,7 +146,8 @@ func (g *gatherer) takeFeatures(ctx context.Context, chain session.Chain) error 
 	if len(f.arrays) > 0 {
 		g.features = append(g.features, f)
 	} else if len(f.versions) > 0 {
-		work.Note(ctx, "%s has not been extracted from %s, so it will need the photos", step.Label(), chain.Objects[pipeline.Dataset].Name)
+		work.Note(ctx, "%s has not been extracted from %s, so it will need the photos", step.Label(),
+			chain.Objects[pipeline.Dataset].Name)
 	}
 	return nil
 }

@@ -75,7 +75,8 @@ func (d *decoder) joinAddedFeatures(all []extracted) {
 			}
 			delete(f.Arrays, name)
 			loaded := f.Arrays["values/"+view]
-			if above, below := d.arrays[loaded], d.arrays[added]; above != nil && below != nil && above.Cols == below.Cols {
+			if above, below := d.arrays[loaded],
+				d.arrays[added]; above != nil && below != nil && above.Cols == below.Cols {
 				joined := loaded + "+" + added
 				d.arrays[joined], f.Arrays["values/"+view] = linalg.Stack(above, below), joined
 			}

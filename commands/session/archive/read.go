@@ -34,7 +34,8 @@ type File struct {
 	values
 }
 
-var errNotSession = errors.New("it is not a saved session; open reads what save wrote, load reads data, and run reads scripts")
+var errNotSession = errors.New("it is not a saved session; open reads what save wrote, " +
+	"load reads data, and run reads scripts")
 
 func damaged(cause error) error {
 	return fmt.Errorf("it is damaged or cut short (%w); copy or save it again", cause)
@@ -111,10 +112,12 @@ func readIndex(members []*zip.File) (in index, err error) {
 		return in, errNotSession
 	}
 	if members[at].UncompressedSize64 > maxIndexBytes {
-		return in, fmt.Errorf("its %s is past the limit of %d GiB; rm some datasets or results, and save it again", indexName, maxIndexBytes>>30)
+		return in, fmt.Errorf("its %s is past the limit of %d GiB; rm some datasets or results, and save it again",
+			indexName, maxIndexBytes>>30)
 	}
 	var text []byte
-	if err := withMember(members[at], func(r io.Reader) (err error) { text, err = io.ReadAll(r); return err }); err != nil {
+	if err := withMember(members[at],
+		func(r io.Reader) (err error) { text, err = io.ReadAll(r); return err }); err != nil {
 		return in, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -136,7 +139,9 @@ func readIndex(members []*zip.File) (in index, err error) {
 }
 
 func readArrays(ctx context.Context, members []*zip.File) (map[arrayName]*linalg.Matrix, error) {
-	members = slices.DeleteFunc(slices.Clone(members), func(m *zip.File) bool { return !strings.HasSuffix(m.Name, ".npy") })
+	members = slices.DeleteFunc(slices.Clone(members), func(m *zip.File) bool {
+		return !strings.HasSuffix(m.Name, ".npy")
+	})
 	var total float64
 	for _, m := range members {
 		total += float64(m.UncompressedSize64)

@@ -48,7 +48,8 @@ func (f *File) keepDefaults(s *session.Session) {
 		if was == nil || s.Chosen[stage] != 0 {
 			continue
 		}
-		if today, err := s.Clone().Current(context.Background(), stage); err == nil && !today.Steps[stage].Equal(was.Step) {
+		if today, err := s.Clone().Current(context.Background(), stage); err == nil &&
+			!today.Steps[stage].Equal(was.Step) {
 			s.Chosen[stage] = was.ID
 		}
 	}
@@ -65,7 +66,9 @@ type upgrader struct {
 func outdatedKey(set *feature.Set) cache.Key { return set.Key.With("outdated") }
 
 // settings returns saved settings as this release declares them.
-func (u *upgrader) settings(ctx context.Context, owner string, specs setting.Specs, saved setting.Values) setting.Values {
+func (u *upgrader) settings(
+	ctx context.Context, owner string, specs setting.Specs, saved setting.Values,
+) setting.Values {
 	values := setting.Values{}
 	for _, spec := range specs {
 		values[spec.Name] = cmp.Or(spec.Former, spec.Default)
@@ -79,7 +82,8 @@ func (u *upgrader) settings(ctx context.Context, owner string, specs setting.Spe
 		case !u.knowsAll:
 			values[name] = saved[name]
 		default:
-			work.Note(ctx, "%s was saved with %s=%s, which this release does not take, so its scores may differ", owner, name, saved[name])
+			work.Note(ctx, "%s was saved with %s=%s, which this release does not take, so its scores may differ", owner,
+				name, saved[name])
 		}
 	}
 	return values
@@ -106,12 +110,14 @@ func (u *upgrader) refile(ctx context.Context, s *session.Session, saved feature
 	switch names := strings.Join(changed, ", "); {
 	case changed == nil:
 	case photosAreHere(d):
-		work.Note(ctx, "the definition of %s has changed since the file was saved, so it will be extracted again", names)
+		work.Note(ctx,
+			"the definition of %s has changed since the file was saved, so it will be extracted again", names)
 		u.extractsAgain = true
 		return
 	default:
 		u.outdated, u.records[outdatedKey(set)] = true, cache.Record{}
-		work.Note(ctx, "the definition of %s has changed since the file was saved, so new photos may be tagged less well; open it beside its photos to extract them again", names)
+		work.Note(ctx, "the definition of %s has changed since the file was saved, "+
+			"so new photos may be tagged less well; open it beside its photos to extract them again", names)
 	}
 	maps.Copy(u.records, set.Records(saved.arrays))
 }

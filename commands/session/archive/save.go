@@ -47,7 +47,9 @@ var memberTime = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (e *encoder) write(ctx context.Context, to io.Writer, in index) error {
 	archive := zip.NewWriter(work.Writer(ctx, to))
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(w, flate.BestSpeed)
+	})
 	add := func(name string, method uint16, fill func(io.Writer) error) error {
 		member, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: method, Modified: memberTime})
 		if err != nil {
@@ -55,7 +57,8 @@ func (e *encoder) write(ctx context.Context, to io.Writer, in index) error {
 		}
 		return fill(member)
 	}
-	if err := add(indexName, zip.Deflate, func(w io.Writer) error { return json.NewEncoder(w).Encode(in) }); err != nil {
+	if err := add(indexName, zip.Deflate,
+		func(w io.Writer) error { return json.NewEncoder(w).Encode(in) }); err != nil {
 		return err
 	}
 	advance := work.Track(ctx, "saving", len(e.matrices))

@@ -119,8 +119,8 @@ func Decode(data []byte, into *Photo, size int) error {
 
 // A Request asks for a photo at a size.
 type Request struct {
-	Into *Photo
-	Size int
+	Into      *Photo
+	Size      int
 	Untreated *Photo // unless nil, gets it as a program that drops its profile and Orientation would save it
 	// Smooth interpolates the halved chroma of a JPEG that is not reduced, as was done for the photos
 	// that networks were trained on. Otherwise each sample is repeated.

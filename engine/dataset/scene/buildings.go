@@ -53,7 +53,8 @@ func (c *canvas) lighthouse() {
 	bands := [2]colour{c.lit(hex(0xfaf8f0)), c.pick(0xd02c28, 0xd02c28, 0x282c34)}
 	for i := range 5 {
 		low, high := 0.15*float64(i), 0.15*float64(i+1)+0.01
-		c.fill(flat(bands[i%2]), f.shape(-0.12+0.07*low, low, 0.12-0.07*low, low, 0.12-0.07*high, high, -0.12+0.07*high, high))
+		c.fill(flat(bands[i%2]),
+			f.shape(-0.12+0.07*low, low, 0.12-0.07*low, low, 0.12-0.07*high, high, -0.12+0.07*high, high))
 	}
 	c.fill(veil(hex(0x101830), 200), f.shape(0.04, 0, 0.12, 0, 0.067, 0.76, 0.02, 0.76))
 	c.fill(flat(c.window()), f.rectangle(-0.05, 0.78, 0.05, 0.89))
@@ -65,7 +66,8 @@ func (c *canvas) lighthouse() {
 		c.glow(c.window(), f.x, f.y-0.835*f.size, 12, 230)
 	}
 	for range 5 {
-		rock := c.blob(f.x+f.size*c.between(-0.3, 0.3), f.y+c.between(0, 4), f.size*c.between(0.16, 0.3), f.size*0.08, 0.15)
+		rock := c.blob(f.x+f.size*c.between(-0.3, 0.3), f.y+c.between(0, 4), f.size*c.between(0.16, 0.3),
+			f.size*0.08, 0.15)
 		c.fill(shaded(c.pick(0x5c5248, 0x747068), leaves), rock)
 	}
 }
@@ -79,7 +81,8 @@ func (c *canvas) house() {
 		c.shadow(f, 0.85)
 		c.fill(flat(wall.times(0.6)), f.rectangle(0.3, 0.7, 0.4, 0.98))
 		c.fill(paint{top: wall.times(0.7), bottom: wall.times(0.8), texture: masonry}, f.rectangle(-0.15, 0, 0.7, 0.48))
-		c.fill(paint{top: wall, bottom: wall, texture: masonry}, f.shape(-0.7, 0, -0.7, 0.47, -0.4, 0.84, -0.1, 0.47, -0.1, 0))
+		c.fill(paint{top: wall, bottom: wall, texture: masonry},
+			f.shape(-0.7, 0, -0.7, 0.47, -0.4, 0.84, -0.1, 0.47, -0.1, 0))
 		c.fill(shaded(roof, masonry), f.shape(-0.78, 0.42, -0.42, 0.88, 0.5, 0.88, 0.78, 0.43, -0.1, 0.43, -0.41, 0.8))
 		c.fill(flat(c.lit(hex(0x40281c))), f.rectangle(-0.49, 0, -0.32, 0.32))
 		c.fill(flat(c.window()), f.rectangle(0.04, 0.16, 0.21, 0.34))
@@ -97,7 +100,8 @@ func (c *canvas) windmill() {
 		turn := c.between(0, math.Pi)
 		for i := range 4 {
 			y, x := math.Sincos(turn + float64(i)*math.Pi/2)
-			c.fill(veil(c.lit(hex(0xfff4dc)), 30), f.line(0.14*x-0.06*y, 0.74+0.14*y+0.06*x, 0.58*x-0.06*y, 0.74+0.58*y+0.06*x, 0.12))
+			c.fill(veil(c.lit(hex(0xfff4dc)), 30),
+				f.line(0.14*x-0.06*y, 0.74+0.14*y+0.06*x, 0.58*x-0.06*y, 0.74+0.58*y+0.06*x, 0.12))
 			c.fill(timber, f.line(0, 0.74, 0.6*x, 0.74+0.6*y, 0.028))
 		}
 	})

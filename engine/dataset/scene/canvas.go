@@ -26,7 +26,9 @@ type canvas struct {
 }
 
 func newCanvas(seed uint64, into *photo.Photo) *canvas {
-	c := &canvas{Photo: into, plan: newPlan(seed), dice: newDice(seed, drawStream), mask: make([]uint8, longSide*shortSide)}
+	c := &canvas{
+		Photo: into, plan: newPlan(seed), dice: newDice(seed, drawStream), mask: make([]uint8, longSide*shortSide),
+	}
 	if c.chance(0.15) {
 		into.Reset(shortSide, longSide)
 	} else {
@@ -96,7 +98,8 @@ func (c *canvas) cover(o outline) image.Rectangle {
 		p := corner(i)
 		low, high = image.Pt(min(low.X, p.X), min(low.Y, p.Y)), image.Pt(max(high.X, p.X), max(high.Y, p.Y))
 	}
-	box := image.Rectangle{low.Div(steps), high.Div(steps).Add(image.Pt(1, 1))}.Intersect(image.Rect(0, 0, c.Width, c.Height))
+	box := image.Rectangle{low.Div(steps),
+		high.Div(steps).Add(image.Pt(1, 1))}.Intersect(image.Rect(0, 0, c.Width, c.Height))
 	if box.Empty() {
 		return box
 	}

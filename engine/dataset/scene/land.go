@@ -12,7 +12,8 @@ func (c *canvas) mountains() {
 	for i, slot := range c.Perm(peaks) {
 		distance := 0.5 - 0.45*float64(i)/float64(peaks)
 		x := c.w * (float64(slot) + c.Float64()) / float64(peaks)
-		c.peak(figure{x, c.horizon + 4, min(c.horizon, 90) * c.between(0.3, 0.55) * (1 + distance), 1}, rock, distance, capped)
+		c.peak(figure{x, c.horizon + 4, min(c.horizon, 90) * c.between(0.3, 0.55) * (1 + distance), 1}, rock,
+			distance, capped)
 	}
 }
 
@@ -35,7 +36,8 @@ func (c *canvas) peak(f figure, rock colour, distance float64, capped bool) {
 	}
 	left, spine, right := descent(-c.between(1.1, 1.8)), descent(c.between(-0.4, 0.4)), descent(c.between(1.1, 1.8))
 	crags := texture{billow: 85, grain: 8, across: 4, down: 3}
-	c.fill(paint{top: c.far(rock, distance), bottom: c.far(rock, distance+0.25), texture: crags}, f.shape(between(left, right)...))
+	c.fill(paint{top: c.far(rock, distance), bottom: c.far(rock, distance+0.25), texture: crags},
+		f.shape(between(left, right)...))
 	if capped {
 		snow := between(left[:2*snowLine], right[:2*snowLine])
 		for i := 1.0; i < 8; i++ {
@@ -57,7 +59,9 @@ func (c *canvas) hills() {
 	}
 	height := c.between(6, 11)
 	for layer := 3.0; layer > 0; layer-- {
-		p := paint{top: c.far(cover, 0.2*layer-0.1), bottom: c.far(cover, 0.2*layer+0.05), texture: texture{30, 8, 2, 5}}
+		p := paint{
+			top: c.far(cover, 0.2*layer-0.1), bottom: c.far(cover, 0.2*layer+0.05), texture: texture{30, 8, 2, 5},
+		}
 		c.fill(p, c.rolling(c.horizon-height*(layer-0.4), height*0.8, c.horizon+4))
 	}
 }
@@ -99,7 +103,8 @@ func (c *canvas) road() {
 	near, half := c.between(-0.3, 0.3), c.w*c.between(0.2, 0.3)/f.size
 	c.fill(flat(c.lit(hex(0xd8d0b8))), f.shape(-0.03, 1, 0.03, 1, near+1.1*half, 0, near-1.1*half, 0))
 	tar := c.pick(0x4c4e56, 0x62605e)
-	c.fill(paint{top: c.far(tar, 0.3), bottom: tar, texture: texture{grain: 18}}, f.shape(-0.02, 1, 0.02, 1, near+half, 0, near-half, 0))
+	c.fill(paint{top: c.far(tar, 0.3), bottom: tar, texture: texture{grain: 18}},
+		f.shape(-0.02, 1, 0.02, 1, near+half, 0, near-half, 0))
 	for from := 1.0; from > 0.08; from *= 0.58 {
 		to := 0.76 * from
 		c.fill(flat(c.lit(hex(0xffe070))), f.line(near*from, 1-from, near*to, 1-to, 0.05*from))

@@ -22,9 +22,15 @@ var (
 	companions = map[string][]odds{
 		"sunset": {{{"sun", 0.6}}},
 		"night":  {{{"moon", 0.6}}, {{"stars", 0.6}}},
-		"sea":    {{{"city", 0.17}, {"hills", 0.15}, {"mountains", 0.1}}, {{"beach", 0.4}, {"lighthouse", 0.2}}, {{"boats", 0.45}}},
-		"beach":  {{{"palms", 0.55}}},
-		"lake":   {{{"mountains", 0.42}, {"city", 0.33}, {"hills", 1}}, {{"forest", 0.45}}, {{"bridge", 0.25}, {"boats", 0.25}}},
+		"sea": {
+			{{"city", 0.17}, {"hills", 0.15}, {"mountains", 0.1}}, {{"beach", 0.4}, {"lighthouse", 0.2}},
+			{{"boats", 0.45}},
+		},
+		"beach": {{{"palms", 0.55}}},
+		"lake": {
+			{{"mountains", 0.42}, {"city", 0.33}, {"hills", 1}}, {{"forest", 0.45}},
+			{{"bridge", 0.25}, {"boats", 0.25}},
+		},
 		"field": {
 			{{"hills", 0.4}, {"mountains", 0.25}, {"city", 0.08}}, {{"trees", 0.5}, {"forest", 0.25}},
 			{{"house", 0.22}, {"windmill", 0.1}}, {{"flowers", 0.35}, {"road", 0.17}, {"sheep", 0.15}},

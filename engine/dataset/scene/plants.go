@@ -53,7 +53,8 @@ func (c *canvas) palms() {
 		lean := c.between(0.08, 0.3)
 		c.shadow(f, 0.18)
 		c.fill(shaded(c.lit(hex(0x806040)), texture{90, 15, 1, 23}),
-			f.shape(-0.035, 0, 0.2*lean-0.026, 0.4, 0.55*lean-0.02, 0.72, lean-0.014, 1, lean+0.014, 1, 0.55*lean+0.02, 0.72, 0.2*lean+0.026, 0.4, 0.035, 0))
+			f.shape(-0.035, 0, 0.2*lean-0.026, 0.4, 0.55*lean-0.02, 0.72, lean-0.014, 1, lean+0.014, 1, 0.55*lean+0.02,
+				0.72, 0.2*lean+0.026, 0.4, 0.035, 0))
 		for i := range 9 {
 			up, out := math.Sincos(-0.5 + 0.52*float64(i) + c.between(-0.12, 0.12))
 			var frond outline
@@ -84,7 +85,8 @@ func (c *canvas) flowers() {
 	kinds := [2]colour{c.pick(petals...), c.pick(petals...)}
 	c.scatter(c.count(70, 150), 0.35, 1, c.between(2.6, 4), func(f figure) {
 		radius := f.size * (f.y - c.horizon) / (c.h - c.horizon)
-		c.fill(flat(kinds[c.IntN(3)/2].times(c.between(0.85, 1.1))), c.blob(f.x+c.between(-10, 10), f.y, radius, 0.8*radius, 0.25))
+		c.fill(flat(kinds[c.IntN(3)/2].times(c.between(0.85, 1.1))),
+			c.blob(f.x+c.between(-10, 10), f.y, radius, 0.8*radius, 0.25))
 	})
 }
 
@@ -94,7 +96,8 @@ func (c *canvas) sheep() {
 		c.shadow(f, 0.8)
 		c.fill(dark, f.line(-0.4, 0, -0.4, 0.5, 0.15))
 		c.fill(dark, f.line(0.4, 0, 0.4, 0.5, 0.15))
-		c.fill(shaded(c.lit(hex(0xfaf6ea)), texture{grain: 15}), c.blob(f.x, f.y-0.72*f.size, 0.75*f.size, 0.46*f.size, 0.08))
+		c.fill(shaded(c.lit(hex(0xfaf6ea)), texture{grain: 15}),
+			c.blob(f.x, f.y-0.72*f.size, 0.75*f.size, 0.46*f.size, 0.08))
 		c.fill(dark, f.shape(0.58, 1.02, 0.88, 1.05, 1.12, 0.66, 0.92, 0.58, 0.66, 0.74))
 	})
 }

@@ -30,7 +30,8 @@ func TestScenesDependOnlyOnTheSeed(t *testing.T) {
 		seed, fresh := rapid.Uint64().Draw(t, "seed"), &photo.Photo{}
 		Draw(seed, fresh)
 		Draw(seed, reused)
-		if !reflect.DeepEqual(fresh, reused) || min(fresh.Width, fresh.Height) != 128 || max(fresh.Width, fresh.Height) != 192 {
+		if !reflect.DeepEqual(fresh, reused) || min(fresh.Width, fresh.Height) != 128 ||
+			max(fresh.Width, fresh.Height) != 192 {
 			t.Fatalf("a %d×%d scene is the wrong size, or depends on the one before", fresh.Width, fresh.Height)
 		}
 	})

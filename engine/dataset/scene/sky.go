@@ -88,7 +88,8 @@ func (c *canvas) plane() {
 	c.fill(veil(c.cloud, 150), f.shape(-0.9, 0.01, -4, -0.05, -4, -0.22, -0.9, -0.04))
 	c.fill(flat(metal.times(0.6)), f.shape(0.25, 0.05, -0.2, 0.36, -0.32, 0.36, -0.1, 0.05))
 	c.fill(flat(livery), f.shape(-0.6, 0.08, -0.9, 0.46, -1.04, 0.46, -0.94, 0.04))
-	c.fill(shaded(metal, texture{}), f.shape(1, -0.03, 0.9, 0.06, 0.72, 0.12, -1, 0.1, -0.96, 0.02, -0.5, -0.11, 0.82, -0.11))
+	c.fill(shaded(metal, texture{}),
+		f.shape(1, -0.03, 0.9, 0.06, 0.72, 0.12, -1, 0.1, -0.96, 0.02, -0.5, -0.11, 0.82, -0.11))
 	c.fill(flat(livery), f.line(-0.55, 0.03, 0.75, 0.03, 0.04))
 	c.fill(flat(metal.times(0.72)), f.shape(0.32, -0.04, -0.34, -0.5, -0.5, -0.5, -0.1, -0.04))
 }
@@ -113,7 +114,9 @@ func (c *canvas) balloons() {
 func (c *canvas) birds() {
 	x, y := c.across(), c.horizon*c.between(0.3, 0.5)
 	for range c.count(4, 10) {
-		f, beat := figure{x + c.between(-40, 40), y + c.between(-16, 16), c.between(3.5, 8), c.sign()}, c.between(0, 0.6)
-		c.fill(flat(c.lit(hex(0x22242e))), f.shape(0, -0.18, 0.45, 0.2, 1, beat, 0.42, 0.42, 0, 0.12, -0.42, 0.42, -1, beat, -0.45, 0.2))
+		f, beat := figure{x + c.between(-40, 40), y + c.between(-16, 16), c.between(3.5, 8), c.sign()},
+			c.between(0, 0.6)
+		c.fill(flat(c.lit(hex(0x22242e))),
+			f.shape(0, -0.18, 0.45, 0.2, 1, beat, 0.42, 0.42, 0, 0.12, -0.42, 0.42, -1, beat, -0.45, 0.2))
 	}
 }

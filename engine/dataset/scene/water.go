@@ -61,7 +61,8 @@ func (c *canvas) boats() {
 		if c.chance(0.75) {
 			c.fill(flat(hull.times(0.4)), f.line(0.03, 0.1, 0.03, 1.1, 0.025))
 			c.fill(paint{top: cloth, bottom: cloth.times(0.9)}, f.shape(0, 1.06, -0.24, 0.66, -0.4, 0.2, 0, 0.2))
-			c.fill(flat(c.pick(0xfff8e8, 0xfff8e8, 0xf05838, 0xffc838)), f.shape(0.06, 0.96, 0.32, 0.56, 0.46, 0.19, 0.06, 0.2))
+			c.fill(flat(c.pick(0xfff8e8, 0xfff8e8, 0xf05838, 0xffc838)),
+				f.shape(0.06, 0.96, 0.32, 0.56, 0.46, 0.19, 0.06, 0.2))
 		} else {
 			c.fill(flat(hull), f.rectangle(-0.16, 0.3, -0.06, 0.48))
 			c.fill(flat(cloth), f.shape(-0.3, 0.1, -0.3, 0.35, 0.12, 0.35, 0.22, 0.1))

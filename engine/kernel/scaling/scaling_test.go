@@ -58,8 +58,12 @@ func TestWhatIsATable(t *testing.T) {
 		"areas and flags": {true, 40, func(r *rand.Rand, _, col int) float64 {
 			return math.Round(r.Float64() * size(col))
 		}},
-		"one huge column": {true, 64, func(r *rand.Rand, _, col int) float64 { return r.NormFloat64() * size(3*(col/63)) }},
-		"large and small": {true, 64, func(r *rand.Rand, row, _ int) float64 { return (1 + r.Float64()) * size(row%2) }},
+		"one huge column": {
+			true, 64, func(r *rand.Rand, _, col int) float64 { return r.NormFloat64() * size(3*(col/63)) },
+		},
+		"large and small": {
+			true, 64, func(r *rand.Rand, row, _ int) float64 { return (1 + r.Float64()) * size(row%2) },
+		},
 		"counts": {false, 16, func(r *rand.Rand, _, col int) float64 {
 			return math.Round(5 * r.Float64() * size(col))
 		}},
@@ -125,7 +129,8 @@ func TestScalingsMatchTheirDefinitions(t *testing.T) {
 		got := scaled(t, name, s, m)
 		for at, value := range got.Data {
 			row, col := at/4, at%4
-			if want := formula(raw.At(col, row), raw.Row(col)[:training]); math.Abs(value-want) > 0.04+1e-5*math.Abs(want) {
+			if want := formula(raw.At(col, row),
+				raw.Row(col)[:training]); math.Abs(value-want) > 0.04+1e-5*math.Abs(want) {
 				t.Fatalf("%s: row %d, column %d is %v, want %v", name, row, col, value, want)
 			}
 		}

@@ -80,7 +80,8 @@ func profileOf(ctx context.Context, m *linalg.Matrix) profile {
 		for j, value := range m.Row(i) {
 			x := float64(value)
 			total, squares = total+x, squares+x*x
-			least[j], most[j], p.fractions = min(least[j], value), max(most[j], value), p.fractions || x != math.Trunc(x)
+			least[j], most[j], p.fractions = min(least[j], value), max(most[j], value),
+				p.fractions || x != math.Trunc(x)
 			if x > 0 {
 				positive[j]++
 			} else if x == 0 {

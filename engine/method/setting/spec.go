@@ -51,7 +51,9 @@ func Float(name string, value, lo, hi float64, help string) Spec {
 
 // Bool declares a switch.
 func Bool(name string, value bool, help string) Spec {
-	return Spec{Name: name, Help: help, Type: BoolType, Default: strconv.FormatBool(value), Choices: []string{"true", "false"}}
+	return Spec{
+		Name: name, Help: help, Type: BoolType, Default: strconv.FormatBool(value), Choices: []string{"true", "false"},
+	}
 }
 
 // Choice declares one of several words; the first is the default.
@@ -122,7 +124,9 @@ func (s Spec) Parse(text string) (string, error) {
 	return strings.Join(items, ""), nil
 }
 
-var switchWords = map[string]string{"on": "true", "yes": "true", "1": "true", "off": "false", "no": "false", "0": "false"}
+var switchWords = map[string]string{
+	"on": "true", "yes": "true", "1": "true", "off": "false", "no": "false", "0": "false",
+}
 
 func (s Spec) parseOne(text string) (canonical string, ok bool) {
 	if word, known := switchWords[strings.ToLower(text)]; known && s.Type == BoolType {

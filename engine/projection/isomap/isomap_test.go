@@ -28,7 +28,9 @@ func TestPlaneIsKeptWhenAllAreLinked(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		points := make([][2]float64, rapid.IntRange(3, 20).Draw(t, "n"))
 		for i := range points {
-			points[i] = [2]float64{float64(rapid.IntRange(-9, 9).Draw(t, "x")), float64(rapid.IntRange(-9, 9).Draw(t, "y"))}
+			points[i] = [2]float64{
+				float64(rapid.IntRange(-9, 9).Draw(t, "x")), float64(rapid.IntRange(-9, 9).Draw(t, "y")),
+			}
 		}
 		want := distancesOf(points)
 		places, err := Embed(context.Background(), want, len(points))

@@ -46,7 +46,8 @@ func (k Kernel) on(key cache.Key, train []int, ridge float64) Regression {
 	if k.basis != nil {
 		return &Primal{
 			Key: key, Train: train, Rows: k.factorRows, SingleBlocks: k.drawn && len(train) > 4*designBlock,
-			Ridge: func(float64) float64 { return ridge }, RidgeKey: ridge, Precise: float64(len(train))/ridge > SingleLimit,
+			Ridge: func(float64) float64 { return ridge }, RidgeKey: ridge,
+			Precise: float64(len(train))/ridge > SingleLimit,
 		}
 	}
 	split := k.data.TrainingSplit()

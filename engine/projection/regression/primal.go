@@ -174,7 +174,9 @@ func (p *Primal) Solve(ctx context.Context, t Targets) (Solution, error) {
 			}
 			tagged := slices.DeleteFunc(dataset.Sequence(len(t.Tags)), func(i int) bool { return len(t.Tags[i]) == 0 })
 			sums, tags := linalg.NewMatrix(t.Words, len(f.shift)), dataset.Pick(t.Tags, tagged)
-			err := p.centred(ctx, tagged, f.shift, func(from int, rows *linalg.Matrix) { addByWord(sums, rows, tags[from:]) })
+			err := p.centred(ctx, tagged, f.shift, func(from int, rows *linalg.Matrix) {
+				addByWord(sums, rows, tags[from:])
+			})
 			f.correct(sums, t)
 			return sums, err
 		})

@@ -41,7 +41,8 @@ func (w *Words) forgetUnknowns(ctx context.Context) error {
 		}
 	}
 	size := 4 * float64(n) * float64(len(w.apart))
-	if err := work.Reserve(size, "the left-out scores of partly known words", "load with a higher min_count"); err != nil {
+	if err := work.Reserve(size, "the left-out scores of partly known words",
+		"load with a higher min_count"); err != nil {
 		return err
 	}
 	if w.leftOut = linalg.NewMatrix(n, len(w.apart)); len(few)+len(many) == 0 {

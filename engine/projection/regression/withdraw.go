@@ -51,7 +51,8 @@ func (w *Words) withdraw(ctx context.Context, patterns []pattern, images []int) 
 	if !exact {
 		linalg.Gemm(ctx, false, false, 1, influence.Weights, imputed, 1, w.weights)
 	}
-	linalg.Gemm(ctx, false, false, 1, linalg.Vector(offsetsOf(ctx, influence, each)), imputed, 1, linalg.Vector(w.offsets))
+	linalg.Gemm(ctx, false, false, 1, linalg.Vector(offsetsOf(ctx, influence, each)), imputed, 1,
+		linalg.Vector(w.offsets))
 	return ctx.Err()
 }
 
@@ -81,7 +82,9 @@ func (w *Words) withdrawExact(ctx context.Context, p pattern, u withdrawal) {
 	b = linalg.Transpose(b)
 	for _, i := range known {
 		group := slices.DeleteFunc(slices.Clone(w.groups[i]), func(j int) bool { return !w.known.Has(j, p.words[0]) })
-		deletion := Deletion{group, []float32{1 / max(float32(u.diagonal[i])-simd.Dot(b.Row(i), b.Row(i)), leastDiagonal)}}
+		deletion := Deletion{
+			group, []float32{1 / max(float32(u.diagonal[i])-simd.Dot(b.Row(i), b.Row(i)), leastDiagonal)},
+		}
 		if len(group) > 1 {
 			block := gather(u.complement, dataset.Batch{Rows: group}.Within(u.images), group)
 			linalg.Gemm(ctx, false, true, -1, b.Pick(group), b.Pick(group), 1, block)

@@ -45,7 +45,8 @@ func FitWords(ctx context.Context, k Kernel, ridge float64) (*Words, error) {
 			return nil, err
 		}
 		return cache.Record{
-			"weights": w.weights, "offsets": linalg.Vector(w.offsets), "apart": linalg.Vector(w.apart), "left out": w.leftOut,
+			"weights": w.weights, "offsets": linalg.Vector(w.offsets), "apart": linalg.Vector(w.apart),
+			"left out": w.leftOut,
 		}, nil
 	})
 	if err != nil {

@@ -14,7 +14,8 @@ import (
 func RankingErrors(ctx context.Context, scores *linalg.Matrix, tags [][]int32, known dataset.Known) Errors {
 	errors, images := make(Errors, scores.Rows), make([][]int32, scores.Cols)
 	work.For(ctx, scores.Rows, func(i int) {
-		for _, miss := range imprecisions(scores.Row(i), tags[i], func(word int) bool { return known.Has(i, int32(word)) }) {
+		for _, miss := range imprecisions(scores.Row(i), tags[i],
+			func(word int) bool { return known.Has(i, int32(word)) }) {
 			errors[i] += miss / float64(len(tags[i]))
 		}
 	})
@@ -28,7 +29,9 @@ func RankingErrors(ctx context.Context, scores *linalg.Matrix, tags [][]int32, k
 	}
 	columns, misses := linalg.Transpose(scores), make([][]float64, scores.Cols)
 	work.For(ctx, scores.Cols, func(word int) {
-		misses[word] = imprecisions(columns.Row(word), images[word], func(i int) bool { return known.Has(i, int32(word)) })
+		misses[word] = imprecisions(columns.Row(word), images[word], func(i int) bool {
+			return known.Has(i, int32(word))
+		})
 	})
 	for word, list := range misses {
 		for at, miss := range list {

@@ -62,7 +62,8 @@ func newTrial(p Problem) *trial {
 	codes := linalg.NewMatrix(len(places), len(t.words))
 	t.targets = regression.Targets{Words: len(places), Codes: codes}
 	for i, tags := range t.sample.TrainTags() {
-		t.tags, t.targets.Tags = append(t.tags, dataset.Renumbered(tags, t.words)), append(t.targets.Tags, []int32{int32(i)})
+		t.tags, t.targets.Tags = append(t.tags, dataset.Renumbered(tags, t.words)),
+			append(t.targets.Tags, []int32{int32(i)})
 		for _, j := range t.tags[i] {
 			codes.Set(i, int(j), 1)
 		}

@@ -37,7 +37,8 @@ type Examples struct {
 
 // Add appends one example.
 func (e *Examples) Add(present bool, weight float64, inputs ...float64) {
-	e.Inputs, e.Outcomes, e.Weights = append(e.Inputs, inputs...), append(e.Outcomes, present), append(e.Weights, weight)
+	e.Inputs, e.Outcomes, e.Weights = append(e.Inputs, inputs...), append(e.Outcomes, present),
+		append(e.Weights, weight)
 }
 
 // Fit returns the coefficients b that minimise Σ weight·Loss(b·inputs) + ½·ridge·‖b − prior‖².

@@ -50,7 +50,8 @@ func TestFitManyReachesTheOptimum(t *testing.T) {
 		}
 		x.Set(i, d, 1)
 		// The second outcome is separable, the fourth is rare, and the last never happens.
-		for k, happens := range [count]bool{random.Float64() < 0.5, x.At(i, 0) > 1, x.At(i, 3) > float32(shared), i == 7} {
+		for k, happens := range [count]bool{random.Float64() < 0.5, x.At(i, 0) > 1,
+			x.At(i, 3) > float32(shared), i == 7} {
 			if happens {
 				y.Set(k, i, 1)
 			}
@@ -78,7 +79,8 @@ func TestFitManyReachesTheOptimum(t *testing.T) {
 					}
 				}
 				if !(math.Abs(slope) < 0.05) || unfinished > 0 {
-					t.Errorf("c=%v: weight %d of regression %d has slope %v, and %d are unfinished", c, j, k, slope, unfinished)
+					t.Errorf("c=%v: weight %d of regression %d has slope %v, and %d are unfinished", c, j, k,
+						slope, unfinished)
 				}
 			}
 		}
