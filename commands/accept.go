@@ -30,7 +30,7 @@ func init() {
 	})
 }
 
-func accept(ctx context.Context, c *Call) (*result.Result, error) {
+func accept(ctx context.Context, c *Call) (*result.Output, error) {
 	d, err := c.Session.Data()
 	if err != nil {
 		return nil, err

@@ -37,7 +37,7 @@ func init() {
 	})
 }
 
-func proposeAliases(ctx context.Context, c *Call) (*result.Result, error) {
+func proposeAliases(ctx context.Context, c *Call) (*result.Output, error) {
 	d, err := c.Session.Data()
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func init() {
 // namedUntagged is how many images with no tag are named. export tags lists them all.
 const namedUntagged = 5
 
-func annotate(ctx context.Context, c *Call) (*result.Result, error) {
+func annotate(ctx context.Context, c *Call) (*result.Output, error) {
 	chain, args, err := c.pipelineAndArgs(ctx, pipeline.Tagger, false)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func init() {
 
 var condition = regexp.MustCompile(`^([^<>=!]+?)\s*(>=|<=|==|!=|=|>|<)\s*([^<>=]+)$`)
 
-func assert(_ context.Context, c *Call) (*result.Result, error) {
+func assert(_ context.Context, c *Call) (*result.Output, error) {
 	parts := condition.FindStringSubmatch(strings.Join(c.Words, " "))
 	if parts == nil {
 		return nil, errors.New("assert takes one condition, such as F1 >= 38")

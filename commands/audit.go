@@ -29,7 +29,7 @@ func init() {
 	})
 }
 
-func auditTags(ctx context.Context, c *Call) (*result.Result, error) {
+func auditTags(ctx context.Context, c *Call) (*result.Output, error) {
 	chain, err := c.Session.Through(ctx, strings.Join(c.Args, ""), pipeline.Tagger)
 	if err != nil {
 		return nil, err

@@ -61,7 +61,7 @@ type Command struct {
 	Compound bool
 
 	// Run may return a result beside an error: the part that was done.
-	Run func(ctx context.Context, c *Call) (*result.Result, error)
+	Run func(ctx context.Context, c *Call) (*result.Output, error)
 }
 
 // Any is the MaxArgs of a command that takes any number of arguments.
@@ -77,8 +77,8 @@ type Host interface {
 	// RunFile runs a script, with variables that win over its let commands.
 	RunFile(ctx context.Context, path string, variables []Option) error
 	// RunGo and RunGoFile return the tables that the Go showed.
-	RunGo(ctx context.Context, source session.Snippet) (*result.Result, error)
-	RunGoFile(ctx context.Context, path string) (*result.Result, error)
+	RunGo(ctx context.Context, source session.Snippet) (*result.Output, error)
+	RunGoFile(ctx context.Context, path string) (*result.Output, error)
 	// Replay runs a session's Code again, to restore its methods. Ask the user first.
 	// It registers them in the shell's Session, whose Code it then sets.
 	Replay(ctx context.Context, code []session.Snippet) error
@@ -153,7 +153,7 @@ func Find(registry *method.Registry[Command], verb string) (Command, error) {
 
 // Execute runs a command. If that fails, panics or is interrupted, the session
 // is as it was, but for the table of any part that the command finished.
-func (command Command) Execute(ctx context.Context, c *Call) (r *result.Result, err error) {
+func (command Command) Execute(ctx context.Context, c *Call) (r *result.Output, err error) {
 	if err := command.check(c); err != nil {
 		return nil, err
 	}

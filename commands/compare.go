@@ -37,7 +37,7 @@ func init() {
 	})
 }
 
-func compare(ctx context.Context, c *Call) (*result.Result, error) {
+func compare(ctx context.Context, c *Call) (*result.Output, error) {
 	results, labels := make([]session.Result, len(c.Args)), make([]string, len(c.Args))
 	for i, name := range c.Args {
 		r, err := c.resultOf(ctx, name, c.sharedProtocol(), false)

@@ -40,7 +40,7 @@ func init() {
 
 func corelFolder() string { return filepath.Join(loader.UserDir(), "corel5k") }
 
-func load(ctx context.Context, c *Call) (*result.Result, error) {
+func load(ctx context.Context, c *Call) (*result.Output, error) {
 	r, err := makeData("load")(ctx, c)
 	if missing, ok := errors.AsType[*loader.NotFoundError](err); !ok || missing.Name != "corel5k" {
 		return r, err
@@ -54,8 +54,8 @@ func load(ctx context.Context, c *Call) (*result.Result, error) {
 	return makeData("load")(ctx, c)
 }
 
-func makeData(verb string) func(context.Context, *Call) (*result.Result, error) {
-	return func(ctx context.Context, c *Call) (*result.Result, error) {
+func makeData(verb string) func(context.Context, *Call) (*result.Output, error) {
+	return func(ctx context.Context, c *Call) (*result.Output, error) {
 		o, err := c.Session.MakeData(ctx, c.Name, pipeline.Step{Method: verb, Args: c.Args, Settings: c.Settings})
 		if err != nil {
 			return nil, err

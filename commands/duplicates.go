@@ -39,7 +39,7 @@ type likeness struct {
 	apart map[int]float64
 }
 
-func duplicates(ctx context.Context, c *Call) (*result.Result, error) {
+func duplicates(ctx context.Context, c *Call) (*result.Output, error) {
 	p, err := c.likenessPipeline(ctx)
 	if err != nil {
 		return nil, err

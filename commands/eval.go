@@ -32,14 +32,14 @@ func init() {
 			"eval", "eval split=val", "eval min=auto", "eval by=word", "lin = fit cca; fit kcca; eval lin kcca1",
 		},
 		Takes: names,
-		Run:   func(ctx context.Context, c *Call) (*result.Result, error) { return c.evaluate(ctx, c.Args) },
+		Run:   func(ctx context.Context, c *Call) (*result.Output, error) { return c.evaluate(ctx, c.Args) },
 	})
 	Builtins.Add(Command{
 		Info: about("results", "list the results so far, with the settings that tell them apart"), Group: Experiments,
 		Usage: "[RESULT…]", MaxArgs: Any,
 		Examples: []string{"eval; set m=2; eval; results"},
 		Takes:    names,
-		Run: func(_ context.Context, c *Call) (*result.Result, error) {
+		Run: func(_ context.Context, c *Call) (*result.Output, error) {
 			results := c.Session.Results
 			if len(c.Args) > 0 {
 				results = nil
@@ -98,7 +98,7 @@ func (c *Call) overriding(earlier, asked metric.Choice) metric.Choice {
 }
 
 // evaluate scores some objects or results, or with none the current pipeline.
-func (c *Call) evaluate(ctx context.Context, targets []string) (*result.Result, error) {
+func (c *Call) evaluate(ctx context.Context, targets []string) (*result.Output, error) {
 	by := c.Settings.Text("by")
 	if len(targets) == 0 {
 		targets = []string{""}

@@ -71,7 +71,7 @@ func wordTable(r session.Result) *result.Table {
 
 // frequencyTable has a row for each third of the words, from the commonest in training to the rarest.
 // Words of equal count stay together.
-func frequencyTable(r session.Result) (*result.Result, error) {
+func frequencyTable(r session.Result) (*result.Output, error) {
 	if r.Tallies[0].Counts == nil {
 		return nil, fmt.Errorf("%s does not hold its training counts; name an object", r.Name)
 	}

@@ -31,7 +31,7 @@ func init() {
 	})
 }
 
-func explain(ctx context.Context, c *Call) (*result.Result, error) {
+func explain(ctx context.Context, c *Call) (*result.Output, error) {
 	chain, args, err := c.pipelineAndArgs(ctx, pipeline.Tagger, true)
 	if err != nil {
 		return nil, err

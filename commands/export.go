@@ -58,7 +58,7 @@ func init() {
 	})
 }
 
-func exportFile(ctx context.Context, c *Call) (*result.Result, error) {
+func exportFile(ctx context.Context, c *Call) (*result.Output, error) {
 	if c.Args[0] == "xmp" && !slices.Contains(c.Session.Names(), "xmp") {
 		return c.exportSidecars(ctx, c.Args[1:])
 	}

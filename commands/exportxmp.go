@@ -24,7 +24,7 @@ var (
 )
 
 // exportSidecars gives each photo's sidecar its own tags, and apart from them the guesses.
-func (c *Call) exportSidecars(ctx context.Context, of []string) (*result.Result, error) {
+func (c *Call) exportSidecars(ctx context.Context, of []string) (*result.Output, error) {
 	if c.Settings.Bool("p") || c.Settings.Bool(replaceSpec.Name) {
 		return nil, errors.New("export xmp takes neither p nor replace: it adds to sidecars, and replaces none")
 	}

@@ -39,7 +39,7 @@ func init() {
 	})
 }
 
-func extract(ctx context.Context, c *Call) (*result.Result, error) {
+func extract(ctx context.Context, c *Call) (*result.Output, error) {
 	step := c.Session.Extraction(c.Args...)
 	step.Settings = c.rest()
 	if err := c.extractVia(ctx, step); err != nil {
@@ -48,7 +48,7 @@ func extract(ctx context.Context, c *Call) (*result.Result, error) {
 	return chooseAndDescribe(ctx, c, pipeline.Features, step)
 }
 
-func importFile(ctx context.Context, c *Call) (*result.Result, error) {
+func importFile(ctx context.Context, c *Call) (*result.Output, error) {
 	d, err := c.Session.Data()
 	if errors.Is(err, session.ErrNoDataset) {
 		return nil, errors.New("import adds to a dataset, so load one first; " +

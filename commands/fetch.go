@@ -29,7 +29,7 @@ func init() {
 	})
 }
 
-func download(ctx context.Context, c *Call) (*result.Result, error) {
+func download(ctx context.Context, c *Call) (*result.Output, error) {
 	if c.Args[0] == "corel5k" {
 		return fetchCorel(ctx, c)
 	}
@@ -39,7 +39,7 @@ func download(ctx context.Context, c *Call) (*result.Result, error) {
 	return nil, setting.Unknown("download", c.Args[0], downloads)
 }
 
-func fetchCorel(ctx context.Context, c *Call) (*result.Result, error) {
+func fetchCorel(ctx context.Context, c *Call) (*result.Output, error) {
 	if c.Given("model") {
 		return nil, errors.New("model is for fetch dino and fetch clip")
 	}
@@ -52,7 +52,7 @@ func fetchCorel(ctx context.Context, c *Call) (*result.Result, error) {
 }
 
 // fetchNetwork downloads the model of a feature that is a network.
-func fetchNetwork(ctx context.Context, c *Call, m feature.Method) (*result.Result, error) {
+func fetchNetwork(ctx context.Context, c *Call, m feature.Method) (*result.Output, error) {
 	if c.Given("from") || c.Given("into") {
 		return nil, errors.New("from and into are for corel5k; " +
 			"HF_ENDPOINT and HF_HOME say where models come from and go")

@@ -17,7 +17,7 @@ const (
 )
 
 // illustrated returns a table with the start of its strips, less the images that have no pixels.
-func illustrated(t *result.Table, strips ...result.Strip) *result.Result {
+func illustrated(t *result.Table, strips ...result.Strip) *result.Output {
 	var gallery result.Gallery
 	all, kept := 0, 0
 	for _, strip := range strips {

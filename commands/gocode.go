@@ -23,7 +23,7 @@ func init() {
 		Examples: []string{
 			`go egsh.Data("").Words`, `go egsh.Run("eval")[0].Float("F1")`, "go { x := 2.0; math.Sqrt(x) }",
 		},
-		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
+		Run: func(ctx context.Context, c *Call) (*result.Output, error) {
 			if strings.TrimSpace(c.Code.Text) == "" {
 				return nil, errors.New("go takes some Go, as in go 1 + 1, or a { } block that opens on the same line")
 			}
@@ -35,7 +35,7 @@ func init() {
 // IsGoFile reports whether a script is in Go, and not in the shell's language.
 func IsGoFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".go") }
 
-func runFile(ctx context.Context, c *Call) (*result.Result, error) {
+func runFile(ctx context.Context, c *Call) (*result.Output, error) {
 	if !IsGoFile(c.Args[0]) {
 		return nil, c.Host.RunFile(ctx, c.Args[0], c.Rest)
 	}

@@ -91,11 +91,11 @@ func (f family) table() *result.Table {
 	return t
 }
 
-func help(_ context.Context, c *Call) (*result.Result, error) {
+func help(_ context.Context, c *Call) (*result.Output, error) {
 	if len(c.Args) == 0 {
 		return overview(c.Host.Commands()), nil
 	}
-	topic, r := c.Args[len(c.Args)-1], &result.Result{}
+	topic, r := c.Args[len(c.Args)-1], &result.Output{}
 	describe := func(text string, specs setting.Specs) {
 		if r.Text = strings.TrimSpace(r.Text + "\n\n" + text); len(specs) > 0 {
 			r.Tables = append(r.Tables, settingsTable(specs))
@@ -161,7 +161,7 @@ func (g Group) members(registry *method.Registry[Command]) []Command {
 	return members
 }
 
-func overview(registry *method.Registry[Command]) *result.Result {
+func overview(registry *method.Registry[Command]) *result.Output {
 	t := result.NewTable("group", "command", "summary")
 	for _, group := range Groups {
 		for _, command := range group.members(registry) {

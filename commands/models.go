@@ -108,8 +108,8 @@ func methodSpecs(stage pipeline.Stage) func(*Call) setting.Specs {
 	}
 }
 
-func chooseMethod(stage pipeline.Stage) func(context.Context, *Call) (*result.Result, error) {
-	return func(ctx context.Context, c *Call) (*result.Result, error) {
+func chooseMethod(stage pipeline.Stage) func(context.Context, *Call) (*result.Output, error) {
+	return func(ctx context.Context, c *Call) (*result.Output, error) {
 		step, inputs := stepOf(stage, c)
 		if err := c.buildOn(inputs, stage); err != nil {
 			return nil, err
@@ -131,7 +131,7 @@ func (c *Call) includingAdditions(stage pipeline.Stage, step pipeline.Step) pipe
 	return step
 }
 
-func chooseAndDescribe(ctx context.Context, c *Call, stage pipeline.Stage, step pipeline.Step) (*result.Result, error) {
+func chooseAndDescribe(ctx context.Context, c *Call, stage pipeline.Stage, step pipeline.Step) (*result.Output, error) {
 	chain, err := c.Session.Choose(ctx, c.Name, stage, step)
 	if err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func chooseAndDescribe(ctx context.Context, c *Call, stage pipeline.Stage, step 
 	return result.Of(table), nil
 }
 
-func link(ctx context.Context, c *Call) (*result.Result, error) {
+func link(ctx context.Context, c *Call) (*result.Output, error) {
 	if err := c.Session.ChooseWalk(ctx); err != nil {
 		return nil, err
 	}
@@ -196,7 +196,7 @@ func findEnd(ctx context.Context, d *dataset.Dataset, arg string) (graph.End, in
 	return graph.End{Image: image.ID}, image.reference, err
 }
 
-func rwr(ctx context.Context, c *Call) (*result.Result, error) {
+func rwr(ctx context.Context, c *Call) (*result.Output, error) {
 	if err := c.buildOn(c.Args, pipeline.Stages); err != nil {
 		return nil, err
 	}
@@ -218,7 +218,7 @@ func rwr(ctx context.Context, c *Call) (*result.Result, error) {
 	return c.evaluate(ctx, nil)
 }
 
-func set(ctx context.Context, c *Call) (*result.Result, error) {
+func set(ctx context.Context, c *Call) (*result.Output, error) {
 	if len(c.Rest) == 0 {
 		places, err := c.Session.Settings(ctx)
 		table := result.NewTable("object", "setting", "value:%g")

@@ -55,7 +55,7 @@ func (c *Call) views(ctx context.Context, usual session.Chain) ([]view, error) {
 	return views, nil
 }
 
-func neighbours(ctx context.Context, c *Call) (*result.Result, error) {
+func neighbours(ctx context.Context, c *Call) (*result.Output, error) {
 	usual, args, err := c.pipelineAndArgs(ctx, pipeline.Projection, true)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func init() {
 		Usage: "NAME", MinArgs: 1, MaxArgs: 1,
 		Examples: []string{"lin = fit cca; fit kcca; use lin"},
 		Takes:    objectNames,
-		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
+		Run: func(ctx context.Context, c *Call) (*result.Output, error) {
 			if err := c.Session.Use(c.Args[0]); err != nil {
 				return nil, err
 			}
@@ -48,7 +48,7 @@ func init() {
 		Usage: "NAME…", MinArgs: 1, MaxArgs: Any,
 		Examples: []string{"lin = fit cca; rm lin"},
 		Takes:    names,
-		Run: func(_ context.Context, c *Call) (*result.Result, error) {
+		Run: func(_ context.Context, c *Call) (*result.Output, error) {
 			var removed []string
 			for _, name := range c.Args {
 				gone, err := c.Session.Remove(name)
@@ -62,7 +62,7 @@ func init() {
 	})
 }
 
-func list(_ context.Context, c *Call) (*result.Result, error) {
+func list(_ context.Context, c *Call) (*result.Output, error) {
 	// A copy shows the objects as the next question would find them, without making its defaults.
 	view := c.Session.Clone()
 	chain, _ := view.Current(context.Background(), pipeline.Tagger)
@@ -102,7 +102,7 @@ func lineageTable(s *session.Session, o session.Object) *result.Table {
 	return t
 }
 
-func info(ctx context.Context, c *Call) (*result.Result, error) {
+func info(ctx context.Context, c *Call) (*result.Output, error) {
 	if len(c.Args) == 0 || c.Args[0] == "shell" && c.Session.Object("shell") == nil {
 		return shellInfo(c), nil
 	}
@@ -151,7 +151,7 @@ func info(ctx context.Context, c *Call) (*result.Result, error) {
 		func(t *result.Table) bool { return t == nil })...), err
 }
 
-func shellInfo(c *Call) *result.Result {
+func shellInfo(c *Call) *result.Output {
 	dir, inMemory, onDisk := c.Host.Store().Usage()
 	t := result.NewTable("version", "vector code", "cores", "in memory", "on disk", "-cache")
 	if t.Caption = "The disk cache is in " + dir + "."; dir == "" {

@@ -86,7 +86,7 @@ func plotNames(c *Call) (names []string) {
 	return names
 }
 
-func plot(ctx context.Context, c *Call) (*result.Result, error) {
+func plot(ctx context.Context, c *Call) (*result.Output, error) {
 	args, file, err := c.plotFile()
 	if err != nil {
 		return nil, err
@@ -123,7 +123,7 @@ func plot(ctx context.Context, c *Call) (*result.Result, error) {
 		}
 		work.Note(ctx, "wrote %s", file)
 	}
-	return &result.Result{Tables: []*result.Table{table}, Figures: []result.Figure{figure}}, nil
+	return &result.Output{Tables: []*result.Table{table}, Figures: []result.Figure{figure}}, nil
 }
 
 func formatOf(file string) string {

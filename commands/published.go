@@ -37,7 +37,7 @@ func publishedNames(*Call) (names []string) {
 	return names
 }
 
-func showPublished(ctx context.Context, c *Call) (*result.Result, error) {
+func showPublished(ctx context.Context, c *Call) (*result.Output, error) {
 	if len(c.Args) == 0 {
 		t := result.NewTable("table", "title", "result names")
 		for _, table := range published.Tables() {
@@ -113,7 +113,7 @@ func publishedCells(row published.Row, hasF1 bool) []any {
 }
 
 // publishedWords sets a paper's nearest words beside those of the current space, if that has the words.
-func publishedWords(ctx context.Context, c *Call, table published.Table) (*result.Result, error) {
+func publishedWords(ctx context.Context, c *Call, table published.Table) (*result.Output, error) {
 	t := result.NewTable("query", "published", "our rank of each", "ours", "-in ten")
 	t.Title = table.Title
 	var words []string

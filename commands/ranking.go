@@ -52,7 +52,7 @@ func best(scores []float64, n int, least float64) (places []int) {
 }
 
 // show lists the images that a search's n and min ask for.
-func (r *ranking) show(d *dataset.Dataset, c *Call) *result.Result {
+func (r *ranking) show(d *dataset.Dataset, c *Call) *result.Output {
 	n, least := c.Settings.Int("n"), unlisted
 	if c.Settings.Text("min") != "off" {
 		if least = c.Settings.Float("min"); !c.Given("n") {

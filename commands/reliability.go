@@ -14,7 +14,7 @@ import (
 )
 
 // reliability checks annotate's probabilities against the truth, for eval by=probability.
-func reliability(ctx context.Context, c *Call, name string) (*result.Result, error) {
+func reliability(ctx context.Context, c *Call, name string) (*result.Output, error) {
 	chain, err := c.Session.Through(ctx, name, pipeline.Tagger)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func init() {
 	})
 }
 
-func rename(_ context.Context, c *Call) (*result.Result, error) {
+func rename(_ context.Context, c *Call) (*result.Output, error) {
 	d, err := c.Session.Data()
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func rename(_ context.Context, c *Call) (*result.Result, error) {
 // undoneWidth is how much is shown of a command that has been taken back.
 const undoneWidth = 70
 
-func undo(ctx context.Context, c *Call) (*result.Result, error) {
+func undo(ctx context.Context, c *Call) (*result.Output, error) {
 	undone, err := c.Session.Undo(ctx, c.Settings.Int("n"))
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ type rehearsal struct {
 	measure string
 }
 
-func replay(ctx context.Context, c *Call) (*result.Result, error) {
+func replay(ctx context.Context, c *Call) (*result.Output, error) {
 	r, file, err := c.rehearsal(ctx)
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func replay(ctx context.Context, c *Call) (*result.Result, error) {
 		}
 		work.Note(ctx, "wrote %s", file)
 	}
-	return &result.Result{Tables: []*result.Table{t}, Figures: []result.Figure{figure}}, nil
+	return &result.Output{Tables: []*result.Table{t}, Figures: []result.Figure{figure}}, nil
 }
 
 func (c *Call) rehearsal(ctx context.Context) (r rehearsal, file string, err error) {

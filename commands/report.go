@@ -40,7 +40,7 @@ func init() {
 // A Section is a part of a report that no command gave.
 type Section struct {
 	Heading, Prose string
-	Result         *result.Result
+	Result         *result.Output
 }
 
 // CheckReport refuses, before a script runs, a file that its report could not go in.
@@ -62,7 +62,7 @@ func checkReportPath(path string) error {
 	return checkFolder(path)
 }
 
-func report(ctx context.Context, c *Call) (*result.Result, error) {
+func report(ctx context.Context, c *Call) (*result.Output, error) {
 	path, s := c.Args[0], c.Session
 	if err := checkReportPath(path); err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func report(ctx context.Context, c *Call) (*result.Result, error) {
 		return nil, err
 	}
 	work.Note(ctx, "wrote %s", path)
-	return &result.Result{}, nil
+	return &result.Output{}, nil
 }
 
 // scoredRows finds the images of a result's first tally, in a dataset that agrees with it on every id and tag.
@@ -146,7 +146,7 @@ func extremes(r session.Result, d *dataset.Dataset, rows []int, n int) Section {
 		Heading: "Best and worst annotations",
 		Prose: fmt.Sprintf("From `%s`, on %s, by each image's own F1. %s is right, %s is wrong, and ○ was missed.",
 			r.Name, split, result.Tick, result.Cross),
-		Result: &result.Result{
+		Result: &result.Output{
 			Galleries: []result.Gallery{{Strips: []result.Strip{strip("Best", ranked[:best]), strip("Worst", worst)}}},
 		},
 	}

@@ -21,7 +21,7 @@ func init() {
 	})
 }
 
-func restore(ctx context.Context, c *Call) (*result.Result, error) {
+func restore(ctx context.Context, c *Call) (*result.Output, error) {
 	which := append(c.Args, "1")[0]
 	if which == "list" {
 		t := c.Host.Restorable()

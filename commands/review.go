@@ -35,7 +35,7 @@ func init() {
 	})
 }
 
-func review(ctx context.Context, c *Call) (*result.Result, error) {
+func review(ctx context.Context, c *Call) (*result.Output, error) {
 	if slices.Equal(c.Args, []string{"stop"}) {
 		c.Host.EndReview()
 		return nil, nil
@@ -67,7 +67,7 @@ func review(ctx context.Context, c *Call) (*result.Result, error) {
 		return nil, err
 	}
 	// As text, the address is never folded to fit a column; nor is it kept for save, as a table would be.
-	return &result.Result{Text: address + "\n"}, nil
+	return &result.Output{Text: address + "\n"}, nil
 }
 
 // reviewView reads the arguments as a place in the page.

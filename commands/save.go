@@ -40,7 +40,7 @@ func init() {
 	})
 }
 
-func save(ctx context.Context, c *Call) (*result.Result, error) {
+func save(ctx context.Context, c *Call) (*result.Output, error) {
 	path := c.Args[0]
 	if err := checkFolder(path); err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func save(ctx context.Context, c *Call) (*result.Result, error) {
 	return wrote(path, "session")
 }
 
-func open(ctx context.Context, c *Call) (*result.Result, error) {
+func open(ctx context.Context, c *Call) (*result.Output, error) {
 	path := c.Args[0]
 	file, err := archive.Read(ctx, path)
 	if err != nil {

@@ -47,7 +47,7 @@ func init() {
 	})
 }
 
-func search(ctx context.Context, c *Call) (*result.Result, error) {
+func search(ctx context.Context, c *Call) (*result.Output, error) {
 	// Only the tagger knows its words, but a search that does not use it should not announce its defaults.
 	trial := *c
 	trial.Session = c.Session.Clone()

@@ -26,7 +26,7 @@ func init() {
 			"a NAME=VALUE on the command line wins.",
 		Examples: []string{"let n=3; annotate 42 n=$n"},
 		More:     noSpecs,
-		Run: func(_ context.Context, c *Call) (*result.Result, error) {
+		Run: func(_ context.Context, c *Call) (*result.Output, error) {
 			if len(c.Rest) == 0 {
 				return nil, errors.New("let takes NAME=VALUE, as in let n=5")
 			}
@@ -52,14 +52,14 @@ func init() {
 		Usage: "TEXT…", MaxArgs: Any,
 		Examples: []string{`echo "Table 2"`},
 		More:     noSpecs,
-		Run: func(_ context.Context, c *Call) (*result.Result, error) {
-			return &result.Result{Text: strings.Join(c.Words, " ")}, nil
+		Run: func(_ context.Context, c *Call) (*result.Output, error) {
+			return &result.Output{Text: strings.Join(c.Words, " ")}, nil
 		},
 	})
 	Builtins.Add(Command{
 		Info: about("history", "list the last lines entered", setting.Int("n", 20, 1, 1e9, "how many")), Group: Shell,
 		Examples: []string{"history n=5"},
-		Run: func(_ context.Context, c *Call) (*result.Result, error) {
+		Run: func(_ context.Context, c *Call) (*result.Output, error) {
 			t, lines := result.NewTable("line", "command"), c.Host.History()
 			for i := max(0, len(lines)-c.Settings.Int("n")); i < len(lines); i++ {
 				t.Add(i+1, lines[i])
@@ -70,13 +70,13 @@ func init() {
 	Builtins.Add(Command{
 		Info: about("quit", "leave the shell"), Group: Shell, Alias: "exit",
 		Examples: []string{"quit"},
-		Run: func(_ context.Context, c *Call) (*result.Result, error) {
+		Run: func(_ context.Context, c *Call) (*result.Output, error) {
 			c.Host.Quit()
 			return nil, nil
 		},
 	})
 }
 
-func notNameable(context.Context, *Call) (*result.Result, error) {
+func notNameable(context.Context, *Call) (*result.Output, error) {
 	return nil, errors.New("for and if start a statement, and make nothing to name")
 }

@@ -22,7 +22,7 @@ func init() {
 	})
 }
 
-func show(ctx context.Context, c *Call) (*result.Result, error) {
+func show(ctx context.Context, c *Call) (*result.Output, error) {
 	d, err := c.Session.Data()
 	if err != nil {
 		return nil, err

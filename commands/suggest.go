@@ -56,7 +56,7 @@ func (c *Call) wordAndPipeline(ctx context.Context, args []string) (int32, sessi
 	return int32(word), chain, err
 }
 
-func suggestImages(ctx context.Context, c *Call) (*result.Result, error) {
+func suggestImages(ctx context.Context, c *Call) (*result.Output, error) {
 	word, chain, err := c.wordAndPipeline(ctx, c.Args)
 	if err != nil {
 		return nil, err

@@ -110,7 +110,7 @@ func (c *Call) study(ctx context.Context) (tune.Study, error) {
 	return st, st.Check(ctx)
 }
 
-func sweep(ctx context.Context, c *Call) (*result.Result, error) {
+func sweep(ctx context.Context, c *Call) (*result.Output, error) {
 	st, err := c.study(ctx)
 	if err != nil {
 		return nil, err
@@ -141,7 +141,7 @@ func sweep(ctx context.Context, c *Call) (*result.Result, error) {
 // shownTrials is how many of tune's best rows are printed. plot and export get them all.
 const shownTrials = 10
 
-func tuneSettings(ctx context.Context, c *Call) (*result.Result, error) {
+func tuneSettings(ctx context.Context, c *Call) (*result.Output, error) {
 	st, err := c.study(ctx)
 	if err != nil {
 		return nil, err

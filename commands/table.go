@@ -34,7 +34,7 @@ func init() {
 	})
 }
 
-func methodsTable(ctx context.Context, c *Call) (*result.Result, error) {
+func methodsTable(ctx context.Context, c *Call) (*result.Output, error) {
 	metrics := c.Settings.Texts("y")
 	for _, name := range metrics {
 		if _, err := c.Session.Methods.Metrics.Find(name); err != nil {

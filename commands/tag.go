@@ -27,7 +27,7 @@ func init() {
 			"word:42 settles what could be an image. An untagged image starts to train.",
 		Examples: []string{"tag train:7 beach dog", "tag 0:3 boats not:snow", "tag train:1 sky others=keep"},
 		Takes:    vocabulary,
-		Run:      func(ctx context.Context, c *Call) (*result.Result, error) { return c.tag(ctx, dataset.Present) },
+		Run:      func(ctx context.Context, c *Call) (*result.Output, error) { return c.tag(ctx, dataset.Present) },
 	})
 	Builtins.Add(Command{
 		Info: about("untag", "say that images lack some words"), Group: Labelling,
@@ -36,7 +36,7 @@ func init() {
 			"and neither accept nor audit proposes the word again.",
 		Examples: []string{"untag train:7 sky"},
 		Takes:    vocabulary,
-		Run: func(ctx context.Context, c *Call) (*result.Result, error) {
+		Run: func(ctx context.Context, c *Call) (*result.Output, error) {
 			c.Settings = setting.Values{"others": string(dataset.OthersAuto), "origin": dataset.FromUser.String()}
 			return c.tag(ctx, dataset.Absent)
 		},
@@ -51,7 +51,7 @@ func vocabulary(c *Call) []string {
 }
 
 // tag states the words of a call, the bare ones as given.
-func (c *Call) tag(ctx context.Context, bare dataset.State) (*result.Result, error) {
+func (c *Call) tag(ctx context.Context, bare dataset.State) (*result.Output, error) {
 	d, err := c.Session.Data()
 	if err != nil {
 		return nil, err
@@ -78,7 +78,7 @@ func (c *Call) tag(ctx context.Context, bare dataset.State) (*result.Result, err
 const shownEdits = 20
 
 // edit changes the tags of some images, and shows them as they now are.
-func (c *Call) edit(ctx context.Context, edit dataset.Edit) (*result.Result, error) {
+func (c *Call) edit(ctx context.Context, edit dataset.Edit) (*result.Output, error) {
 	before, _ := c.Session.Data()
 	if err := c.Session.Edit(edit); err != nil {
 		return nil, err

@@ -104,7 +104,7 @@ func checkFolder(path string) error {
 }
 
 // wrote describes a file that a command has written.
-func wrote(path, holds string) (*result.Result, error) {
+func wrote(path, holds string) (*result.Output, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err

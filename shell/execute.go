@@ -165,7 +165,7 @@ func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement, file string
 		return err
 	}
 	if r == nil {
-		r = &result.Result{}
+		r = &result.Output{}
 	}
 	entry := Entry{Verb: command.Name, Source: s.Source, Result: r, Notes: notes.texts, Took: time.Since(start)}
 	if strings.Contains(s.Source, "$") && s.Code == "" {

@@ -13,7 +13,7 @@ import (
 )
 
 // RunGo implements commands.Host.
-func (sh *Shell) RunGo(ctx context.Context, source session.Snippet) (*result.Result, error) {
+func (sh *Shell) RunGo(ctx context.Context, source session.Snippet) (*result.Output, error) {
 	err := sh.scripts.Run(ctx, source)
 	// A fault within another command, or in a script that is over, is only a part of this error's text.
 	fault, ok := errors.AsType[*goeval.Fault](err)
@@ -24,7 +24,7 @@ func (sh *Shell) RunGo(ctx context.Context, source session.Snippet) (*result.Res
 }
 
 // RunGoFile implements commands.Host.
-func (sh *Shell) RunGoFile(ctx context.Context, path string) (*result.Result, error) {
+func (sh *Shell) RunGoFile(ctx context.Context, path string) (*result.Output, error) {
 	text, err := readScript(path)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (sh *Shell) blameDeclined(err error) error {
 // captured is a frontend that keeps results to itself.
 type captured struct {
 	Frontend
-	results []*result.Result
+	results []*result.Output
 }
 
 func (c *captured) Show(e Entry) error {
@@ -57,7 +57,7 @@ func (c *captured) Show(e Entry) error {
 }
 
 // Capture implements egsh.Host.
-func (sh *Shell) Capture(ctx context.Context, text string) ([]*result.Result, error) {
+func (sh *Shell) Capture(ctx context.Context, text string) ([]*result.Output, error) {
 	statements, err := syntax.Parse(text, 1)
 	if err != nil {
 		return nil, errors.New(err.Error()) // Its line is not one of the script.

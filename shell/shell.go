@@ -35,7 +35,7 @@ type Entry struct {
 	Comment string
 
 	Verb, Source string
-	Result       *result.Result // nil only for a comment
+	Result       *result.Output // nil only for a comment
 	Notes        []string
 	Took         time.Duration
 }

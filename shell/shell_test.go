@@ -30,7 +30,7 @@ import (
 // recorder is a frontend that keeps the last result and the tasks that ran.
 type recorder struct {
 	mu         sync.Mutex
-	last       *result.Result
+	last       *result.Output
 	tasks      []string
 	onProgress func(task string, done int)
 }

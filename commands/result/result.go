@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// A Result is plain text, tables and pictures. The first table holds its rows in JSON.
-type Result struct {
+// An Output is plain text, tables and pictures. The first table holds its rows in JSON.
+type Output struct {
 	Text      string
 	Tables    []*Table
 	Galleries []Gallery
@@ -19,7 +19,7 @@ type Result struct {
 }
 
 // Of returns a result of some tables.
-func Of(tables ...*Table) *Result { return &Result{Tables: tables} }
+func Of(tables ...*Table) *Output { return &Output{Tables: tables} }
 
 // A Table has cells that are nil, strings, bools, ints, float64s, or slices of strings or float64s.
 type Table struct {

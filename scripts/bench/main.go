@@ -49,7 +49,7 @@ func main() {
 
 func show(title string, table *result.Table) {
 	terminal := render.Terminal{Out: os.Stdout}
-	must(0, terminal.Render(&result.Result{Text: "\n# " + title, Tables: []*result.Table{table}}))
+	must(0, terminal.Render(&result.Output{Text: "\n# " + title, Tables: []*result.Table{table}}))
 }
 
 func must[T any](value T, err error) T {

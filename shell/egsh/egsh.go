@@ -24,7 +24,7 @@ import (
 type Host interface {
 	commands.Host
 	// Capture runs commands without showing them, and returns their results.
-	Capture(ctx context.Context, text string) ([]*result.Result, error)
+	Capture(ctx context.Context, text string) ([]*result.Output, error)
 	// Stderr is what scripts know as os.Stderr.
 	Stderr() io.Writer
 }
@@ -68,11 +68,11 @@ func (r *Runner) symbols() goeval.Symbols {
 
 // Begin comes before every command. The function that it returns adds to the
 // command's result, which may be nil, whatever scripts have printed meanwhile.
-func (r *Runner) Begin(ctx context.Context) (end func(*result.Result) *result.Result) {
+func (r *Runner) Begin(ctx context.Context) (end func(*result.Output) *result.Output) {
 	outer, printed := r.ctx, r.out.divert()
 	r.ctx = ctx
 	r.install(ctx)
-	return func(own *result.Result) *result.Result {
+	return func(own *result.Output) *result.Output {
 		r.ctx = outer
 		return printed(own)
 	}

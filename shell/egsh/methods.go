@@ -171,7 +171,7 @@ func (f Functions) Command(name, summary string, run func(args []string, s Setti
 		r.host.Commands().Add(commands.Command{
 			Info: info, Group: commands.Scripted, Usage: "[ARGUMENT…]", MaxArgs: commands.Any, Examples: []string{name},
 			Takes: func(c *commands.Call) []string { return c.Session.Names() },
-			Run: func(ctx context.Context, c *commands.Call) (*result.Result, error) {
+			Run: func(ctx context.Context, c *commands.Call) (*result.Output, error) {
 				call := func() error { return r.in.Call(ctx, func() { run(c.Args, Settings{c.Settings}) }) }
 				if err := r.atomically(ctx, call); err != nil {
 					return nil, fmt.Errorf("command %s: %w", name, err)

@@ -52,7 +52,7 @@ func (o *output) swap(text []byte, tables []*result.Table) ([]byte, []*result.Ta
 }
 
 // Tables moves the tables shown so far into a result, so that a command can give them a name.
-func (r *Runner) Tables() *result.Result {
+func (r *Runner) Tables() *result.Output {
 	text, tables := r.out.swap(nil, nil)
 	if r.out.swap(text, nil); tables == nil {
 		return nil
@@ -62,14 +62,14 @@ func (r *Runner) Tables() *result.Result {
 
 // divert starts afresh. The function that it returns adds what came since to a result,
 // and brings back what came before.
-func (o *output) divert() func(*result.Result) *result.Result {
+func (o *output) divert() func(*result.Output) *result.Output {
 	outerText, outerTables := o.swap(nil, nil)
-	return func(r *result.Result) *result.Result {
+	return func(r *result.Output) *result.Output {
 		text, tables := o.swap(outerText, outerTables)
 		if text == nil && tables == nil {
 			return r
 		}
-		var whole result.Result
+		var whole result.Output
 		if r != nil {
 			whole = *r
 		}

@@ -23,7 +23,7 @@ import (
 type workbench struct {
 	*shell.Shell
 	t            *testing.T
-	last         *result.Result
+	last         *result.Output
 	notes, tasks []string
 }
 

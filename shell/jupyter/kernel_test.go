@@ -19,14 +19,14 @@ import (
 
 func init() {
 	commands.Builtins.Add(commands.Command{Info: method.Info{Name: "wait"},
-		Run: func(ctx context.Context, _ *commands.Call) (*result.Result, error) {
+		Run: func(ctx context.Context, _ *commands.Call) (*result.Output, error) {
 			work.Note(ctx, "waiting")
 			<-ctx.Done()
 			return nil, nil
 		}})
 	commands.Builtins.Add(commands.Command{Info: method.Info{Name: "ask"},
-		Run: func(_ context.Context, c *commands.Call) (*result.Result, error) {
-			return &result.Result{Text: fmt.Sprint("agreed: ", c.Host.Confirm("Really?"))}, nil
+		Run: func(_ context.Context, c *commands.Call) (*result.Output, error) {
+			return &result.Output{Text: fmt.Sprint("agreed: ", c.Host.Confirm("Really?"))}, nil
 		}})
 }
 

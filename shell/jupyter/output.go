@@ -90,7 +90,7 @@ func (o *output) Show(e shell.Entry) error {
 }
 
 // bundle renders a result for notebooks and for consoles.
-func bundle(ctx context.Context, r *result.Result) (object, error) {
+func bundle(ctx context.Context, r *result.Output) (object, error) {
 	var text strings.Builder
 	if err := (render.Terminal{Out: &text}).Render(r); err != nil {
 		return nil, err

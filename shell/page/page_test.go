@@ -36,7 +36,7 @@ func everywhere(text string, photo dataset.Image) Report {
 	}
 	return Report{Title: text, Failure: text, Cells: []Cell{{
 		Prose: "# " + text + "\nSee `" + text + "`\n  " + text, Source: text, Notes: []string{text},
-		Result: &result.Result{
+		Result: &result.Output{
 			Text: text, Tables: []*result.Table{table.Add(text)}, Figures: []result.Figure{blankFigure{title: text}},
 			Galleries: []result.Gallery{{Title: text, Strips: []result.Strip{{Label: text, Tiles: tiles}}}},
 		},
@@ -88,7 +88,7 @@ func TestLongTableSaysWhatIsLeftOut(t *testing.T) {
 }
 
 func TestFigureThatFailsIsNamed(t *testing.T) {
-	_, err := Fragment(t.Context(), &result.Result{Figures: []result.Figure{blankFigure{"spectrum", io.ErrShortWrite}}})
+	_, err := Fragment(t.Context(), &result.Output{Figures: []result.Figure{blankFigure{"spectrum", io.ErrShortWrite}}})
 	if !errors.Is(err, io.ErrShortWrite) || !strings.Contains(err.Error(), "spectrum") {
 		t.Errorf("got %v", err)
 	}

@@ -36,7 +36,7 @@ type Cell struct {
 	Prose  string
 	Source string
 	Notes  []string
-	Result *result.Result
+	Result *result.Output
 }
 
 type blockView struct {

@@ -74,7 +74,7 @@ type pictureView struct {
 }
 
 // Fragment returns a result with its style, to be placed in another program's page.
-func Fragment(ctx context.Context, r *result.Result) (string, error) {
+func Fragment(ctx context.Context, r *result.Output) (string, error) {
 	view, err := viewOf(ctx, r)
 	if err != nil {
 		return "", err
@@ -86,7 +86,7 @@ func Fragment(ctx context.Context, r *result.Result) (string, error) {
 	return out.String(), err
 }
 
-func viewOf(ctx context.Context, r *result.Result) (*resultView, error) {
+func viewOf(ctx context.Context, r *result.Output) (*resultView, error) {
 	view := &resultView{Text: strings.TrimRight(r.Text, "\n")}
 	for _, table := range r.Tables {
 		view.Tables = append(view.Tables, tableOf(table.Visible(), len(r.Figures) > 0))

@@ -26,7 +26,7 @@ const (
 )
 
 // pictures draws a result's figures and galleries. It is empty if none can be shown.
-func (t Terminal) pictures(r *result.Result, width int) (blocks []string, err error) {
+func (t Terminal) pictures(r *result.Output, width int) (blocks []string, err error) {
 	if t.Screen == nil || len(r.Figures)+len(r.Galleries) == 0 {
 		return nil, nil
 	}

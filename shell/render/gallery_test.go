@@ -49,7 +49,7 @@ func rendered(t *testing.T, screen Screen, width int, strip result.Strip) string
 		return screen
 	}}
 	galleries := []result.Gallery{{Strips: []result.Strip{strip}}}
-	if err := terminal.Render(&result.Result{Galleries: galleries}); err != nil {
+	if err := terminal.Render(&result.Output{Galleries: galleries}); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

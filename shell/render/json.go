@@ -24,7 +24,7 @@ type jsonTable struct {
 }
 
 // JSON writes a command's result as one line.
-func JSON(out io.Writer, verb string, took time.Duration, r *result.Result) error {
+func JSON(out io.Writer, verb string, took time.Duration, r *result.Output) error {
 	line := jsonLine{Command: verb, Seconds: took.Seconds(), Rows: []result.Record{}, Text: result.Legible(r.Text)}
 	for i, table := range r.Tables {
 		if i == 0 {

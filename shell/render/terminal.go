@@ -39,7 +39,7 @@ const (
 )
 
 // Render writes a result.
-func (t Terminal) Render(r *result.Result) error {
+func (t Terminal) Render(r *result.Output) error {
 	width := unlimited
 	if t.Width != nil {
 		width = t.Width()
