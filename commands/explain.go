@@ -54,15 +54,15 @@ func explain(ctx context.Context, c *Call) (*result.Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	scores, err := model.Score(ctx, image.query())
+	prediction, err := model.Predict(ctx, image.query(), metric.Choice{}, false)
 	if err != nil {
 		return nil, err
 	}
-	ranking := metric.Top(scores.Row(0), len(d.Words))
+	ranking := prediction.Choose(metric.Choice{}, 0)
 	if word < 0 {
 		word = int(ranking[0])
 	}
-	score, rank := scores.At(0, word), slices.Index(ranking, int32(word))+1
+	score, rank := prediction.Scores.At(0, word), slices.Index(ranking, int32(word))+1
 	reasons, err := model.Explain(ctx, image.query(), word)
 	unexplained := errors.Is(err, tagger.ErrNoExplanation)
 	if err != nil && !unexplained {

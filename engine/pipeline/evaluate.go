@@ -61,6 +61,9 @@ func (p Pipeline) Tally(ctx context.Context, pr Protocol, part int) (*metric.Tal
 		return nil, err
 	}
 	if !slices.ContainsFunc(p.Data.Test, func(row int) bool { return len(p.Data.TruthOf(row)) > 0 }) {
+		if len(p.Data.Train) == 0 {
+			return nil, errors.New("no image has a tag to be scored by; tag some, or load them with tags=FILE")
+		}
 		return nil, errors.New("no image in the split to be scored has a tag; try split=val, " +
 			"or make another split with split")
 	}

@@ -1,6 +1,7 @@
 package endtoend
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -115,5 +116,20 @@ func TestAFitLearnsFromWhatWasAddedBeforeIt(t *testing.T) {
 	}
 	if got := w.do("fit kcca").texts("correlations"); slices.Equal(got, before) {
 		t.Error("a fit after add ignores the added photos")
+	}
+}
+
+func TestAWordWithOneExampleIsOfferedForItsLike(t *testing.T) {
+	t.Chdir(t.TempDir())
+	drawPhotos(t, "photos", 12, 1)
+	w := newWorkbench(t).
+		do("load photos tags=none; extract lbp hsv; tag id:photos0 a; tag id:photos1 b; tag id:photos2 c")
+	for row := range 9 {
+		if scores := w.do(fmt.Sprint("annotate untagged:", row)).numbers("score"); scores[0] != slices.Max(scores) {
+			t.Errorf("with nothing to calibrate on, the tags come in the order of the scores %v", scores)
+		}
+		if first := w.texts("word")[0]; w.do(fmt.Sprint("explain untagged:", row)).texts("word")[0] != first {
+			t.Errorf("explain is not about the first tag, %s", first)
+		}
 	}
 }

@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever the output of Fit or Thresholds does.
-const Version = "7"
+const Version = "8"
 
 const (
 	// sampledPairs is about how many pairs are drawn of those that neither lead their image nor are true.
@@ -35,6 +35,7 @@ type LeftOut struct {
 	Scores *linalg.Matrix
 	Tags   [][]int32
 	Known  dataset.Known
+	Uses   []int // how many of all the training images have each word
 	// Novelty has each image's distance from its nearest training images, in mean distances, or NaN.
 	Novelty []float32
 }
@@ -50,7 +51,10 @@ type Model struct {
 // New returns the model that Fit recorded. divisors, unless nil, are what
 // each word's scores will have been divided by since.
 func New(r cache.Record, divisors []float32) *Model {
-	s := scale{r["knots"].Data, r["shares"].Data, r["commonness"].Data, r["novelty"].Data[0], r["novelty"].Data[1]}
+	s := scale{
+		knots: r["knots"].Data, shares: r["shares"].Data, commonness: r["commonness"].Data,
+		usualNovelty: r["novelty"].Data[0], greatNovelty: r["novelty"].Data[1],
+	}
 	return &Model{s, linalg.Convert[float64](r["coefficients"]).Data, r["offsets"].Data, divisors}
 }
 
@@ -62,13 +66,23 @@ func Fit(ctx context.Context, images LeftOut, shares []float32) cache.Record {
 	if images.informative() {
 		coefficients = logistic.Fit(ctx, examples, s.prior(), 1)
 	}
+	offsets := fitOffsets(examples, words, coefficients, len(shares))
+	for word := range offsets {
+		if images.alone(int32(word)) {
+			offsets[word] = 0
+		}
+	}
 	return cache.Record{
 		"knots": linalg.Vector(s.knots), "shares": linalg.Vector(shares), "commonness": linalg.Vector(s.commonness),
 		"novelty":      linalg.Vector([]float32{s.usualNovelty, s.greatNovelty}),
 		"coefficients": linalg.Convert[float32](linalg.Vector(coefficients)),
-		"offsets":      linalg.Vector(fitOffsets(examples, words, coefficients, len(shares))),
+		"offsets":      linalg.Vector(offsets),
 	}
 }
+
+// alone reports whether only one image has a word. With that one left out the tagger has never
+// seen the word, so its score there says nothing of how the whole tagger does on new images.
+func (images LeftOut) alone(word int32) bool { return images.Uses[word] == 1 }
 
 // informative reports whether words score higher where they are true. Leaving an image out makes its own
 // words a little rarer, so scores that know nothing point the wrong way, which would not hold for new images.
@@ -81,7 +95,9 @@ func (images LeftOut) informative() bool {
 	}
 	for i, tags := range images.Tags {
 		for _, word := range tags {
-			lift += float64(images.Scores.At(i, int(word))) - means[word]
+			if !images.alone(word) {
+				lift += float64(images.Scores.At(i, int(word))) - means[word]
+			}
 		}
 	}
 	return lift > 0
@@ -98,15 +114,18 @@ func (s scale) examples(ctx context.Context, images LeftOut) (all logistic.Examp
 		tags := images.Tags[i]
 		for word, score := range scores.Row(i) {
 			present, weight := len(tags) > 0 && int(tags[0]) == word, 1.0
+			commonness := s.commonness[word]
 			if present {
-				tags = tags[1:]
+				if tags, commonness = tags[1:], s.leftOutCommonness[word]; images.alone(int32(word)) {
+					continue
+				}
 			} else if !image.leads(score) {
 				if weight = float64(stride); rand.NewPCG(uint64(i), marks[word]).Uint64()%stride != 0 {
 					continue
 				}
 			}
 			if mentioned[word] && images.Known.Has(i, int32(word)) {
-				parts[i].Add(present, weight, image.describe(word, score, row)...)
+				parts[i].Add(present, weight, image.describe(commonness, score, row)...)
 				partWords[i] = append(partWords[i], int32(word))
 			}
 		}
@@ -148,7 +167,7 @@ func (m *Model) Probabilities(scores []float32, novelty float32) {
 	}
 	image, row, trust := m.imageOf(scores, novelty), make([]float64, inputs), m.trust(novelty)
 	for word, score := range scores {
-		logit := floats.Dot(m.coefficients, image.describe(word, score, row)) + float64(m.offsets[word])
+		logit := floats.Dot(m.coefficients, image.describe(m.commonness[word], score, row)) + float64(m.offsets[word])
 		scores[word] = float32(logistic.Sigmoid(logit) * trust)
 	}
 }

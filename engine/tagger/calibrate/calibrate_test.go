@@ -15,7 +15,7 @@ func TestAFewImagesStartFromTheBaseRate(t *testing.T) {
 		tags[i] = []int32{int32(i % 2)}
 	}
 	// The scores say nothing, and each word is on half of the images.
-	images := LeftOut{scores, tags, dataset.NewKnown(tags, nil, 2), make([]float32, 8)}
+	images := LeftOut{scores, tags, dataset.NewKnown(tags, nil, 2), dataset.WordCounts(tags, 2), make([]float32, 8)}
 	chances := make([]float32, 2)
 	New(Fit(t.Context(), images, []float32{0.5, 0.5}), nil).Probabilities(chances, 0)
 	for _, chance := range chances {
@@ -36,7 +36,7 @@ func TestAWordThatIsHardToTellGetsALowerThreshold(t *testing.T) {
 			}
 		}
 	}
-	images := LeftOut{scores, tags, dataset.NewKnown(tags, nil, 2), make([]float32, n)}
+	images := LeftOut{scores, tags, dataset.NewKnown(tags, nil, 2), dataset.WordCounts(tags, 2), make([]float32, n)}
 	got := New(Fit(t.Context(), images, images.Known.Shares()), nil).Thresholds(t.Context(), images)
 	// The best F1 of the first is 0.94, and of the second 0.30.
 	if math.Abs(float64(got[0])-0.47) > 0.03 || math.Abs(float64(got[1])-0.152) > 0.03 {
