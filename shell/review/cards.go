@@ -96,7 +96,7 @@ func (s *Server) guesses(r *http.Request, sc *scene) (any, error) {
 		})
 	})
 	if err != nil { // As with too few tags to learn from. Tagging goes on without guesses.
-		return map[string]any{"guesses": struct{}{}, "problem": err.Error()}, nil
+		return map[string]any{"guesses": struct{}{}, "problem": err.Error()}, nil //nolint:nilerr // The page shows it.
 	}
 	return map[string]any{"guesses": byRow}, nil
 }
