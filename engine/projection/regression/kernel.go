@@ -3,6 +3,7 @@ package regression
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"egsh/engine/dataset"
 	"egsh/engine/kernel"
@@ -116,12 +117,11 @@ func (t triangle) Bytes() (total int64) {
 	return total
 }
 
-// Nystrom returns the low-rank form whose pivots are a seeded sample of the training images
-// (Williams and Seeger, 2001). Those follow the data's density, where PGSO's seek out its outliers.
+// Nystrom returns the low-rank form (Williams and Seeger, 2001) whose pivots are those of pivotsByWord.
 func Nystrom(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int) (Kernel, error) {
-	key := k.Key.With("nystrom", 1, rank)
+	key := k.Key.With("nystrom", 2, rank, d.TrainingKey())
 	basis, err := cache.Stored(ctx, key, func() (cache.Record, error) {
-		pivots := dataset.Rows(dataset.Pick(d.Train, dataset.Subset(len(d.Train), rank)))
+		pivots := dataset.Rows(pivotsByWord(d, rank))
 		r := float64(pivots.Len())
 		if err := work.Reserve(32*r*r, fmt.Sprintf("a fit of rank %d", rank), "lower rank"); err != nil {
 			return nil, err
@@ -135,6 +135,22 @@ func Nystrom(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int
 		return basisRecord(ctx, factoriseBlock(ctx, withRidge(among, jitter)).Dense, pivots.Rows), nil
 	})
 	return Kernel{Key: key, kernel: k, data: d, basis: basis, drawn: true}, err
+}
+
+// pivotsByWord returns the rows of a seeded image of each word, then of a second one, and so on, up to a count.
+// A prediction is a sum over the pivots, so a plain sample could not express the rare words that it missed.
+func pivotsByWord(d *dataset.Dataset, count int) []int {
+	order, seen := dataset.Shuffled(d.Train, 0), make([]int, len(d.Words))
+	turns := make([]int, len(d.Images))
+	for _, row := range order {
+		turns[row] = len(order)
+		for _, word := range d.Tags[row] {
+			turns[row] = min(turns[row], seen[word])
+			seen[word]++
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return turns[a] - turns[b] })
+	return slices.Sorted(slices.Values(order[:min(count, len(order))]))
 }
 
 // basisRecord holds the pivots' rows, and the matrix that turns any image's kernel

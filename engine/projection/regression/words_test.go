@@ -142,3 +142,17 @@ func TestATriangleInStripsMultipliesAsTheWholeDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestPivotsReachEveryRareWord(t *testing.T) {
+	d := &dataset.Dataset{
+		Images: make([]dataset.Image, 500), Tags: slices.Repeat([][]int32{{0}}, 500),
+		Words: make([]string, 3), Train: dataset.Sequence(500),
+	}
+	d.Tags[7], d.Tags[400], d.Tags[401] = []int32{0, 1}, []int32{2}, []int32{0, 2}
+	pivots := pivotsByWord(d, 6)
+	for _, row := range []int{7, 400, 401} {
+		if len(pivots) != 6 || !slices.Contains(pivots, row) {
+			t.Errorf("the pivots %v miss row %d, which has a rare word", pivots, row)
+		}
+	}
+}
