@@ -21,7 +21,7 @@ import (
 )
 
 // Version changes whenever the output of Fit or Thresholds does.
-const Version = "8"
+const Version = "9"
 
 const (
 	// sampledPairs is about how many pairs are drawn of those that neither lead their image nor are true.
@@ -51,10 +51,7 @@ type Model struct {
 // New returns the model that Fit recorded. divisors, unless nil, are what
 // each word's scores will have been divided by since.
 func New(r cache.Record, divisors []float32) *Model {
-	s := scale{
-		knots: r["knots"].Data, shares: r["shares"].Data, commonness: r["commonness"].Data,
-		usualNovelty: r["novelty"].Data[0], greatNovelty: r["novelty"].Data[1],
-	}
+	s := scale{r["knots"].Data, r["shares"].Data, r["commonness"].Data, r["novelty"].Data[0], r["novelty"].Data[1]}
 	return &Model{s, linalg.Convert[float64](r["coefficients"]).Data, r["offsets"].Data, divisors}
 }
 
@@ -66,17 +63,11 @@ func Fit(ctx context.Context, images LeftOut, shares []float32) cache.Record {
 	if images.informative() {
 		coefficients = logistic.Fit(ctx, examples, s.prior(), 1)
 	}
-	offsets := fitOffsets(examples, words, coefficients, len(shares))
-	for word := range offsets {
-		if images.alone(int32(word)) {
-			offsets[word] = 0
-		}
-	}
 	return cache.Record{
 		"knots": linalg.Vector(s.knots), "shares": linalg.Vector(shares), "commonness": linalg.Vector(s.commonness),
 		"novelty":      linalg.Vector([]float32{s.usualNovelty, s.greatNovelty}),
 		"coefficients": linalg.Convert[float32](linalg.Vector(coefficients)),
-		"offsets":      linalg.Vector(offsets),
+		"offsets":      linalg.Vector(fitOffsets(examples, words, coefficients, len(shares))),
 	}
 }
 
@@ -114,18 +105,15 @@ func (s scale) examples(ctx context.Context, images LeftOut) (all logistic.Examp
 		tags := images.Tags[i]
 		for word, score := range scores.Row(i) {
 			present, weight := len(tags) > 0 && int(tags[0]) == word, 1.0
-			commonness := s.commonness[word]
 			if present {
-				if tags, commonness = tags[1:], s.leftOutCommonness[word]; images.alone(int32(word)) {
-					continue
-				}
+				tags = tags[1:]
 			} else if !image.leads(score) {
 				if weight = float64(stride); rand.NewPCG(uint64(i), marks[word]).Uint64()%stride != 0 {
 					continue
 				}
 			}
-			if mentioned[word] && images.Known.Has(i, int32(word)) {
-				parts[i].Add(present, weight, image.describe(commonness, score, row)...)
+			if mentioned[word] && !images.alone(int32(word)) && images.Known.Has(i, int32(word)) {
+				parts[i].Add(present, weight, image.describe(word, score, row)...)
 				partWords[i] = append(partWords[i], int32(word))
 			}
 		}
@@ -167,7 +155,7 @@ func (m *Model) Probabilities(scores []float32, novelty float32) {
 	}
 	image, row, trust := m.imageOf(scores, novelty), make([]float64, inputs), m.trust(novelty)
 	for word, score := range scores {
-		logit := floats.Dot(m.coefficients, image.describe(m.commonness[word], score, row)) + float64(m.offsets[word])
+		logit := floats.Dot(m.coefficients, image.describe(word, score, row)) + float64(m.offsets[word])
 		scores[word] = float32(logistic.Sigmoid(logit) * trust)
 	}
 }

@@ -26,22 +26,15 @@ type scale struct {
 	knots      []float32 // ascending scores, of which the middle one is the median
 	shares     []float32 // of the training images that have each word
 	commonness []float32 // the log of those, relative to their mean
-	// leftOutCommonness is that of a word without one of its images, as the tagger that scored it saw it.
-	leftOutCommonness []float32
 	// Half of the left-out images are more novel than usualNovelty, and one in twenty than greatNovelty.
 	usualNovelty, greatNovelty float32
 }
 
 func newScale(images LeftOut, shares []float32) scale {
 	s, mean := scale{shares: shares}, simd.Sum(shares)/float64(len(shares))
-	relative := func(share float64) float32 {
+	for _, share := range shares {
 		half := 0.5 / float64(images.Scores.Rows)
-		return float32(math.Log((share + half) / (mean + half)))
-	}
-	for word, share := range shares {
-		uses := float64(max(images.Uses[word], 1))
-		s.commonness = append(s.commonness, relative(float64(share)))
-		s.leftOutCommonness = append(s.leftOutCommonness, relative(float64(share)*(uses-1)/uses))
+		s.commonness = append(s.commonness, float32(math.Log((float64(share)+half)/(mean+half))))
 	}
 	var sample []float32
 	for _, i := range dataset.Subset(images.Scores.Rows, max(50, knotScores/images.Scores.Cols)) {
@@ -121,12 +114,12 @@ var logRanks = func() (logs [leaders + 1]float64) {
 }()
 
 // describe writes the regression's inputs for a word to row.
-func (im image) describe(commonness, score float32, row []float64) []float64 {
+func (im image) describe(word int, score float32, row []float64) []float64 {
 	rank := min(len(im.top)-1, leaders) // Tied words share the highest of their ranks.
 	for rank > 0 && im.top[rank-1] <= score {
 		rank--
 	}
-	z, common, place := im.logOdds(score), float64(commonness), logRanks[rank]
+	z, common, place := im.logOdds(score), float64(im.commonness[word]), logRanks[rank]
 	high := max(z, 0)
 	return append(row[:0], 1, z, high, max(z-3, 0), max(z-5, 0), common, high*common, place, place*common,
 		im.best-z, im.novelty, im.novelty*high/4)
