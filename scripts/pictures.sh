@@ -16,7 +16,7 @@ cd "$scratch"
 in_scratch=(env -i "DISPLAY=$DISPLAY" "XAUTHORITY=$XAUTHORITY" "PATH=$PATH" "HOME=$scratch" LANG=C.UTF-8)
 
 # This also fills the cache, so that the session below has nothing to wait for.
-"${in_scratch[@]}" "$egsh" -c 'load demo; plot isomap boats snow flowers isomap.png
+"${in_scratch[@]}" "$egsh" -c 'load demo; fit kcca; plot isomap boats snow flowers isomap.png
 	plot neighbourhood neighbourhood.png; annotate 42' >/dev/null
 for plot in isomap neighbourhood; do
 	convert "$plot.png" -resize 1200x -strip +dither -colors 128 "$images/$plot.png"
@@ -28,7 +28,7 @@ done
 terminal=$!
 xdotool search --sync --class xterm mousemove --window %1 5 5
 sleep 1
-for line in 'load demo' 'annotate 42' 'neighbours 42'; do
+for line in 'load demo; fit kcca' 'annotate 42' 'neighbours 42'; do
 	xdotool type "$line"
 	xdotool key Return
 	sleep 3
