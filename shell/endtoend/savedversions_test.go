@@ -16,12 +16,18 @@ func savedAnswers(w *workbench, photo string) map[string][]float64 {
 	answers := map[string][]float64{
 		"results": w.do("results").numbers("mAP"), "tried": w.do("info tried").numbers("iAP"),
 	}
+	// The order of tags can follow p, which a later release may learn better, so the highest scores are compared.
+	highest := func(image, name string) []float64 {
+		scores := w.do("annotate n=99 " + image + " " + name).numbers("score")
+		slices.Sort(scores)
+		slices.Reverse(scores)
+		return scores[:min(8, len(scores))]
+	}
 	for _, name := range []string{"", "prop", "walk"} {
-		answers["new photo "+name] = w.do("annotate n=8 '" + photo + "' " + name).numbers("score")
-		answers["left out "+name] = w.do("annotate n=8 train:3 " + name).numbers("score")
+		answers["new photo "+name], answers["left out "+name] = highest("'"+photo+"'", name), highest("train:3", name)
 	}
 	for _, name := range []string{"", "prop", "walk", "rival", "votes"} {
-		answers["test image "+name] = w.do("annotate n=8 2 " + name).numbers("score")
+		answers["test image "+name] = highest("2", name)
 	}
 	return answers
 }

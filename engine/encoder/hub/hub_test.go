@@ -226,9 +226,9 @@ func TestSeveralReadersDownloadOnce(t *testing.T) {
 }
 
 func TestPythonSharesTheCache(t *testing.T) {
-	python := os.Getenv("EGSH_PYTHON")
+	python := os.Getenv("EGSH_TORCH_PYTHON")
 	if python == "" || exec.Command(python, "-c", "import huggingface_hub").Run() != nil {
-		t.Skip("EGSH_PYTHON does not name a Python that has huggingface_hub")
+		t.Skip("EGSH_TORCH_PYTHON does not name a Python that has huggingface_hub")
 	}
 	download := func() {
 		script := `
