@@ -48,7 +48,7 @@ bench: egsh
 	go run ./scripts/bench -python $(PYTHON)
 
 bench-scale: egsh
-	go run ./scripts/bench scale
+	go run ./scripts/bench -python $(PYTHON) scale
 
 dist:
 	rm -rf dist

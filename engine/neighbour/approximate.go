@@ -18,7 +18,7 @@ const (
 	// recallSample is how many exact searches set how far to look, and how many others then measure the recall.
 	recallSample = 500
 	// probingBlock is how many queries search together, so that each cell meets many of them in one product.
-	probingBlock = 8192
+	probingBlock = 16384
 )
 
 // A Graph has the neighbours of each reference among the others.
@@ -32,7 +32,7 @@ type Graph struct {
 // Graph is Nearest for queries that are the references themselves. Past ExactUpTo images with
 // coordinates it is approximate, unless exact is asked for or no quicker.
 //
-// The search is an inverted file (Sivic and Zisserman, 2003). The references are parted into √n
+// The search is an inverted file (Sivic and Zisserman, 2003). The references are parted into 2√n
 // cells, and each searches the cells whose centres are nearly as close as its own. How nearly is
 // set by exact searches for a sample, so that recall holds whatever the data.
 func (q Queries) Graph(ctx context.Context, k int, exact bool) (Graph, error) {

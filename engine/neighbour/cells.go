@@ -34,9 +34,9 @@ func spread(n, count int, seed uint64) []int {
 	return chosen
 }
 
-// learnCells places about √n centres by Lloyd's algorithm on a sample of the points.
+// learnCells places about 2√n centres by Lloyd's algorithm on a sample of the points.
 func learnCells(ctx context.Context, points Points) cells {
-	count := int(math.Sqrt(float64(points.Count)))
+	count := int(2 * math.Sqrt(float64(points.Count)))
 	sample := points.pick(spread(points.Count, count*samplePerCell, 1)).Matrix(ctx)
 	centres := sample.Pick(spread(sample.Rows, count, 2)).Clone()
 	packed := func() cells { return cells{linalg.PackT(ctx, extend(PointsOf(centres), 0, count, false))} }

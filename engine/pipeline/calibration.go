@@ -47,7 +47,7 @@ func (m *Model) leftOut(ctx context.Context) (images calibrate.LeftOut, all data
 	q := m.Judges(min(max(calibratedCells/in.Words, 1000), tagger.MaxLeftOut))
 	all = dataset.NewKnown(in.Tags, in.Data.TrainCoverage(), in.Words)
 	images = calibrate.LeftOut{Tags: dataset.Pick(in.Tags, q.LeftOut), Known: all.Pick(q.LeftOut)}
-	images.Uses = dataset.WordCounts(in.Tags, in.Words)
+	images.Uses = m.Uses()
 	if images.Scores, err = m.ScoreWithoutNorm(ctx, q); err == nil {
 		images.Novelty, err = m.Novelty(ctx, q)
 	}

@@ -45,7 +45,7 @@ func (m *Model) Evidence(ctx context.Context, q tagger.Query,
 		votes, err := voter.Votes(ctx, q)
 		return func(image int, word int32) bool { return votes.At(image, int(word)) > 0 }, err
 	}
-	counts := dataset.WordCounts(m.Input.Tags, m.Input.Words)
+	counts := m.Uses()
 	return func(image int, word int32) bool {
 		if counts[word] == 0 && !m.Method.Can.Has(tagger.NameUnseenWords) {
 			return false

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
+	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/method/setting"
 	"egsh/engine/work/cache"
@@ -18,6 +20,9 @@ type Fitted struct {
 	Divisors []float32
 
 	model Model
+	// Each of these takes a pass over the training images, which in a large table outlasts an answer.
+	uses      func() []int
+	landmarks func() (*dataset.Dataset, setting.Values)
 }
 
 // Fit fits a method, and scales its words if it declares the settings of NormSpecs.
@@ -29,6 +34,8 @@ func Fit(ctx context.Context, m Method, in Input, s setting.Values) (f *Fitted, 
 	}
 	in.Key, in.records = in.DataKey.With(m.Name, m.Version, beneathNorm), &cache.Keys{}
 	f = &Fitted{Method: m, Input: in}
+	f.uses = sync.OnceValue(func() []int { return dataset.WordCounts(in.Tags, in.Words) })
+	f.landmarks = sync.OnceValues(f.chooseLandmarks)
 	if f.model, err = m.Fit(ctx, in, s); err != nil {
 		return nil, err
 	}
@@ -37,6 +44,9 @@ func Fit(ctx context.Context, m Method, in Input, s setting.Values) (f *Fitted, 
 	}
 	return f, err
 }
+
+// Uses returns how many training images have each word.
+func (f *Fitted) Uses() []int { return f.uses() }
 
 // Model returns what the method's own Fit did.
 func (f *Fitted) Model() Model { return f.model }

@@ -65,8 +65,8 @@ func (f *Fitted) Novelty(ctx context.Context, q Query) ([]float32, error) {
 	return novelty, err
 }
 
-// landmarks returns a dataset whose training images are those to measure novelty from, and the kernel's settings.
-func (f *Fitted) landmarks() (*dataset.Dataset, setting.Values) {
+// chooseLandmarks returns a dataset whose training images are those to measure novelty from, and the kernel's settings.
+func (f *Fitted) chooseLandmarks() (*dataset.Dataset, setting.Values) {
 	d, s := f.Input.Data, kernel.Specs(1).Defaults().With("kernel", "gaussian")
 	if m, ok := f.model.(*ridgeModel); ok {
 		if s = m.settings; m.rank == 0 {
