@@ -235,7 +235,9 @@ func TestPythonSharesTheCache(t *testing.T) {
 import huggingface_hub as hub
 hub.hf_hub_download("owner/model", "config.json")
 print(len(open(hub.hf_hub_download("owner/model", "model.safetensors")).read()), hub.scan_cache_dir().warnings)`
-		if out, err := exec.Command(python, "-c", script).Output(); err != nil || string(out) != "500000 []\n" {
+		command := exec.Command(python, "-c", script)
+		command.Stderr = t.Output()
+		if out, err := command.Output(); err != nil || string(out) != "500000 []\n" {
 			t.Fatalf("Python said %q: %v", out, err)
 		}
 	}

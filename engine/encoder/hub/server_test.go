@@ -35,11 +35,8 @@ type fakeHub struct {
 
 func newFakeHub(t *testing.T) *fakeHub {
 	f := &fakeHub{files: map[string]string{ConfigFile: "{}", weightsFile: testWeights, "pooling/config.json": "[]"}}
-	f.hub, f.store = httptest.NewServer(
-		http.HandlerFunc(f.serveHub),
-	), httptest.NewServer(
-		http.HandlerFunc(f.serveStore),
-	)
+	f.hub = httptest.NewServer(http.HandlerFunc(f.serveHub))
+	f.store = httptest.NewServer(http.HandlerFunc(f.serveStore))
 	t.Cleanup(f.hub.Close)
 	t.Cleanup(f.store.Close)
 	for _, name := range []string{
@@ -80,7 +77,9 @@ func (f *fakeHub) serveHub(w http.ResponseWriter, r *http.Request) {
 	case strings.HasSuffix(name, ".safetensors"):
 		w.Header().Set("X-Linked-Etag", `"`+sha256Of(contents)+`"`)
 		w.Header().Set("X-Linked-Size", fmt.Sprint(len(contents)))
-		http.Redirect(w, r, f.store.URL+"/"+name, http.StatusFound)
+		// Python tells the store from the Hub by its host's name, not its port.
+		store := strings.Replace(f.store.URL, "127.0.0.1", "localhost", 1)
+		http.Redirect(w, r, store+"/"+name, http.StatusFound)
 	default:
 		w.Header().Set(
 			"Etag",
@@ -92,13 +91,8 @@ func (f *fakeHub) serveHub(w http.ResponseWriter, r *http.Request) {
 
 func (f *fakeHub) serveStore(w http.ResponseWriter, r *http.Request) {
 	f.mu.Lock()
-	f.storeTokens, f.ranges = append(
-		f.storeTokens,
-		r.Header.Get("Authorization"),
-	), append(
-		f.ranges,
-		r.Header.Get("Range"),
-	)
+	f.storeTokens = append(f.storeTokens, r.Header.Get("Authorization"))
+	f.ranges = append(f.ranges, r.Header.Get("Range"))
 	deliver := f.deliver
 	f.mu.Unlock()
 	if deliver != nil {

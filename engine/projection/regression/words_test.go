@@ -129,7 +129,7 @@ func TestATriangleInStripsMultipliesAsTheWholeDoes(t *testing.T) {
 		values.Data[at] = float32(math.Sin(float64(at * at)))
 	}
 	d := &dataset.Dataset{
-		Images: make([]dataset.Image, len(all)), Train: all[:rank],
+		Images: make([]dataset.Image, len(all)), Tags: make([][]int32, len(all)), Train: all[:rank],
 		Features: []dataset.Feature{{Name: "f", Key: cache.MatrixKey(values), Values: values}},
 	}
 	ctx, features := t.Context(), must(feature.Plan(nil, d.Features, nil, d))
