@@ -24,11 +24,12 @@ test-arm:
 	EGSH_DATA= EGSH_TORCH_PYTHON= GOARCH=arm64 go test -tags nodynamic -exec qemu-aarch64 -timeout 30m \
 		./engine/simd ./engine/linalg ./engine/projection ./engine/encoder
 
+# golangci-lint caches findings with their absolute paths, so checkouts cannot share its cache.
 lint:
 	test -z "$$(gofmt -l . | tee /dev/stderr)"
 	go vet ./...
 	GOARCH=arm64 go vet ./engine/simd
-	golangci-lint run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.golangci_cache" golangci-lint run
 	ruff check .
 	mypy $$(git ls-files '*.py')
 
@@ -63,4 +64,4 @@ dist:
 	done
 
 clean:
-	rm -rf egsh dist
+	rm -rf egsh dist .golangci_cache
