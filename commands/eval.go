@@ -40,16 +40,11 @@ func init() {
 		Examples: []string{"eval; set m=2; eval; results"},
 		Takes:    names,
 		Run: func(_ context.Context, c *Call) (*result.Output, error) {
-			results := c.Session.Results
-			if len(c.Args) > 0 {
-				results = nil
-			}
-			for _, name := range c.Args {
-				r := c.Session.Result(name)
-				if r == nil {
-					return nil, fmt.Errorf("no result named %q; results lists them, and eval makes one", name)
-				}
-				results = append(results, *r)
+			results, err := c.namedResults(func(name string) error {
+				return fmt.Errorf("no result named %q; results lists them, and eval makes one", name)
+			})
+			if err != nil {
+				return nil, err
 			}
 			t := session.ResultsTable(results)
 			if len(results) == 0 {
@@ -58,6 +53,21 @@ func init() {
 			return result.Of(t), nil
 		},
 	})
+}
+
+// namedResults returns the results that the arguments name, or all of them when there are no arguments.
+func (c *Call) namedResults(unknown func(name string) error) (results []session.Result, err error) {
+	if len(c.Args) == 0 {
+		return c.Session.Results, nil
+	}
+	for _, name := range c.Args {
+		r := c.Session.Result(name)
+		if r == nil {
+			return nil, unknown(name)
+		}
+		results = append(results, *r)
+	}
+	return results, nil
 }
 
 // resultOf returns a named result, or scores the pipeline through a named object. A new result has no name.

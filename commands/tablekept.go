@@ -16,16 +16,9 @@ func (c *Call) keptRuns(context.Context) (runs []tune.Run, err error) {
 	if i := slices.IndexFunc(c.Options, func(o Option) bool { return o.Key != "y" && o.Key != "names" }); i >= 0 {
 		return nil, fmt.Errorf("results are tabled as they were scored; %s= goes with objects", c.Options[i].Key)
 	}
-	results := c.Session.Results
-	if len(c.Args) > 0 {
-		results = nil
-	}
-	for _, name := range c.Args {
-		r := c.Session.Result(name)
-		if r == nil {
-			return nil, c.Session.Unknown(name)
-		}
-		results = append(results, *r)
+	results, err := c.namedResults(c.Session.Unknown)
+	if err != nil {
+		return nil, err
 	}
 	if len(results) == 0 {
 		return nil, errors.New("there are no results yet; eval makes one, or give values, as in table tagger=vote,jec")

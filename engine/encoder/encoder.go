@@ -57,9 +57,6 @@ func Inspect(folder string) (Info, error) {
 	return model.Info, err
 }
 
-// WeightFiles returns the paths of the files that hold a folder's weights.
-func WeightFiles(folder string) ([]string, error) { return checkpoint.Files(folder) }
-
 // tower is what image and text towers share.
 type tower struct {
 	info       Info

@@ -31,17 +31,7 @@ func blendRowsPortable(dst, src []uint8, stride int, weights []int32) {
 
 // TransposeBytes is Transpose for bytes. It turns squares of eight within 64-bit words.
 func TransposeBytes(dst []uint8, dstStride int, src []uint8, srcStride, rows, cols int) {
-	const side = 8
-	if rows < side || cols < side {
-		transposeBlock(dst, dstStride, src, srcStride, rows, cols)
-		return
-	}
-	for top := 0; top < rows; top += side {
-		for left := 0; left < cols; left += side {
-			i, j := min(top, rows-side), min(left, cols-side) // the last squares overlap
-			transposeSquare(dst[j*dstStride+i:], dstStride, src[i*srcStride+j:], srcStride)
-		}
-	}
+	transposeBySquares(dst, dstStride, src, srcStride, rows, cols, 8, transposeSquare)
 }
 
 func transposeSquare(dst []uint8, dstStride int, src []uint8, srcStride int) {

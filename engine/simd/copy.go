@@ -26,7 +26,13 @@ func Transpose[T Float](dst []T, dstStride int, src []T, srcStride, rows, cols i
 		return
 	}
 	_, _ = dst[(cols-1)*dstStride+rows-1], src[(rows-1)*srcStride+cols-1]
-	side, square := lineCols[T](), typed[T]().transpose
+	transposeBySquares(dst, dstStride, src, srcStride, rows, cols, lineCols[T](), typed[T]().transpose)
+}
+
+// transposeBySquares transposes a matrix with a kernel that turns one side×side square.
+func transposeBySquares[T any](
+	dst []T, dstStride int, src []T, srcStride, rows, cols, side int, square func([]T, int, []T, int),
+) {
 	if rows < side || cols < side {
 		transposeBlock(dst, dstStride, src, srcStride, rows, cols)
 		return

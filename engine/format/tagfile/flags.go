@@ -32,7 +32,7 @@ func NumberedWords(count int) []string {
 var sideSuffix = regexp.MustCompile(`(?i)[_ -](train|val|trainval|test)$`)
 
 // WordOfFile is the word that a file such as sky.txt or sky_train.txt is the list of.
-func WordOfFile(path string) string { return format.Word(sideSuffix.ReplaceAllString(stem(path), "")) }
+func WordOfFile(path string) string { return format.Word(sideSuffix.ReplaceAllString(Stem(path), "")) }
 
 func (t *table) flagColumns(columns []int) flagGrid {
 	grid := flagGrid{NumberedWords(len(columns)), func(row, col int) string { return t.rows[row].Cell(columns[col]) }}

@@ -63,7 +63,7 @@ func readParquet(ctx context.Context, path string, o Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &table{name: stem(path), unit: "row", header: columns.Header, rows: columns.Rows, nested: true}
+	t := &table{name: Stem(path), unit: "row", header: columns.Header, rows: columns.Rows, nested: true}
 	file, err := t.read(o)
 	if names, ok := ClassLabels(columns.Schema); ok && err == nil && !o.Numbered {
 		_ = file.Name(names) // The tags may come from a column that has names already.

@@ -56,7 +56,7 @@ func SideWithin(name string) Side {
 
 // SideOfFile reads the side from a file's name, or else from that of the folder that it is in.
 func SideOfFile(path string) Side {
-	if side := SideWithin(stem(path)); side != NoSide {
+	if side := SideWithin(Stem(path)); side != NoSide {
 		return side
 	}
 	return SideNamed(filepath.Base(filepath.Dir(path)))

@@ -149,8 +149,9 @@ func parse(text, path string, o Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.name = stem(path)
+	t.name = Stem(path)
 	return t.read(o)
 }
 
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+// Stem returns a file's name without its folder or extension.
+func Stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

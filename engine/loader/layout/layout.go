@@ -89,7 +89,7 @@ func Of(files []*tagfile.File) *Set {
 		words[tagfile.WordOfFile(file.Path)] = true
 	}
 	isSplit := len(words) == len(files) && !slices.ContainsFunc(files, func(f *tagfile.File) bool {
-		return tagfile.SideWithin(stem(f.Path)) == tagfile.NoSide
+		return tagfile.SideWithin(tagfile.Stem(f.Path)) == tagfile.NoSide
 	})
 	if len(words) < 2 || isSplit || slices.ContainsFunc(files, isOther) {
 		return set

@@ -15,8 +15,6 @@ import (
 	"egsh/engine/work"
 )
 
-func stem(name string) string { return strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)) }
-
 // matching returns the files whose paths, with forward slashes, match a pattern.
 func (s *Source) matching(pattern *regexp.Regexp) []string {
 	return keep(s.Files, func(file string) bool { return pattern.MatchString(filepath.ToSlash(file)) })

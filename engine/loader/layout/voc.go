@@ -72,7 +72,7 @@ func (l *vocLists) read(s *Source, file string) error {
 	if err != nil {
 		return err
 	}
-	name := stem(file)
+	name := tagfile.Stem(file)
 	cut := strings.LastIndex(name, "_")
 	class, side := format.Word(name[:max(cut, 0)]), tagfile.SideNamed(name[cut+1:])
 	photos := path.Join(path.Dir(s.within(file)), "JPEGImages")

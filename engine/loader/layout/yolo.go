@@ -80,7 +80,8 @@ func (s *Source) yoloConfig(label string) string {
 		text, _ := s.readText(path) // What is not text names nothing.
 		return namesKey.MatchString(text)
 	})
-	if paths = prefer(paths, func(path string) bool { return strings.HasPrefix(stem(path), "data") }); paths == nil {
+	paths = prefer(paths, func(path string) bool { return strings.HasPrefix(tagfile.Stem(path), "data") })
+	if paths == nil {
 		return ""
 	}
 	return paths[0]
