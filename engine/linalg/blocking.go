@@ -8,11 +8,12 @@ import (
 // Block sizes, for 32–48 KiB of L1 cache and about 1 MiB of L2. Those marked
 // "rounding" decide the order of sums, so they must not depend on the machine.
 const (
-	blockDepth  = 256     // terms of a product summed in registers (rounding)
-	blockPanels = 8       // panels of the right operand kept in L2: 512 KiB
-	blockRows   = 1020    // rows of the left operand that share one packing of the right
-	stripRows   = 48      // rows of a transposed left operand packed at once
-	leastTask   = 1 << 21 // multiply-adds worth waking another core for
+	blockDepth   = 256     // terms of a product summed in registers (rounding)
+	blockPanels  = 8       // panels of the right operand kept in L2: 512 KiB
+	blockRows    = 1020    // rows of the left operand that share one packing of the right
+	stripRows    = 48      // rows of a transposed left operand packed at once
+	rowGramStrip = 48      // rows of a symmetric product that stop at the same column: whole tiles, and whole cache lines
+	leastTask    = 1 << 21 // multiply-adds worth waking another core for
 
 	triangleBlock = blockDepth // side of the diagonal blocks of factorisations and solves (rounding)
 	triangleLeaf  = 32         // side of those handled by scalar code (rounding)

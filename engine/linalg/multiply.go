@@ -37,7 +37,7 @@ func Gram[T Float](ctx context.Context, a *Dense[T]) *Dense[T] {
 	c := New[T](a.Cols, a.Cols)
 	AddGram(ctx, c, a)
 	work.Blocks(ctx, c.Rows, simd.PanelWidth, func(from, to int) {
-		c.view().slice(from, to, 0, from).t().copyTo(c.Data[from:], c.Stride)
+		mirror(c, from, to)
 		for i := from; i < to; i++ {
 			for j := from; j < i; j++ {
 				c.Set(j, i, c.At(i, j))
@@ -45,6 +45,26 @@ func Gram[T Float](ctx context.Context, a *Dense[T]) *Dense[T] {
 		}
 	})
 	return c
+}
+
+// mirror copies what rows [from, to) have left of their diagonal block into those columns.
+func mirror[T Float](c *Dense[T], from, to int) {
+	c.view().slice(from, to, 0, from).t().copyTo(c.Data[from:], c.Stride)
+}
+
+// RowGram sets c to alpha·a·aᵀ on the calling goroutine, for about half the work of Gemm and with the same bits.
+func RowGram(alpha float32, a, c *Matrix) {
+	panels := borrow[float32](roundUp(a.Rows, PackedAlign) * a.Cols)
+	defer panels.release()
+	a.view().t().pack(panels.data)
+	packed := Packed{a.Rows, a.Cols, panels.data}
+	for from := 0; from < a.Rows; from += rowGramStrip {
+		to := min(from+rowGramStrip, a.Rows)
+		strip := packed.product(a.RowRange(from, to), 0, to, c.Slice(from, to, 0, to))
+		strip.alpha = alpha
+		strip.serial(context.Background())
+		mirror(c, from, to)
+	}
 }
 
 // AddGram adds aᵀ·a to the lower triangle of c.

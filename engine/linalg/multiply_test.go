@@ -124,6 +124,17 @@ func TestGram(t *testing.T) {
 	}
 }
 
+func TestRowGramHasTheBitsOfAProduct(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		for _, rows := range []int{1, 7, 48, 49, 200} {
+			a, got, want := noise[float32](1, rows, 300), noise[float32](2, rows, rows), NewMatrix(rows, rows)
+			RowGram(-1, a, got)
+			Gemm(t.Context(), false, true, -1, a, a, 0, want)
+			assertNear(t, "RowGram", got, want, 0)
+		}
+	})
+}
+
 func TestCoreCountNeverShows(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	run := func(cores int) []float64 {

@@ -38,7 +38,7 @@ func approximately(t *testing.T, m *linalg.Matrix, k int) (Queries, Graph) {
 
 func TestApproximateGraphHasTheRecallThatItReports(t *testing.T) {
 	const k = 10
-	m := curved(9000, 5, 15)
+	m := curved(20000, 12, 24)
 	m.Set(7, 0, 1e3) // an outlier, alone in its cell
 	q, g := approximately(t, m, k)
 	truth, _ := q.Nearest(t.Context(), k)
@@ -48,8 +48,12 @@ func TestApproximateGraphHasTheRecallThatItReports(t *testing.T) {
 			t.Fatalf("point %d has the neighbours %v", i, list)
 		}
 		for _, n := range list {
-			if slices.Contains(truth[i], n) {
-				found++
+			at := slices.IndexFunc(truth[i], n.isSame)
+			if at < 0 {
+				continue
+			}
+			if found++; math.Abs(float64(n.Distance-truth[i][at].Distance)) > 1e-5*float64(1+n.Distance) {
+				t.Fatalf("point %d has %v, which is truly %v", i, n, truth[i][at])
 			}
 		}
 	}
@@ -63,10 +67,31 @@ func TestApproximateGraphHasTheRecallThatItReports(t *testing.T) {
 	}
 }
 
-func TestPointsThatNoIndexHelpsGetTheExactGraph(t *testing.T) {
-	q, g := approximately(t, curved(2000, 200, 200), 5)
-	if truth, _ := q.Nearest(t.Context(), 5); !g.Exact || !reflect.DeepEqual(g.Lists, truth) {
-		t.Errorf("noise got an approximate graph, of recall %.3f", g.Recall)
+func TestSearchGoesOnOnlyWhileItWillBeatAnExactOne(t *testing.T) {
+	points := PointsOf(curved(20000, 2, 2))
+	for _, c := range []struct {
+		recalls []float64 // after the cells, and after the neighbourhoods, of each round
+		reaches bool
+	}{
+		{[]float64{0.97}, true}, {[]float64{0.8, 0.9, 0.94, 0.97}, true},
+		{[]float64{0.01, 0.02}, false}, {[]float64{0.8, 0.9, 0.9, 0.9}, false},
+	} {
+		left := c.recalls
+		reaches := newDraft(points, nil, leastDepth).improve(t.Context(), func() (recall float64) {
+			recall, left = left[0], left[1:]
+			return recall
+		})
+		if reaches != c.reaches || len(left) > 0 {
+			t.Errorf("with the recalls %v it returned %v, with %v to come", c.recalls, reaches, left)
+		}
+	}
+}
+
+func TestNoiseGetsItsRecallToo(t *testing.T) {
+	q, g := approximately(t, curved(6000, 60, 60), 5)
+	truth, _ := q.Nearest(t.Context(), 5)
+	if recall := recallOf(g.Lists, spread(6000, 6000, 0), truth); recall < 0.95 {
+		t.Errorf("the recall is %.3f", recall)
 	}
 }
 

@@ -12,16 +12,18 @@ import (
 
 const (
 	// samplePerCell and cellRounds bound the k-means that places the cells. Finer ones would save less than they cost.
-	samplePerCell = 32
-	cellRounds    = 6
+	samplePerCell = 12
+	cellRounds    = 2
+	// A point is in its few nearest regions, and within each of those in its few nearest cells.
+	regionOverlap = 4
+	cellOverlap   = 2
+	// cellDepths is the mean size of a cell, in lengths of a list.
+	cellDepths = 10
 )
 
-// cells are the Voronoi cells of some centres.
-type cells struct{ centres *linalg.Packed }
-
 // pick returns the listed points.
-func (p Points) pick(which []int) Points {
-	return Points{len(which), p.Dims, func(i int, point []float32) { p.Fill(which[i], point) }}
+func pick[T int | int32](p Points, which []T) Points {
+	return Points{len(which), p.Dims, func(i int, point []float32) { p.Fill(int(which[i]), point) }}
 }
 
 // spread returns count of the numbers below n, one drawn from each of equal runs.
@@ -34,50 +36,73 @@ func spread(n, count int, seed uint64) []int {
 	return chosen
 }
 
-// learnCells places about 2√n centres by Lloyd's algorithm on a sample of the points.
-func learnCells(ctx context.Context, points Points) cells {
-	count := int(2 * math.Sqrt(float64(points.Count)))
-	sample := points.pick(spread(points.Count, count*samplePerCell, 1)).Matrix(ctx)
-	centres := sample.Pick(spread(sample.Rows, count, 2)).Clone()
-	packed := func() cells { return cells{linalg.PackT(ctx, extend(PointsOf(centres), 0, count, false))} }
-	homes := make([]int, sample.Rows)
-	for range cellRounds {
-		packed().each(ctx, PointsOf(sample), func(i int, distances []float32) { homes[i] = simd.ArgMin(distances) })
-		sizes := make([]float32, count)
-		for i, home := range homes {
-			if sizes[home]++; sizes[home] == 1 {
-				clear(centres.Row(home)) // A cell with no member keeps its centre.
+// joinCells parts the points into overlapping regions, and those into overlapping cells, and joins each cell.
+func (d *draft) joinCells(ctx context.Context, seed uint64) {
+	regions := partition(ctx, d.points, int(math.Sqrt(float64(d.points.Count))/2), regionOverlap, seed)
+	advance := work.Track(ctx, "cells", len(regions))
+	work.For(ctx, len(regions), func(r int) {
+		defer advance(1)
+		region := regions[r]
+		count := len(region) * cellOverlap / (cellDepths * d.depth)
+		for _, cell := range partition(work.Quietly(ctx), pick(d.points, region), count, cellOverlap, seed) {
+			for at, place := range cell {
+				cell[at] = region[place]
 			}
-			simd.Axpy(1, sample.Row(i), centres.Row(home))
+			d.join(ctx, cell)
+		}
+	})
+}
+
+// partition returns the points of about count cells, each point being in those of its overlap nearest centres.
+func partition(ctx context.Context, points Points, count, overlap int, seed uint64) [][]int32 {
+	var homes []int32
+	if count > overlap {
+		homes = nearestCentres(ctx, learnCentres(work.Quietly(ctx), points, count, seed), points, overlap)
+	} else {
+		homes, count, overlap = make([]int32, points.Count), 1, 1
+	}
+	cells := make([][]int32, count)
+	for at, cell := range homes {
+		cells[cell] = append(cells[cell], int32(at/overlap))
+	}
+	return cells
+}
+
+// learnCentres runs Lloyd's algorithm on a sample of the points.
+func learnCentres(ctx context.Context, points Points, count int, seed uint64) *linalg.Matrix {
+	sample := pick(points, spread(points.Count, count*samplePerCell, seed)).Matrix(ctx)
+	centres := sample.Pick(spread(sample.Rows, count, seed)).Clone()
+	for range cellRounds {
+		sizes := make([]float32, count)
+		for i, home := range nearestCentres(ctx, centres, PointsOf(sample), 1) {
+			if sizes[home]++; sizes[home] == 1 {
+				clear(centres.Row(int(home))) // A cell with no member keeps its centre.
+			}
+			simd.Axpy(1, sample.Row(i), centres.Row(int(home)))
 		}
 		for cell, size := range sizes {
 			simd.Scale(1/max(size, 1), centres.Row(cell))
 		}
 	}
-	return packed()
+	return centres
 }
 
-// each shows visit, in parallel, the distances from each point to every centre.
-func (c cells) each(ctx context.Context, points Points, visit func(i int, distances []float32)) {
+// nearestCentres returns the numbers of the few nearest centres of each point in turn.
+func nearestCentres(ctx context.Context, centres *linalg.Matrix, points Points, few int) []int32 {
+	packed := linalg.PackT(ctx, extend(PointsOf(centres), 0, centres.Rows, false))
+	nearest, advance := make([]int32, few*points.Count), work.Track(ctx, "regions", points.Count)
 	work.Blocks(ctx, points.Count, queryBlock, func(from, to int) {
-		distances := linalg.NewMatrix(to-from, c.centres.Rows)
-		c.centres.MulTRange(extend(points, from, to, true), 0, c.centres.Rows, distances)
-		for i := range distances.Rows {
-			visit(from+i, distances.Row(i))
+		bench := workbenches.Get().(*workbench)
+		defer workbenches.Put(bench)
+		queries, distances := reuse(&bench.points, to-from, packed.Cols), reuse(&bench.products, to-from, centres.Rows)
+		extendInto(queries, points, from, true)
+		packed.MulTRange(queries, 0, centres.Rows, distances)
+		for at := few * from; at < few*to; at++ {
+			row := distances.Row(at/few - from)
+			centre := simd.ArgMin(row)
+			nearest[at], row[centre] = int32(centre), far
 		}
+		advance(to - from)
 	})
-}
-
-// nearly returns the nearest cell, and then every other whose centre is at most ratio times as distant.
-func nearly(distances []float32, ratio float32) []int32 {
-	home := simd.ArgMin(distances)
-	found, limit := []int32{int32(home)}, ratio*max(distances[home], 0)
-	for cell := 0; ; cell++ {
-		if cell += simd.IndexBelow(distances[cell:], limit); cell == len(distances) {
-			return found
-		}
-		if cell != home {
-			found = append(found, int32(cell))
-		}
-	}
+	return nearest
 }

@@ -14,6 +14,12 @@ type Neighbour struct {
 	Distance float32
 }
 
+func (n Neighbour) isSame(other Neighbour) bool { return n.Index == other.Index }
+
+func (n Neighbour) before(other Neighbour) bool {
+	return n.Distance < other.Distance || n.Distance == other.Distance && n.Index < other.Index
+}
+
 // Lists hold some neighbours of each query.
 type Lists [][]Neighbour
 
@@ -83,7 +89,7 @@ func insert(best []Neighbour, n Neighbour) []Neighbour {
 		best = best[:len(best)+1]
 	}
 	i := len(best) - 1
-	for ; i > 0 && best[i-1].Distance > n.Distance; i-- {
+	for ; i > 0 && n.before(best[i-1]); i-- {
 		best[i] = best[i-1]
 	}
 	best[i] = n

@@ -62,6 +62,11 @@ func pack(ctx context.Context, references Points) tiles {
 
 func extend(p Points, from, to int, query bool) *linalg.Matrix {
 	m := linalg.NewMatrix(to-from, p.Dims+2)
+	extendInto(m, p, from, query)
+	return m
+}
+
+func extendInto(m *linalg.Matrix, p Points, from int, query bool) {
 	for i := range m.Rows {
 		point, tail := m.Row(i)[:p.Dims], m.Row(i)[p.Dims:]
 		p.Fill(from+i, point)
@@ -71,7 +76,6 @@ func extend(p Points, from, to int, query bool) *linalg.Matrix {
 			tail[0], tail[1] = tail[1], tail[0]
 		}
 	}
-	return m
 }
 
 type pointSource struct {
