@@ -20,6 +20,7 @@ func init() {
 		Info: about("duplicates", "list the groups of copies, and then of near copies",
 			setting.Float("near", 0.6, 0, 1,
 				"the most that near copies are apart, as a share of the way to their tenth neighbours; 0 lists none"),
+			setting.Bool("exact", false, "compare every pair, even of more than 20,000 images"),
 			setting.Int("n", 20, 1, 1e9, "how many groups to show; a file gets them all")), Group: Data,
 		Help: "Copies are one picture, however resized or recompressed, or equal rows of features. load finds them, " +
 			"and keeps each group on one side of every split that is drawn. Near copies, such as crops and bursts, " +
@@ -50,7 +51,7 @@ func duplicates(ctx context.Context, c *Call) (*result.Output, error) {
 		groups = append(groups, likeness{kind: "copy", rows: rows})
 	}
 	if limit := c.Settings.Float("near"); limit > 0 {
-		near, err := nearGroups(ctx, p, limit)
+		near, err := nearGroups(ctx, p, limit, c.Settings.Bool("exact"))
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +97,7 @@ func (c *Call) likenessPipeline(ctx context.Context) (pipeline.Pipeline, error) 
 }
 
 // nearGroups joins the pairs that are near in any view, closest first. The first of a group of copies stands for it.
-func nearGroups(ctx context.Context, p pipeline.Pipeline, limit float64) (groups []likeness, err error) {
+func nearGroups(ctx context.Context, p pipeline.Pipeline, limit float64, exact bool) (groups []likeness, err error) {
 	set, err := p.Features()
 	if err != nil {
 		return nil, err
@@ -115,7 +116,7 @@ func nearGroups(ctx context.Context, p pipeline.Pipeline, limit float64) (groups
 	var links [][]int
 	apart, advance := map[int]float64{}, work.Track(ctx, "finding near copies", len(views))
 	for i, values := range views {
-		pairs, err := copies.Near(ctx, values, rows, set.Views[i].Given, limit)
+		pairs, err := copies.Near(ctx, values, rows, set.Views[i].Given, limit, exact)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"math"
 	"slices"
 
 	"egsh/engine/work/cache"
@@ -64,9 +65,15 @@ func Draw(rows []int, limit int) []int {
 	if len(rows) <= limit {
 		return rows
 	}
-	priorities := make([]uint64, len(rows))
-	for i, row := range rows {
-		priorities[i] = priorityOf(row, 0)
+	// Priorities are uniform, so only the lowest share of them needs sorting.
+	var priorities []uint64
+	for share := 2 * float64(limit+1) / float64(len(rows)); len(priorities) <= limit; share *= 2 {
+		priorities = priorities[:0]
+		for _, row := range rows {
+			if priority := priorityOf(row, 0); float64(priority) <= share*math.MaxUint64 {
+				priorities = append(priorities, priority)
+			}
+		}
 	}
 	slices.Sort(priorities)
 	return slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return priorityOf(row, 0) >= priorities[limit] })

@@ -12,11 +12,19 @@ const MaxFolds = 10
 
 // Shuffled orders rows by a seeded priority that each row keeps in any company.
 func Shuffled(rows []int, seed int) []int {
-	priority := make(map[int]uint64, len(rows))
-	for _, row := range rows {
-		priority[row] = priorityOf(row, seed)
+	type ticket struct {
+		priority uint64
+		row      int
 	}
-	return slices.SortedFunc(slices.Values(rows), func(a, b int) int { return cmp.Compare(priority[a], priority[b]) })
+	tickets, order := make([]ticket, len(rows)), slices.Clone(rows)
+	for i, row := range rows {
+		tickets[i] = ticket{priorityOf(row, seed), row}
+	}
+	slices.SortFunc(tickets, func(a, b ticket) int { return cmp.Compare(a.priority, b.priority) })
+	for i, t := range tickets {
+		order[i] = t.row
+	}
+	return order
 }
 
 func priorityOf(row, seed int) uint64 { return rand.NewPCG(uint64(seed), uint64(row)).Uint64() }

@@ -67,6 +67,7 @@ var Settings = setting.Specs{
 	setting.Int("images", 0, 10, maxImages,
 		"how many scenes demo draws, or how many training images synthetic makes").Or(auto).WithDefault(auto),
 	setting.Int("test_images", 1000, 1, maxImages, "how many test images synthetic makes"),
+	setting.Int("untagged_images", 0, 0, maxImages, "how many untagged images synthetic makes"),
 	setting.Int("embedding_dims", 512, 1, 8192, "the width of the embedding that synthetic makes"),
 	setting.Choice("own", []string{"embedding", "histograms"}, "the features that synthetic makes"),
 }

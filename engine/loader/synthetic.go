@@ -113,7 +113,8 @@ func (w *world) fillHistogram(into []float32, draws int, shown []int, random *ra
 // the seed and its number within its split.
 func makeSynthetic(ctx context.Context, o *options) (*draft, error) {
 	train := o.numberOr("images", 10_000)
-	rows := train + o.number("test_images")
+	tagged := train + o.number("test_images")
+	rows := tagged + o.number("untagged_images")
 	w := newWorld(o.numberOr("words", 300), o.number("embedding_dims"), o.number("seed"))
 	d := &draft{name: "synthetic", description: "made-up features and tags, for measuring speed", words: w.words,
 		published: true, generated: true}
@@ -145,7 +146,9 @@ func makeSynthetic(ctx context.Context, o *options) (*draft, error) {
 			}
 			random := rand.New(rand.NewPCG(w.seed, uint64(stream)))
 			var shown []int
-			shown, it.tags = w.scene(random)
+			if shown, it.tags = w.scene(random); row >= tagged {
+				it.side, it.tags, it.untagged = trainSide, nil, true
+			}
 			for i, f := range d.own {
 				if isEmbedding {
 					w.embed(f.Values.Row(row), shown, random)

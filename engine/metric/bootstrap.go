@@ -43,23 +43,7 @@ func Bootstrap(ctx context.Context, metrics []Method, a, b []*Tally, resamples, 
 	if err != nil {
 		return nil, err
 	}
-	samples, advance := make([][]float64, resamples), work.Track(ctx, "bootstrap", resamples)
-	err = work.Try(ctx, resamples, func(r int) (err error) {
-		defer advance(1)
-		random := rand.New(rand.NewPCG(uint64(seed), uint64(r)))
-		var drawnA, drawnB []*Tally
-		for fold, t := range b {
-			images := make([]int, len(t.IDs))
-			for i := range images {
-				images[i] = random.IntN(len(images))
-			}
-			if drawnB = append(drawnB, t.Resample(images)); a != nil {
-				drawnA = append(drawnA, a[fold].Resample(images))
-			}
-		}
-		samples[r], err = difference(ctx, metrics, drawnA, drawnB)
-		return err
-	})
+	samples, err := resampledDifferences(ctx, metrics, a, b, resamples, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -76,6 +60,30 @@ func Bootstrap(ctx context.Context, metrics []Method, a, b []*Tally, resamples, 
 		intervals[i].Low, intervals[i].High = max(intervals[i].Low, least), min(intervals[i].High, most)
 	}
 	return intervals, nil
+}
+
+// resampledDifferences returns, for each resample, what difference would give on it.
+func resampledDifferences(ctx context.Context, metrics []Method, a, b []*Tally, resamples, seed int,
+) ([][]float64, error) {
+	tallies := slices.Concat(b, a)
+	resamplers := make([]resampler, len(tallies))
+	work.For(ctx, len(tallies), func(i int) { resamplers[i] = newResampler(metrics, tallies[i]) })
+	samples, advance := make([][]float64, resamples), work.Track(ctx, "bootstrap", resamples)
+	return samples, work.Try(ctx, resamples, func(r int) (err error) {
+		defer advance(1)
+		random, share := rand.New(rand.NewPCG(uint64(seed), uint64(r))), 1/float64(len(b))
+		samples[r] = make([]float64, len(metrics))
+		for fold := 0; fold < len(b) && err == nil; fold++ {
+			images := make([]int, len(b[fold].IDs))
+			for i := range images {
+				images[i] = random.IntN(len(images))
+			}
+			if err = resamplers[fold].add(ctx, samples[r], share, images); err == nil && a != nil {
+				err = resamplers[len(b)+fold].add(ctx, samples[r], -share, images)
+			}
+		}
+		return err
+	})
 }
 
 // around takes percentiles of some resampled values, which it reorders. A resample loses words that have few images,

@@ -14,6 +14,11 @@ type Method struct {
 	// ReadsProbabilities has eval compute them even where the choice of tags does not.
 	ReadsProbabilities bool
 	Compute            func(ctx context.Context, t *Tally) (float64, error)
+
+	// A built-in metric spares a bootstrap from copying the scores: it either reads
+	// only a tally's counts, or ranks once and then weighs the images of each resample.
+	readsOnlyCounts bool
+	rankOnce        func(t *Tally) func(draws) float64
 }
 
 // Builtins are the metrics that every session starts with, in the order of their columns.
@@ -22,8 +27,14 @@ var Builtins = method.Registry[Method]{Kind: "metric"}
 func init() {
 	add := func(name, summary string, compute func(*Tally) float64) {
 		Builtins.Add(Method{
-			Info: method.Info{Name: name, Summary: summary}, Extra: name == "macroF1",
+			Info: method.Info{Name: name, Summary: summary}, Extra: name == "macroF1", readsOnlyCounts: true,
 			Compute: func(_ context.Context, t *Tally) (float64, error) { return compute(t), nil },
+		})
+	}
+	addRanked := func(name, summary string, rankOnce func(*Tally) func(draws) float64) {
+		Builtins.Add(Method{
+			Info: method.Info{Name: name, Summary: summary}, rankOnce: rankOnce,
+			Compute: func(_ context.Context, t *Tally) (float64, error) { return rankOnce(t)(nil), nil },
 		})
 	}
 	add("P", "precision per word, averaged over the words in the truth, and 0 for one never predicted; "+
@@ -37,11 +48,8 @@ func init() {
 	add("OP", "overall precision: hits over all the tags given (the micro average)", overallPrecision)
 	add("OR", "overall recall: hits over all the true tags", overallRecall)
 	add("OF1", "2·OP·OR/(OP + OR)", harmonicOf(overallPrecision, overallRecall))
-	add("mAP", "average precision of the images ranked for each word", func(t *Tally) float64 {
-		precisions := t.WordAveragePrecisions()
-		return t.meanOverWords(func(word int) float64 { return precisions[word] })
-	})
-	add("iAP", "average precision of the words ranked for each image that has any", imageAveragePrecision)
+	addRanked("mAP", "average precision of the images ranked for each word", wordAveragePrecision)
+	addRanked("iAP", "average precision of the words ranked for each image that has any", imageAveragePrecision)
 	add("macroF1", "the mean of each word's own F1, which scikit-learn calls macro F1", func(t *Tally) float64 {
 		return t.meanOverWords(func(word int) float64 { return Harmonic(t.Precision(word), t.Recall(word)) })
 	})

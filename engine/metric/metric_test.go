@@ -83,7 +83,7 @@ func TestAveragePrecisionMatchesItsDefinition(t *testing.T) {
 			}
 			want += 100 * hits / all / float64(len(relevant))
 		}
-		if got := averagePrecision(scores, relevant); math.Abs(got-want) > 1e-9 {
+		if got, _ := newRanking(scores, relevant).averagePrecision(nil); math.Abs(got-want) > 1e-9 {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})

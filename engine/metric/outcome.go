@@ -96,20 +96,6 @@ func (o Outcome) tally(chosen [][]int32) *Tally {
 	return t
 }
 
-// Resample returns the tally of the listed images, which may repeat.
-func (t *Tally) Resample(images []int) *Tally {
-	o := t.Outcome
-	o.IDs, o.Scores, o.Truth = dataset.Pick(o.IDs, images), o.Scores.Pick(images), dataset.Pick(o.Truth, images)
-	o.Seeds = nil // The tags are already chosen.
-	if o.Probabilities != nil {
-		o.Probabilities = o.Probabilities.Pick(images)
-	}
-	if o.Coverage != nil {
-		o.Coverage = dataset.Pick(o.Coverage, images)
-	}
-	return o.tally(dataset.Pick(t.Chosen, images))
-}
-
 // Precision is one word's, and 0 for a word that was never predicted.
 func (t *Tally) Precision(word int) float64 { return percent(t.Hits[word], t.Predicted[word]) }
 

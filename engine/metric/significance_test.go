@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 )
 
@@ -82,6 +83,35 @@ func TestWordPairMatchesEverySwap(t *testing.T) {
 		}
 		if got := w.P(); math.Abs(got-want) > 1e-9 {
 			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestRankingOnceGivesWhatCopyingTheScoresWould(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		const images, words = 9, 4
+		o := Outcome{IDs: make([]string, images), Choice: Choice{N: 2, FirstTies: true}}
+		o.Words, o.Scores = []string{"a", "b", "c", "d"}, linalg.NewMatrix(images, words)
+		for i := range images {
+			var truth, unknown []int32
+			for word := range int32(words) {
+				o.Scores.Set(i, int(word), float32(rapid.IntRange(0, 4).Draw(rt, "score")))
+				switch rapid.IntRange(0, 3).Draw(rt, "state") {
+				case 0:
+					truth = append(truth, word)
+				case 1:
+					unknown = append(unknown, word)
+				}
+			}
+			o.Truth, o.Coverage = append(o.Truth, truth), append(o.Coverage, dataset.Coverage{Unknown: unknown})
+		}
+		drawn := rapid.SliceOfN(rapid.IntRange(0, images-1), images, images).Draw(rt, "images")
+		tally, metrics := o.Count(), Builtins.All()
+		want, _ := Measure(t.Context(), metrics, []*Tally{tally.resample(drawn, true)})
+		got := make([]float64, len(metrics))
+		if err := newResampler(metrics, tally).add(t.Context(), got, 1, drawn); err != nil ||
+			!slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < roundOff }) {
+			rt.Fatalf("got %v (%v), want %v", got, err, want)
 		}
 	})
 }

@@ -45,6 +45,14 @@ func (q Queries) Graph(ctx context.Context, k int, exact bool) (Graph, error) {
 	return q.exactGraph(ctx, k)
 }
 
+// Close returns about the k nearest others of each point, for when only those that stand out as close matter.
+// Such a pair nearly always shares a cell, so no others are compared, and the time is linear whatever the data.
+func Close(ctx context.Context, points Points, k int) (Lists, error) {
+	d := newDraft(points, Themselves(points.Count), max(k, leastDepth))
+	d.joinCells(ctx, 1)
+	return d.finish(k), ctx.Err()
+}
+
 func (q Queries) exactGraph(ctx context.Context, k int) (Graph, error) {
 	lists, err := q.Nearest(ctx, k)
 	return Graph{lists, 1, true}, err
@@ -66,10 +74,7 @@ func (q Queries) approximate(ctx context.Context, source *pointSource, k int) (G
 	if !d.improve(ctx, recall) {
 		return q.exactGraph(ctx, k)
 	}
-	for i, list := range d.lists {
-		d.lists[i] = clamp(list[:min(k, len(list))])
-	}
-	if err := q.fillShortLists(ctx, source, d.lists, k); err != nil {
+	if err := q.fillShortLists(ctx, source, d.finish(k), k); err != nil {
 		return Graph{}, err
 	}
 	return Graph{Lists: d.lists, Recall: recall()}, ctx.Err()

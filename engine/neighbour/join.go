@@ -32,6 +32,14 @@ func newDraft(points Points, excluded [][]int, depth int) *draft {
 	return d
 }
 
+// finish cuts the lists to k.
+func (d *draft) finish(k int) Lists {
+	for i, list := range d.lists {
+		d.lists[i] = clamp(list[:min(k, len(list))])
+	}
+	return d.lists
+}
+
 // A workbench is the memory of one join.
 type workbench struct{ points, products, halves, ones []float32 }
 

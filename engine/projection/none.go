@@ -9,6 +9,7 @@ import (
 	"egsh/engine/method"
 	"egsh/engine/method/setting"
 	"egsh/engine/neighbour"
+	"egsh/engine/projection/regression"
 	"egsh/engine/work/cache"
 )
 
@@ -22,7 +23,7 @@ func init() {
 		Features: quickSet,
 		Tagger:   "2pknn",
 		Fit: func(_ context.Context, in Input, s setting.Values) (Space, error) {
-			k, err := kernel.New(in.Kernels, in.Features, in.Data, s, false)
+			k, err := kernel.New(in.Kernels, in.Features, in.Data, s, len(in.Data.TrainingSplit()) > regression.MostExact)
 			if err != nil {
 				return nil, err
 			}
@@ -53,6 +54,19 @@ func (v visual) PlaceReferences(ctx context.Context, which []int, _ bool) (neigh
 	source, err := kernelSource{kernel: v.kernel, scale: 1, data: v.data, queries: batch, trained: true}.ready(ctx)
 	excluded := dataset.Pick(v.data.TrainGroups(), which)
 	return neighbour.Queries{Key: batch.Key.With(v.key, "references"), Source: source, Excluded: excluded}, err
+}
+
+// among returns the distances among some references, without those of all the others.
+func (v visual) among(ctx context.Context, which []int) (*linalg.Matrix, error) {
+	batch := dataset.Rows(dataset.Pick(v.data.Train, which))
+	distances, err := v.kernel.Between(ctx, batch, batch, false)
+	if err != nil {
+		return nil, err
+	}
+	for at, similarity := range distances.Data {
+		distances.Data[at] = 1 - similarity
+	}
+	return distances, nil
 }
 
 // Words places a word at the mean of its captions as they are, so that words which occur together are near.

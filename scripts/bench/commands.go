@@ -3,15 +3,10 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/creack/pty"
 
 	"egsh/commands/result"
 )
@@ -36,7 +31,7 @@ func everyCommand() *result.Table {
 	for _, dataset := range []string{"demo", "corel5k"} {
 		blanks := strings.NewReplacer("DATA", dataset, "DIR", dir)
 		commands := strings.Split(blanks.Replace(strings.Join(tour, "\n")), "\n")
-		columns = append(columns, atPrompt(commands, dir), fromScript(commands), fromGo(commands))
+		columns = append(columns, atPrompt(commands), fromScript(commands), fromGo(commands))
 		for _, way := range []string{"prompt", "script", "Go"} {
 			t.Columns = append(t.Columns, result.Column{Name: dataset + " " + way, Format: "%.1f"})
 		}
@@ -67,28 +62,11 @@ func fromGo(commands []string) []float64 {
 	return fromScript(calls)[1:]
 }
 
-// atPrompt times from Enter to the next prompt on a pseudo-terminal, pictures included.
-func atPrompt(commands []string, home string) (seconds []float64) {
-	shell := exec.Command(*egsh, "--no-cache")
-	shell.Env = append(os.Environ(), "HOME="+home, "XDG_DATA_HOME="+home, "TERM=xterm", "EGSH_PICTURES=blocks")
-	terminal := must(pty.StartWithSize(shell, &pty.Winsize{Cols: 80, Rows: 50}))
-	defer terminal.Close()
-	piece := make([]byte, 1<<16)
-	awaitPrompt := func() {
-		// The editor redraws its prompt for each key, so only one after a new line counts.
-		for shown := []byte{}; !bytes.Contains(shown, []byte("\n")) ||
-			!bytes.Contains(shown[bytes.LastIndexByte(shown, '\n'):], []byte("egsh> ")); {
-			shown = append(shown, piece[:must(terminal.Read(piece))]...)
-		}
-	}
-	awaitPrompt()
+func atPrompt(commands []string) (seconds []float64) {
+	p := startPrompt()
+	defer p.quit()
 	for _, command := range commands {
-		start := time.Now()
-		must(terminal.WriteString(command + "\r"))
-		awaitPrompt()
-		seconds = append(seconds, time.Since(start).Seconds())
+		seconds = append(seconds, p.enter(command).seconds)
 	}
-	must(terminal.WriteString("quit\r"))
-	must(0, shell.Wait())
 	return seconds
 }

@@ -26,24 +26,20 @@ type Pair struct {
 // kth with probability rᵐ. The estimate of m is Levina and Bickel's (NIPS 2004), over
 // each row's neighbourhood: grey photos, say, fill few dimensions of a colour histogram.
 // Columns of unlike units need to be standardised.
-func Near(ctx context.Context, values *linalg.Matrix, rows []int, standardise bool, limit float64) ([]Pair, error) {
+func Near(ctx context.Context, values *linalg.Matrix, rows []int, standardise bool, limit float64, exact bool,
+) ([]Pair, error) {
 	const neighbours, fewest, chancePairs = 10, 4, 0.1
 	k := min(neighbours, len(rows)-1)
 	if k < fewest {
 		return nil, nil
 	}
-	points := neighbour.PointsOf(sketch(ctx, values, rows, standardise))
-	source, err := neighbour.Among(ctx, "", points, points)
-	if err != nil {
-		return nil, err
-	}
-	graph, err := neighbour.Queries{Source: source, Excluded: neighbour.Themselves(len(rows))}.Graph(ctx, k, false)
+	lists, err := nearest(ctx, neighbour.PointsOf(sketch(ctx, values, rows, standardise)), k, exact)
 	if err != nil {
 		return nil, err
 	}
 	length := func(n neighbour.Neighbour) float64 { return float64(neighbour.Euclidean(n.Distance)) }
 	reach, flatness := make([]float64, len(rows)), make([]float64, len(rows)) // flatness is 1/m
-	for i, list := range graph.Lists {
+	for i, list := range lists {
 		if len(list) < k {
 			continue
 		}
@@ -53,7 +49,7 @@ func Near(ctx context.Context, values *linalg.Matrix, rows []int, standardise bo
 		}
 	}
 	var pairs []Pair
-	for i, list := range graph.Lists {
+	for i, list := range lists {
 		around := flatness[i]
 		for _, n := range list {
 			around += flatness[n.Index]
@@ -67,6 +63,22 @@ func Near(ctx context.Context, values *linalg.Matrix, rows []int, standardise bo
 		}
 	}
 	return pairs, ctx.Err()
+}
+
+// exactUpTo is the most rows of which every pair is compared unasked.
+const exactUpTo = 20000
+
+func nearest(ctx context.Context, points neighbour.Points, k int, exact bool) (neighbour.Lists, error) {
+	if !exact && points.Count > exactUpTo {
+		work.Note(ctx, "near copies were sought only among images that are somewhat alike, so a few may be missed; "+
+			"exact=true compares every pair")
+		return neighbour.Close(ctx, points, k)
+	}
+	source, err := neighbour.Among(ctx, "", points, points)
+	if err != nil {
+		return nil, err
+	}
+	return neighbour.Queries{Source: source, Excluded: neighbour.Themselves(points.Count)}.Nearest(ctx, k)
 }
 
 const tiny = 1e-6

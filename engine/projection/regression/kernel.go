@@ -18,8 +18,9 @@ type Kernel struct {
 	kernel *kernel.Kernel
 	data   *dataset.Dataset
 	basis  cache.Record // nil for the whole kernel
-	// drawn pivots are Nyström's, whose jitter keeps the factor well enough conditioned for float32 products.
-	drawn bool
+	// drawn names the record of Nyström's pivots, whose jitter keeps
+	// the factor well enough conditioned for float32 products. Others have none.
+	drawn cache.Key
 }
 
 // Exact returns the whole kernel of a dataset's training images.
@@ -36,7 +37,7 @@ func (k Kernel) Rank() int {
 }
 
 // Records lists the stored values that it needs for a new photo.
-func (k Kernel) Records() []cache.Key { return append(k.kernel.Records(), k.Key) }
+func (k Kernel) Records() []cache.Key { return append(k.kernel.Records(), k.Key, k.drawn) }
 
 // WithRidge returns the regression on every training image.
 func (k Kernel) WithRidge(ridge float64) Regression { return k.on(k.Key, k.data.Train, ridge) }
@@ -46,7 +47,7 @@ func (k Kernel) WithRidge(ridge float64) Regression { return k.on(k.Key, k.data.
 func (k Kernel) on(key cache.Key, train []int, ridge float64) Regression {
 	if k.basis != nil {
 		return &Primal{
-			Key: key, Train: train, Rows: k.factorRows, SingleBlocks: k.drawn && len(train) > 4*designBlock,
+			Key: key, Train: train, Rows: k.factorRows, SingleBlocks: k.drawn != "" && len(train) > 4*designBlock,
 			Ridge: func(float64) float64 { return ridge }, RidgeKey: ridge,
 			Precise: float64(len(train))/ridge > SingleLimit,
 		}
@@ -76,10 +77,7 @@ func (k Kernel) on(key cache.Key, train []int, ridge float64) Regression {
 
 // factorRows returns a batch's rows of R. A regression on those is the dual regression on RRᵀ.
 func (k Kernel) factorRows(ctx context.Context, b dataset.Batch) (*linalg.Matrix, error) {
-	pivots := make([]int, k.Rank())
-	for i, row := range k.basis["pivots"].Data {
-		pivots[i] = int(row)
-	}
+	pivots := pivotsOf(k.basis)
 	similarities, err := k.kernel.Between(ctx, b, dataset.Rows(pivots), true)
 	if err != nil {
 		return nil, err
@@ -119,9 +117,17 @@ func (t triangle) Bytes() (total int64) {
 
 // Nystrom returns the low-rank form (Williams and Seeger, 2001) whose pivots are those of pivotsByWord.
 func Nystrom(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int) (Kernel, error) {
-	key := k.Key.With("nystrom", 2, rank, d.TrainingKey())
+	choice := d.TrainingKey().With("pivots by word", rank)
+	chosen, err := cache.Stored(ctx, choice, func() (cache.Record, error) {
+		return cache.Record{"pivots": vectorOf(pivotsByWord(d, rank))}, nil
+	})
+	if err != nil {
+		return Kernel{}, err
+	}
+	// Most edits of tags leave the pivots as they were, and so the costly sums over the images too.
+	pivots := dataset.Rows(pivotsOf(chosen))
+	key := k.Key.With("nystrom", 3, pivots.Key, cache.ListsKey(d.Train))
 	basis, err := cache.Stored(ctx, key, func() (cache.Record, error) {
-		pivots := dataset.Rows(pivotsByWord(d, rank))
 		r := float64(pivots.Len())
 		if err := work.Reserve(32*r*r, fmt.Sprintf("a fit of rank %d", rank), "lower rank"); err != nil {
 			return nil, err
@@ -134,7 +140,7 @@ func Nystrom(ctx context.Context, k *kernel.Kernel, d *dataset.Dataset, rank int
 		const jitter = 1e-4
 		return basisRecord(ctx, factoriseBlock(ctx, withRidge(among, jitter)).Dense, pivots.Rows), nil
 	})
-	return Kernel{Key: key, kernel: k, data: d, basis: basis, drawn: true}, err
+	return Kernel{Key: key, kernel: k, data: d, basis: basis, drawn: choice}, err
 }
 
 // pivotsByWord returns the rows of a seeded image of each word, then of a second one, and so on, up to a count.
@@ -156,10 +162,23 @@ func pivotsByWord(d *dataset.Dataset, count int) []int {
 // basisRecord holds the pivots' rows, and the matrix that turns any image's kernel
 // against them into its row of R. lower is the Cholesky factor of their own kernel.
 func basisRecord(ctx context.Context, lower *linalg.Dense[float64], pivots []int) cache.Record {
-	inverse, rows := withRidge(linalg.New[float64](len(pivots), len(pivots)), 1), make([]float32, len(pivots))
+	inverse := withRidge(linalg.New[float64](len(pivots), len(pivots)), 1)
 	linalg.SolveLower(ctx, lower, inverse)
+	return cache.Record{"pivots": vectorOf(pivots), "inverse": linalg.Convert[float32](inverse)}
+}
+
+func vectorOf(pivots []int) *linalg.Matrix {
+	rows := make([]float32, len(pivots))
 	for i, row := range pivots {
 		rows[i] = float32(row)
 	}
-	return cache.Record{"pivots": linalg.Vector(rows), "inverse": linalg.Convert[float32](inverse)}
+	return linalg.Vector(rows)
+}
+
+func pivotsOf(r cache.Record) []int {
+	pivots := make([]int, r["pivots"].Cols)
+	for i, row := range r["pivots"].Data {
+		pivots[i] = int(row)
+	}
+	return pivots
 }

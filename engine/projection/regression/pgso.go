@@ -55,7 +55,7 @@ func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, 
 	trace := func() float64 { return simd.Sum(residual) * float64(len(train)) / float64(n) }
 	var (
 		basis   = linalg.NewMatrix(rank, n) // Rᵀ
-		columns = map[int][]float32{}
+		columns = map[int]column{}
 		pivots  []int
 		earlier []int32
 		advance = work.Track(ctx, "pivots", rank)
@@ -65,19 +65,21 @@ func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, 
 		if residual[pivot] < spentResidual && len(pivots) > 0 {
 			break
 		}
-		if columns[pivot] == nil {
-			if err := fetchColumns(work.Quietly(ctx), k, rows, residual, columns); err != nil {
+		if columns[pivot].values == nil {
+			err := fetchColumns(work.Quietly(ctx), k, rows, residual, basis.RowRange(0, len(pivots)), columns)
+			if err != nil {
 				return nil, err
 			}
 		}
-		next, weights := basis.Row(len(pivots)), make([]float32, len(pivots))
-		for t := range weights {
-			weights[t] = -basis.At(t, pivot)
+		next, since := basis.Row(len(pivots)), earlier[columns[pivot].pivots:]
+		weights := make([]float32, len(since))
+		for i, t := range since {
+			weights[i] = -basis.At(int(t), pivot)
 		}
-		copy(next, columns[pivot])
+		copy(next, columns[pivot].values)
 		delete(columns, pivot)
 		work.Blocks(ctx, n, 2048, func(from, to int) {
-			simd.WeightedRows(next[from:to], basis.Data[from:], n, earlier, weights)
+			simd.WeightedRows(next[from:to], basis.Data[from:], n, since, weights)
 		})
 		next[pivot] = max(residual[pivot], spentResidual)
 		simd.Scale(float32(1/math.Sqrt(float64(next[pivot]))), next)
@@ -92,15 +94,22 @@ func choosePivots(ctx context.Context, k *kernel.Kernel, train []int, rank int, 
 	return pivotRecord(ctx, basis, pivots, rows, trace()), ctx.Err()
 }
 
-// fetchColumns computes the kernel columns of the images with the largest residuals, and drops
-// those that fell far behind.
-func fetchColumns(ctx context.Context, k *kernel.Kernel, rows []int, residual []float32, columns map[int][]float32,
+// A column is what the first so many pivots leave of an image's column of the kernel.
+type column struct {
+	values []float32
+	pivots int
+}
+
+// fetchColumns computes the columns of the images with the largest residuals, and drops those that fell far behind.
+// One product takes the basis so far off them all, which reads it once and not once for each.
+func fetchColumns(ctx context.Context, k *kernel.Kernel, rows []int, residual []float32, basis *linalg.Matrix,
+	columns map[int]column,
 ) error {
 	order := dataset.Sequence(len(rows))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(residual[b], residual[a]) })
 	var wanted []int
 	for place, i := range order {
-		if columns[i] == nil && len(wanted) < columnBatch {
+		if columns[i].values == nil && len(wanted) < columnBatch {
 			wanted = append(wanted, i)
 		} else if place > 16*columnBatch {
 			delete(columns, i)
@@ -110,8 +119,15 @@ func fetchColumns(ctx context.Context, k *kernel.Kernel, rows []int, residual []
 	if err != nil {
 		return err
 	}
+	weights := linalg.NewMatrix(len(wanted), basis.Rows)
 	for at, i := range wanted {
-		columns[i] = slices.Clone(block.Row(at))
+		for t := range basis.Rows {
+			weights.Set(at, t, basis.At(t, i))
+		}
+	}
+	linalg.Gemm(ctx, false, false, -1, weights, basis, 1, block)
+	for at, i := range wanted {
+		columns[i] = column{slices.Clone(block.Row(at)), basis.Rows}
 	}
 	return nil
 }

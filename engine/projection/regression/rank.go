@@ -14,8 +14,8 @@ import (
 const (
 	// AutoRank is the rank of the low-rank form where the exact one is too large.
 	AutoRank = 2048
-	// mostExact bounds the images of an exact fit, whose time grows with their cube, whatever the memory.
-	mostExact = 40000
+	// MostExact bounds the images of an exact fit, whose time grows with their cube, whatever the memory.
+	MostExact = 40000
 )
 
 // RankSpec declares the rank of a regression on a kernel.
@@ -50,7 +50,7 @@ func ChooseRank(ctx context.Context, features cache.Key, d *dataset.Dataset, s s
 		}
 	}
 	rank := 0
-	if n > mostExact || exactBytes > float64(work.Memory())/2 {
+	if n > MostExact || exactBytes > float64(work.Memory())/2 {
 		rank = AutoRank
 	}
 	key := RankKey(features, d, rank)
