@@ -13,7 +13,9 @@ import (
 	"egsh/commands/session/archive"
 	"egsh/engine/format/atomicfile"
 	"egsh/engine/method/setting"
+	"egsh/engine/pipeline"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 func init() {
@@ -60,6 +62,18 @@ func save(ctx context.Context, c *Call) (*result.Output, error) {
 	return wrote(path, "session")
 }
 
+// readyModel puts a large session's saved fit together, so that the first answer is as quick as the rest.
+// Whatever is missing or wrong is left for that answer to compute or report.
+func readyModel(ctx context.Context, s *session.Session) {
+	_ = cache.Recall(ctx, func(ctx context.Context) error {
+		chain, err := s.Clone().Current(ctx, pipeline.Tagger)
+		if err == nil && len(chain.Data.Images) >= pipeline.LargeTable && chain.Objects[pipeline.Graph].ID == 0 {
+			_, err = chain.Model(ctx)
+		}
+		return err
+	})
+}
+
 func open(ctx context.Context, c *Call) (*result.Output, error) {
 	path := c.Args[0]
 	file, err := archive.Read(ctx, path)
@@ -87,6 +101,7 @@ func open(ctx context.Context, c *Call) (*result.Output, error) {
 		return nil, ctx.Err()
 	}
 	file.Restore(ctx, c.Session, c.Host.Store(), runCode)
+	readyModel(ctx, c.Session)
 	r, err := list(ctx, c)
 	if n := len(c.Session.Results); n > 0 {
 		r.Tables[0].Caption = fmt.Sprintf("Results: %d. results lists them.", n)

@@ -51,6 +51,9 @@ func (d *Dataset) State(row int, word int32) State { return d.CoverageOf(row).St
 
 // TrainCoverage returns the coverage of each training image, or nil if all their words are known.
 func (d *Dataset) TrainCoverage() []Coverage {
+	if d.Coverage == nil {
+		return nil
+	}
 	for _, row := range d.Train {
 		if !d.CoverageOf(row).Complete() {
 			return Pick(d.Coverage, d.Train)

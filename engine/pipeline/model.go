@@ -23,7 +23,7 @@ var ErrNoTags = errors.New("no training image has a tag yet; tag some, load them
 
 // Model fits every stage that the tagger needs.
 func (p Pipeline) Model(ctx context.Context) (*Model, error) {
-	if len(p.Data.Images) < largeTable {
+	if len(p.Data.Images) < LargeTable {
 		return p.fit(ctx)
 	}
 	type recipe struct {
@@ -33,8 +33,8 @@ func (p Pipeline) Model(ctx context.Context) (*Model, error) {
 	return cache.Latest(ctx, recipe{p.Data, p.key()}, func() (*Model, error) { return p.fit(ctx) })
 }
 
-// largeTable is the number of images from which merely hashing them to find a fit takes a noticeable time.
-const largeTable = 50000
+// LargeTable is the number of images from which merely hashing them to find a fit takes a noticeable time.
+const LargeTable = 50000
 
 // key hashes the recipes after the dataset, and the versions of the methods that scripts can change.
 func (p Pipeline) key() cache.Key {

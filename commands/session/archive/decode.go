@@ -2,10 +2,12 @@ package archive
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"egsh/commands/result"
 	"egsh/commands/session"
@@ -20,6 +22,7 @@ import (
 // A decoder turns an index into a session, and remembers the first thing in it that makes no sense.
 type decoder struct {
 	arrays  map[arrayName]*linalg.Matrix
+	keys    map[*linalg.Matrix]cache.Key
 	session *session.Session
 	err     error
 }
@@ -36,6 +39,21 @@ func (d *decoder) array(name arrayName) *linalg.Matrix {
 		return linalg.NewMatrix(0, 0)
 	}
 	return d.arrays[name]
+}
+
+// key hashes an array once, however many datasets share it.
+func (d *decoder) key(m *linalg.Matrix) cache.Key {
+	if d.keys[m] == "" {
+		d.keys[m] = cache.MatrixKey(m)
+	}
+	return d.keys[m]
+}
+
+// hashLargestArray need not wait for the index to say that it is a dataset's features, as it usually is.
+func (d *decoder) hashLargestArray() {
+	if all := slices.Collect(maps.Values(d.arrays)); len(all) > 0 {
+		d.key(slices.MaxFunc(all, func(a, b *linalg.Matrix) int { return cmp.Compare(a.Bytes(), b.Bytes()) }))
+	}
 }
 
 func (d *decoder) record(names map[string]arrayName) cache.Record {
@@ -160,7 +178,7 @@ func (d *decoder) matrix(saved matrix) dataset.Feature {
 	d.require(saved.Copies == nil || ascending(m.Rows, saved.Copies...),
 		"%s has copies of rows that it lacks", saved.Name)
 	return dataset.Feature{
-		Name: saved.Name, Key: cache.MatrixKey(m), Values: m, Standardise: saved.Standardise, Copies: saved.Copies,
+		Name: saved.Name, Key: d.key(m), Values: m, Standardise: saved.Standardise, Copies: saved.Copies,
 	}
 }
 

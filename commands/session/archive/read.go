@@ -3,7 +3,6 @@ package archive
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,12 +11,14 @@ import (
 	"slices"
 	"strings"
 
+	json "github.com/go-json-experiment/json/v1" // Go 1.27's encoding/json, which reads a large table far faster
 	"github.com/klauspost/compress/zip"
 
 	"egsh/commands/session"
 	"egsh/engine/format"
 	"egsh/engine/linalg"
 	"egsh/engine/work"
+	"egsh/engine/work/cache"
 )
 
 // maxIndexBytes is the limit on session.json: room for some millions of images.
@@ -85,13 +86,15 @@ func read(ctx context.Context, path string) (*File, error) {
 	}
 	defer archive.Close()
 	var in index
-	d := &decoder{session: session.New()}
+	d := &decoder{session: session.New(), keys: map[*linalg.Matrix]cache.Key{}}
 	// A large table of images takes as long to parse as its features do to read.
 	err = work.Try(ctx, 2, func(half int) (err error) {
 		if half == 0 {
 			in, err = readIndex(archive.File)
-		} else {
-			d.arrays, err = readArrays(ctx, archive.File)
+			return err
+		}
+		if d.arrays, err = readArrays(ctx, archive.File); err == nil {
+			d.hashLargestArray()
 		}
 		return err
 	})
@@ -115,12 +118,12 @@ func readIndex(members []*zip.File) (in index, err error) {
 		return in, fmt.Errorf("its %s is past the limit of %d GiB; rm some datasets or results, and save it again",
 			indexName, maxIndexBytes>>30)
 	}
-	var text []byte
-	if err := withMember(members[at],
-		func(r io.Reader) (err error) { text, err = io.ReadAll(r); return err }); err != nil {
+	var text bytes.Buffer
+	text.Grow(int(members[at].UncompressedSize64) + bytes.MinRead)
+	if err := withMember(members[at], func(r io.Reader) error { _, err := text.ReadFrom(r); return err }); err != nil {
 		return in, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder := json.NewDecoder(&text)
 	decoder.UseNumber()
 	// A field of another shape, as a newer file may have, is passed over, so the header is read all the same.
 	err = decoder.Decode(&in)

@@ -10,6 +10,7 @@ package archive
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 
 	"egsh/commands/result"
@@ -257,6 +258,7 @@ func (x *number) UnmarshalJSON(text []byte) error {
 
 // convert maps a list, and keeps nil as nil.
 func convert[From, To any](items []From, each func(From) To) (converted []To) {
+	converted = slices.Grow(converted, len(items))
 	for _, item := range items {
 		converted = append(converted, each(item))
 	}

@@ -58,7 +58,11 @@ func (k Key) With(parts ...any) Key {
 
 // ListsKey hashes lists of row or word numbers, far faster than NewKey would.
 func ListsKey[T int | int32](lists ...[]T) Key {
-	var data []byte
+	numbers := len(lists)
+	for _, list := range lists {
+		numbers += len(list)
+	}
+	data := make([]byte, 0, 3*numbers) // enough for numbers up to two million
 	for _, list := range lists {
 		data = binary.AppendUvarint(data, uint64(len(list)))
 		for _, number := range list {
