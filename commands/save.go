@@ -65,13 +65,11 @@ func save(ctx context.Context, c *Call) (*result.Output, error) {
 // readyModel puts a large session's saved fit together, so that the first answer is as quick as the rest.
 // Whatever is missing or wrong is left for that answer to compute or report.
 func readyModel(ctx context.Context, s *session.Session) {
-	_ = cache.Recall(ctx, func(ctx context.Context) error {
-		chain, err := s.Clone().Current(ctx, pipeline.Tagger)
-		if err == nil && len(chain.Data.Images) >= pipeline.LargeTable && chain.Objects[pipeline.Graph].ID == 0 {
-			_, err = chain.Model(ctx)
-		}
-		return err
-	})
+	chain, err := s.Clone().Current(work.Observe(ctx, work.Observer{}), pipeline.Tagger)
+	if err != nil || len(chain.Data.Images) < pipeline.LargeTable || chain.Objects[pipeline.Graph].ID != 0 {
+		return
+	}
+	_ = cache.Recall(ctx, func(ctx context.Context) error { _, err := chain.Model(ctx); return err })
 }
 
 func open(ctx context.Context, c *Call) (*result.Output, error) {

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/schollz/progressbar/v3"
@@ -29,15 +27,8 @@ type Console struct {
 	tasks []task // unfinished, the outermost first
 	bar   *progressbar.ProgressBar
 	shown string // the task that the bar is of
+	clock *clock // nil unless a command is running
 }
-
-type task struct {
-	name    string
-	started time.Time
-}
-
-// barDelay keeps quick work from flashing a bar.
-const barDelay = 200 * time.Millisecond
 
 // NewConsole returns the console, which prints JSON lines or tables.
 func NewConsole(json bool) *Console {
@@ -95,49 +86,4 @@ func (c *Console) say(style ansi.Style, text string) {
 		text = style.Styled(text)
 	}
 	fmt.Fprintln(os.Stderr, text)
-}
-
-// Progress implements Frontend. Of tasks within tasks, the bar shows the innermost that has taken a while.
-func (c *Console) Progress(name string, done, total int) {
-	if !c.live {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	at := slices.IndexFunc(c.tasks, func(t task) bool { return t.name == name })
-	if at < 0 {
-		at, c.tasks = len(c.tasks), append(c.tasks, task{name, time.Now()})
-	}
-	if done >= total {
-		if c.tasks = c.tasks[:at]; c.shown == name {
-			c.clearBar()
-		}
-		return
-	}
-	if time.Since(c.tasks[at].started) < barDelay {
-		return
-	}
-	if c.shown != name {
-		c.clearBar()
-		c.shown, c.bar = name, progressbar.NewOptions(total, progressbar.OptionSetWriter(os.Stderr),
-			progressbar.OptionSetDescription(render.Printable(name)),
-			progressbar.OptionSetWidth(30), progressbar.OptionThrottle(80*time.Millisecond),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false))
-	}
-	_ = c.bar.Set(done) // A bar that cannot be drawn is no reason to stop.
-}
-
-// EndProgress takes down the bar.
-func (c *Console) EndProgress() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.tasks = nil
-	c.clearBar()
-}
-
-func (c *Console) clearBar() {
-	if c.bar != nil {
-		fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
-	}
-	c.bar, c.shown = nil, ""
 }

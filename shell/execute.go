@@ -158,7 +158,9 @@ func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement, file string
 	ctx, c.Code = sh.engineContext(ctx, &notes), session.Snippet{File: file, Line: s.Line, Text: s.Code}
 	withPrinted := sh.scripts.Begin(ctx)
 	ended := sh.record(command.Name, s, c)
+	stopClock := sh.startClock(command.Name)
 	r, err := command.Execute(ctx, c)
+	stopClock()
 	err = sh.blameDeclined(err)
 	ended(err)
 	if r = withPrinted(r); r == nil && err != nil {
@@ -173,6 +175,16 @@ func (sh *Shell) runCommand(ctx context.Context, s syntax.Statement, file string
 	}
 	sh.Transcript = append(sh.Transcript, entry)
 	return errors.Join(err, sh.frontend.Show(entry))
+}
+
+// startClock leaves out the commands whose Go may be writing to standard error, or that run others.
+func (sh *Shell) startClock(verb string) (stop func()) {
+	console, isConsole := sh.frontend.(*Console)
+	if !isConsole || verb == "run" || verb == "go" || len(sh.Session.Code) > 0 {
+		return func() {}
+	}
+	console.Begin(verb)
+	return console.EndProgress
 }
 
 // spell writes a call with its variables replaced, so that it means the same anywhere.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/klauspost/compress/zip"
 
+	"golang.org/x/sys/cpu"
+
 	"egsh/engine/linalg"
 )
 
@@ -33,12 +35,21 @@ func MatrixVariable[T linalg.Float](name string, m *linalg.Dense[T]) Variable {
 				return writeColumns(w, m)
 			}
 			for i := range m.Rows {
-				if err := binary.Write(w, binary.LittleEndian, m.Row(i)); err != nil {
+				if err := writeFloats(w, m.Row(i)); err != nil {
 					return err
 				}
 			}
 			return nil
 		}}
+}
+
+// writeFloats writes values in little-endian order, which on most processors is their memory as it stands.
+func writeFloats[T linalg.Float](w io.Writer, values []T) error {
+	if cpu.IsBigEndian {
+		return binary.Write(w, binary.LittleEndian, values)
+	}
+	_, err := w.Write(bytesOf(values))
+	return err
 }
 
 func writeColumns[T linalg.Float](w io.Writer, m *linalg.Dense[T]) error {
@@ -50,7 +61,7 @@ func writeColumns[T linalg.Float](w io.Writer, m *linalg.Dense[T]) error {
 				tile[j*m.Rows+i] = value
 			}
 		}
-		if err := binary.Write(w, binary.LittleEndian, tile[:(right-left)*m.Rows]); err != nil {
+		if err := writeFloats(w, tile[:(right-left)*m.Rows]); err != nil {
 			return err
 		}
 	}

@@ -34,7 +34,7 @@ type Graph struct {
 // coordinates it is approximate, unless exact is asked for or no quicker.
 //
 // Points are compared within small overlapping cells, and then with their neighbours' neighbours.
-// That repeats, with new cells, until exact searches for a sample show enough recall, whatever the data.
+// New cells are then drawn until exact searches for a sample show enough recall, whatever the data.
 func (q Queries) Graph(ctx context.Context, k int, exact bool) (Graph, error) {
 	source, hasPoints := q.Source.(*pointSource)
 	if hasPoints && !exact && q.Len() > ExactUpTo {
@@ -60,7 +60,7 @@ func (q Queries) exactGraph(ctx context.Context, k int) (Graph, error) {
 
 func (q Queries) approximate(ctx context.Context, source *pointSource, k int) (Graph, error) {
 	points, depth := source.references, max(k, leastDepth)
-	if err := work.Reserve(float64(points.Count)*float64(12*depth+4*points.Dims), "the graph of neighbours",
+	if err := work.Reserve(float64(points.Count)*float64(12*depth+8*points.Dims), "the graph of neighbours",
 		"lower k or dims"); err != nil {
 		return Graph{}, err
 	}
@@ -68,6 +68,9 @@ func (q Queries) approximate(ctx context.Context, source *pointSource, k int) (G
 	truth, err := q.exactly(ctx, source, sample, k)
 	if err != nil {
 		return Graph{}, err
+	}
+	if !points.held { // Each is read dozens of times.
+		points = PointsOf(points.Matrix(ctx))
 	}
 	d := newDraft(points, q.Excluded, depth)
 	recall := func() float64 { return recallOf(d.lists, sample, truth) }
@@ -84,12 +87,14 @@ func (q Queries) approximate(ctx context.Context, source *pointSource, k int) (G
 func (d *draft) improve(ctx context.Context, recall func() float64) bool {
 	everyPair, missed := math.Pow(float64(d.points.Count), 2), 1.0
 	for round := uint64(1); ctx.Err() == nil; round++ {
-		if d.joinCells(ctx, round); recall() >= aimedRecall {
-			return true
-		}
-		d.joinNeighbourhoods(ctx, round)
 		before := missed
-		if missed = 1 - recall(); missed <= 1-aimedRecall {
+		d.joinCells(ctx, round)
+		// After the first time, neighbours' neighbours add less than new cells do.
+		if missed = 1 - recall(); round == 1 && missed > 1-aimedRecall {
+			d.joinNeighbourhoods(ctx)
+			missed = 1 - recall()
+		}
+		if missed <= 1-aimedRecall {
 			return true
 		}
 		roundsLeft := math.Log(missed/(1-aimedRecall)) / math.Log(before/missed)

@@ -70,11 +70,11 @@ func TestApproximateGraphHasTheRecallThatItReports(t *testing.T) {
 func TestSearchGoesOnOnlyWhileItWillBeatAnExactOne(t *testing.T) {
 	points := PointsOf(curved(20000, 2, 2))
 	for _, c := range []struct {
-		recalls []float64 // after the cells, and after the neighbourhoods, of each round
+		recalls []float64 // after the cells, the neighbourhoods, and then each new set of cells
 		reaches bool
 	}{
 		{[]float64{0.97}, true}, {[]float64{0.8, 0.9, 0.94, 0.97}, true},
-		{[]float64{0.01, 0.02}, false}, {[]float64{0.8, 0.9, 0.9, 0.9}, false},
+		{[]float64{0.01, 0.02}, false}, {[]float64{0.8, 0.9, 0.9}, false},
 	} {
 		left := c.recalls
 		reaches := newDraft(points, nil, leastDepth).improve(t.Context(), func() (recall float64) {

@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"egsh/engine/dataset"
+	"egsh/engine/linalg"
+	"egsh/engine/simd"
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
 )
@@ -18,69 +21,73 @@ func (q Queries) NearestByWord(ctx context.Context, tags [][]int32, words, m int
 			"lower m"); err != nil {
 			return nil, err
 		}
-		index := newTagIndex(tags, words, m)
-		lists := make(Lists, q.Len())
-		q.collect(ctx, func(query int) collector { return index.start(&lists[query]) })
+		counts, lists := dataset.WordCounts(tags, words), make(Lists, q.Len())
+		q.eachBlock(ctx, func(from, to int) {
+			w := newWordLists(to-from, counts, m)
+			q.scan(ctx, from, to, func(left int, tile *linalg.Matrix) { w.see(left, tags[left:], tile) })
+			for query := range to - from {
+				lists[from+query] = w.union(query)
+			}
+		})
 		return lists, nil
 	})
 }
 
-// tagIndex lays every (reference, word) pair out flat, so that the scan has one loop and one rare branch.
-type tagIndex struct {
-	pairs  []tagPair
-	starts []int // of each reference's pairs
-	places []int // how many neighbours each word gets
-	total  int
+// wordLists hold each word's nearest images for a block of queries. They lie
+// word by word, so that one vector comparison offers an image to every query.
+type wordLists struct {
+	queries, places int // places is the most that one query holds
+	best            [][]Neighbour
+	limits          *linalg.Matrix
+	turned          []float32
 }
 
-type tagPair struct{ reference, word int32 }
-
-func newTagIndex(tags [][]int32, words, m int) *tagIndex {
-	x := &tagIndex{starts: make([]int, 1, len(tags)+1), places: make([]int, words)}
-	for reference, list := range tags {
-		for _, word := range list {
-			x.pairs = append(x.pairs, tagPair{int32(reference), word})
-			if x.places[word] < m {
-				x.places[word]++
-				x.total++
-			}
+func newWordLists(queries int, counts []int, m int) *wordLists {
+	w := &wordLists{queries: queries, limits: linalg.NewMatrix(len(counts), queries)}
+	w.best = make([][]Neighbour, len(w.limits.Data))
+	for word, count := range counts {
+		places := min(count, m)
+		room := make([]Neighbour, places*queries)
+		w.places += places
+		for at := word * queries; at < (word+1)*queries; at++ {
+			w.best[at], w.limits.Data[at], room = room[:0:places], far, room[places:]
 		}
-		x.starts = append(x.starts, len(x.pairs))
-	}
-	return x
-}
-
-func (x *tagIndex) start(out *[]Neighbour) *wordLists {
-	w := &wordLists{x, make([][]Neighbour, len(x.places)), make([]float32, len(x.places)), out}
-	room := make([]Neighbour, x.total)
-	for word, places := range x.places {
-		w.best[word], w.limits[word], room = room[:0:places], far, room[places:]
 	}
 	return w
 }
 
-type wordLists struct {
-	*tagIndex
-	best   [][]Neighbour
-	limits []float32
-	out    *[]Neighbour
-}
-
-func (w *wordLists) see(left int, distances []float32) {
-	limits := w.limits
-	for _, pair := range w.pairs[w.starts[left]:w.starts[left+len(distances)]] {
-		if d := distances[int(pair.reference)-left]; d < limits[pair.word] {
-			w.best[pair.word] = insert(w.best[pair.word], Neighbour{pair.reference, d})
-			limits[pair.word] = admission(w.best[pair.word])
+// see takes the queries' distances from consecutive references, given the number and the tags from the first on.
+func (w *wordLists) see(first int, tags [][]int32, tile *linalg.Matrix) {
+	for left := 0; left < tile.Cols; left += tileWidth {
+		turned := reuse(&w.turned, min(tileWidth, tile.Cols-left), w.queries)
+		simd.Transpose(turned.Data, turned.Stride, tile.Data[left:], tile.Stride, turned.Cols, turned.Rows)
+		for i := range turned.Rows {
+			for _, word := range tags[left+i] {
+				w.offer(int32(first+left+i), int(word), turned.Row(i))
+			}
 		}
 	}
 }
 
-func (w *wordLists) finish() {
+func (w *wordLists) offer(reference int32, word int, distances []float32) {
+	best, limits := w.best[word*w.queries:], w.limits.Row(word)
+	for query := simd.IndexBelowEach(distances, limits); query < len(distances); {
+		// Early on nearly every query takes the image, and a plain loop is then the quicker.
+		for end := min(query+16, len(distances)); query < end; query++ {
+			if distances[query] < limits[query] {
+				best[query] = insert(best[query], Neighbour{reference, distances[query]})
+				limits[query] = admission(best[query])
+			}
+		}
+		query += simd.IndexBelowEach(distances[query:], limits[query:])
+	}
+}
+
+func (w *wordLists) union(query int) []Neighbour {
 	// Plain integers sort several times faster than structs.
-	keys := make([]uint64, 0, w.total)
-	for _, best := range w.best {
-		for _, n := range best {
+	keys := make([]uint64, 0, w.places)
+	for at := query; at < len(w.best); at += w.queries {
+		for _, n := range w.best[at] {
 			keys = append(keys, uint64(n.Index)<<32|uint64(math.Float32bits(n.Distance)))
 		}
 	}
@@ -90,5 +97,5 @@ func (w *wordLists) finish() {
 	for i, key := range keys {
 		union[i] = Neighbour{int32(key >> 32), math.Float32frombits(uint32(key))}
 	}
-	*w.out = clamp(union)
+	return clamp(union)
 }

@@ -23,7 +23,7 @@ const (
 
 // pick returns the listed points.
 func pick[T int | int32](p Points, which []T) Points {
-	return Points{len(which), p.Dims, func(i int, point []float32) { p.Fill(int(which[i]), point) }}
+	return Points{len(which), p.Dims, func(i int, point []float32) { p.Fill(int(which[i]), point) }, p.held}
 }
 
 // spread returns count of the numbers below n, one drawn from each of equal runs.

@@ -13,10 +13,10 @@ const hop = 10
 
 // joinNeighbourhoods joins points with their neighbours' neighbours, as NN-descent does (Dong, Charikar
 // and Li, 2011). A point that is in another's list is not a centre too: fewer, larger products are quicker.
-func (d *draft) joinNeighbourhoods(ctx context.Context, seed uint64) {
+func (d *draft) joinNeighbourhoods(ctx context.Context) {
 	links, covered := d.links(), make([]bool, len(d.lists))
 	var centres []int
-	for _, i := range rand.New(rand.NewPCG(seed, 2)).Perm(len(links)) {
+	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(len(links)) {
 		if !covered[i] {
 			centres = append(centres, i)
 			for _, near := range first(links[i], leastDepth) {

@@ -14,11 +14,13 @@ import (
 type Points struct {
 	Count, Dims int
 	Fill        func(i int, point []float32)
+
+	held bool // Fill only copies
 }
 
 // PointsOf returns the rows of a matrix as points.
 func PointsOf(m *linalg.Matrix) Points {
-	return Points{m.Rows, m.Cols, func(i int, point []float32) { copy(point, m.Row(i)) }}
+	return Points{m.Rows, m.Cols, func(i int, point []float32) { copy(point, m.Row(i)) }, true}
 }
 
 // Matrix returns the points as rows.
@@ -113,7 +115,7 @@ func (s *pointSource) Weighted(ctx context.Context, weights []float32) (Source, 
 		}
 	}
 	scaled := func(p Points) Points {
-		return Points{p.Count, len(kept), func(i int, point []float32) {
+		return Points{Count: p.Count, Dims: len(kept), Fill: func(i int, point []float32) {
 			whole := make([]float32, dims)
 			p.Fill(i, whole)
 			for at, j := range kept {

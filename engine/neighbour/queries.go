@@ -59,25 +59,38 @@ type collector interface {
 // queryBlock is large enough to repay reading the references, and small enough to share out.
 const queryBlock = 192
 
+func (q Queries) eachBlock(ctx context.Context, do func(from, to int)) {
+	advance := work.Track(ctx, "neighbours", q.Len())
+	work.Blocks(ctx, q.Len(), queryBlock, func(from, to int) {
+		do(from, to)
+		advance(to - from)
+	})
+}
+
+// scan is the Source's, with each query's excluded references infinitely far off.
+func (q Queries) scan(ctx context.Context, from, to int, visit func(left int, tile *linalg.Matrix)) {
+	q.Source.Scan(ctx, from, to, func(left int, tile *linalg.Matrix) {
+		for i := range tile.Rows {
+			q.exclude(from+i, left, tile.Row(i))
+		}
+		visit(left, tile)
+	})
+}
+
 func (q Queries) collect(ctx context.Context, start func(query int) collector) {
-	n := q.Len()
-	advance := work.Track(ctx, "neighbours", n)
-	work.Blocks(ctx, n, queryBlock, func(from, to int) {
+	q.eachBlock(ctx, func(from, to int) {
 		collectors := make([]collector, to-from)
 		for i := range collectors {
 			collectors[i] = start(from + i)
 		}
-		q.Source.Scan(ctx, from, to, func(left int, tile *linalg.Matrix) {
+		q.scan(ctx, from, to, func(left int, tile *linalg.Matrix) {
 			for i, c := range collectors {
-				row := tile.Row(i)
-				q.exclude(from+i, left, row)
-				c.see(left, row)
+				c.see(left, tile.Row(i))
 			}
 		})
 		for _, c := range collectors {
 			c.finish()
 		}
-		advance(to - from)
 	})
 }
 

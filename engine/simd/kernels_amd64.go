@@ -81,6 +81,9 @@ func addExpAVX512(dst []float32, x []float32, scale float32, weight float32)
 func indexBelowAVX512(x []float32, limit float32) int
 
 //go:noescape
+func indexBelowEachAVX512(x []float32, limits []float32) int
+
+//go:noescape
 func leastAVX512(x []float32) float32
 
 //go:noescape
@@ -166,6 +169,9 @@ func addExpAVX2(dst []float32, x []float32, scale float32, weight float32)
 
 //go:noescape
 func indexBelowAVX2(x []float32, limit float32) int
+
+//go:noescape
+func indexBelowEachAVX2(x []float32, limits []float32) int
 
 //go:noescape
 func leastAVX2(x []float32) float32

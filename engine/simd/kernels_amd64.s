@@ -3530,9 +3530,9 @@ GLOBL xc2ae0000<>(SB), RODATA|NOPTR, $4
 // func indexBelowAVX512(x []float32, limit float32) int
 // Requires: AVX, AVX512F, BMI, BMI2, CMOV
 TEXT ·indexBelowAVX512(SB), NOSPLIT, $0-40
+	VBROADCASTSS limit+24(FP), Z0
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS limit+24(FP), Z0
 	MOVQ         CX, DI
 	XORQ         SI, SI
 	CMPQ         DI, $0x00000040
@@ -3611,6 +3611,99 @@ found:
 	CMPQ    BX, CX
 	CMOVQGT CX, BX
 	MOVQ    BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func indexBelowEachAVX512(x []float32, limits []float32) int
+// Requires: AVX, AVX512F, BMI, BMI2, CMOV
+TEXT ·indexBelowEachAVX512(SB), NOSPLIT, $0-56
+	MOVQ limits_base+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ x_len+8(FP), DX
+	MOVQ DX, R8
+	XORQ DI, DI
+	CMPQ R8, $0x00000040
+	JL   unrolledDone
+
+unrolled:
+	VMOVUPS (CX)(DI*1), Z0
+	VMOVUPS (AX)(DI*1), Z1
+	VCMPPS  $0x01, Z1, Z0, K1
+	KMOVW   K1, BX
+	LEAQ    (DI), SI
+	TESTL   BX, BX
+	JNZ     found
+	VMOVUPS 64(CX)(DI*1), Z0
+	VMOVUPS 64(AX)(DI*1), Z1
+	VCMPPS  $0x01, Z1, Z0, K1
+	KMOVW   K1, BX
+	LEAQ    64(DI), SI
+	TESTL   BX, BX
+	JNZ     found
+	VMOVUPS 128(CX)(DI*1), Z0
+	VMOVUPS 128(AX)(DI*1), Z1
+	VCMPPS  $0x01, Z1, Z0, K1
+	KMOVW   K1, BX
+	LEAQ    128(DI), SI
+	TESTL   BX, BX
+	JNZ     found
+	VMOVUPS 192(CX)(DI*1), Z0
+	VMOVUPS 192(AX)(DI*1), Z1
+	VCMPPS  $0x01, Z1, Z0, K1
+	KMOVW   K1, BX
+	LEAQ    192(DI), SI
+	TESTL   BX, BX
+	JNZ     found
+	ADDQ    $0x00000100, DI
+	SUBQ    $0x00000040, R8
+	CMPQ    R8, $0x00000040
+	JGE     unrolled
+
+unrolledDone:
+	CMPQ R8, $0x00000010
+	JL   wholeDone
+
+whole:
+	VMOVUPS (CX)(DI*1), Z0
+	VMOVUPS (AX)(DI*1), Z1
+	VCMPPS  $0x01, Z1, Z0, K1
+	KMOVW   K1, BX
+	LEAQ    (DI), SI
+	TESTL   BX, BX
+	JNZ     found
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000010, R8
+	CMPQ    R8, $0x00000010
+	JGE     whole
+
+wholeDone:
+	TESTQ     R8, R8
+	JZ        done
+	MOVQ      $-1, BX
+	BZHIQ     R8, BX, BX
+	KMOVW     BX, K1
+	VMOVUPS.Z (CX)(DI*1), K1, Z0
+	VMOVUPS.Z (AX)(DI*1), K1, Z1
+	VCMPPS    $0x01, Z1, Z0, K1
+	KMOVW     K1, BX
+	LEAQ      (DI), SI
+	TESTL     BX, BX
+	JNZ       found
+
+done:
+	MOVQ DX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+found:
+	SHRQ   $0x02, SI
+	TZCNTL BX, BX
+	ADDQ   BX, SI
+
+	// The zeros past the end of a tail may have matched.
+	CMPQ    SI, DX
+	CMOVQGT DX, SI
+	MOVQ    SI, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -12503,9 +12596,9 @@ done:
 // func indexBelowAVX2(x []float32, limit float32) int
 // Requires: AVX, BMI, CMOV
 TEXT ·indexBelowAVX2(SB), NOSPLIT, $0-40
+	VBROADCASTSS limit+24(FP), Y0
 	MOVQ         x_base+0(FP), AX
 	MOVQ         x_len+8(FP), CX
-	VBROADCASTSS limit+24(FP), Y0
 	MOVQ         CX, DI
 	XORQ         SI, SI
 	CMPQ         DI, $0x00000020
@@ -12585,6 +12678,100 @@ found:
 	CMPQ    BX, CX
 	CMOVQGT CX, BX
 	MOVQ    BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+// func indexBelowEachAVX2(x []float32, limits []float32) int
+// Requires: AVX, BMI, CMOV
+TEXT ·indexBelowEachAVX2(SB), NOSPLIT, $0-56
+	MOVQ limits_base+24(FP), AX
+	MOVQ x_base+0(FP), CX
+	MOVQ x_len+8(FP), DX
+	MOVQ DX, R8
+	XORQ DI, DI
+	CMPQ R8, $0x00000020
+	JL   unrolledDone
+
+unrolled:
+	VMOVUPS   (CX)(DI*1), Y0
+	VMOVUPS   (AX)(DI*1), Y1
+	VCMPPS    $0x01, Y1, Y0, Y0
+	VMOVMSKPS Y0, BX
+	LEAQ      (DI), SI
+	TESTL     BX, BX
+	JNZ       found
+	VMOVUPS   32(CX)(DI*1), Y0
+	VMOVUPS   32(AX)(DI*1), Y1
+	VCMPPS    $0x01, Y1, Y0, Y0
+	VMOVMSKPS Y0, BX
+	LEAQ      32(DI), SI
+	TESTL     BX, BX
+	JNZ       found
+	VMOVUPS   64(CX)(DI*1), Y0
+	VMOVUPS   64(AX)(DI*1), Y1
+	VCMPPS    $0x01, Y1, Y0, Y0
+	VMOVMSKPS Y0, BX
+	LEAQ      64(DI), SI
+	TESTL     BX, BX
+	JNZ       found
+	VMOVUPS   96(CX)(DI*1), Y0
+	VMOVUPS   96(AX)(DI*1), Y1
+	VCMPPS    $0x01, Y1, Y0, Y0
+	VMOVMSKPS Y0, BX
+	LEAQ      96(DI), SI
+	TESTL     BX, BX
+	JNZ       found
+	ADDQ      $0x00000080, DI
+	SUBQ      $0x00000020, R8
+	CMPQ      R8, $0x00000020
+	JGE       unrolled
+
+unrolledDone:
+	CMPQ R8, $0x00000008
+	JL   wholeDone
+
+whole:
+	VMOVUPS   (CX)(DI*1), Y0
+	VMOVUPS   (AX)(DI*1), Y1
+	VCMPPS    $0x01, Y1, Y0, Y0
+	VMOVMSKPS Y0, BX
+	LEAQ      (DI), SI
+	TESTL     BX, BX
+	JNZ       found
+	ADDQ      $0x00000020, DI
+	SUBQ      $0x00000008, R8
+	CMPQ      R8, $0x00000008
+	JGE       whole
+
+wholeDone:
+	TESTQ      R8, R8
+	JZ         done
+	MOVQ       R8, SI
+	NEGQ       SI
+	LEAQ       masks<>+0(SB), BX
+	VMOVUPS    32(BX)(SI*4), Y0
+	VMASKMOVPS (CX)(DI*1), Y0, Y1
+	VMASKMOVPS (AX)(DI*1), Y0, Y0
+	VCMPPS     $0x01, Y0, Y1, Y1
+	VMOVMSKPS  Y1, BX
+	LEAQ       (DI), SI
+	TESTL      BX, BX
+	JNZ        found
+
+done:
+	MOVQ DX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+found:
+	SHRQ   $0x02, SI
+	TZCNTL BX, BX
+	ADDQ   BX, SI
+
+	// The zeros past the end of a tail may have matched.
+	CMPQ    SI, DX
+	CMOVQGT DX, SI
+	MOVQ    SI, ret+48(FP)
 	VZEROUPPER
 	RET
 

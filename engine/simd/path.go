@@ -18,14 +18,15 @@ type kernels struct {
 	single typedKernels[float32]
 	double typedKernels[float64]
 
-	scale        func(a float32, x []float32)
-	sum          func(x []float32) float64
-	sqrt         func(dst, x []float32)
-	addExp       func(dst, x []float32, scale, weight float32)
-	indexBelow   func(x []float32, limit float32) int
-	least        func(x []float32) float32
-	weightedRows func(dst, base []float32, stride int, rows []int32, weights []float32)
-	rotate       func(panel []float64, rotations []Rotation)
+	scale          func(a float32, x []float32)
+	sum            func(x []float32) float64
+	sqrt           func(dst, x []float32)
+	addExp         func(dst, x []float32, scale, weight float32)
+	indexBelow     func(x []float32, limit float32) int
+	indexBelowEach func(x, limits []float32) int
+	least          func(x []float32) float32
+	weightedRows   func(dst, base []float32, stride int, rows []int32, weights []float32)
+	rotate         func(panel []float64, rotations []Rotation)
 
 	reciprocals func(x []float32, numerator, limit float32)
 	harmonic    func(totals *[PanelWidth]float32, panel []float32, terms []Term)
@@ -77,24 +78,25 @@ type typedKernels[T Float] struct {
 type Float interface{ float32 | float64 }
 
 var portable = kernels{
-	name:         "portable",
-	single:       portableTyped[float32](),
-	double:       portableTyped[float64](),
-	scale:        scalePortable,
-	sum:          sumPortable,
-	sqrt:         sqrtPortable,
-	addExp:       addExpPortable,
-	indexBelow:   indexBelowPortable,
-	least:        leastPortable,
-	weightedRows: weightedRowsPortable,
-	rotate:       rotatePortable,
-	reciprocals:  reciprocalsPortable,
-	harmonic:     harmonicPortable,
-	minima:       minimaPortable,
-	remainders:   remaindersPortable,
-	lbpRow:       lbpRowPortable,
-	toRGB:        toRGBPortable,
-	blendRows:    blendRowsPortable,
+	name:           "portable",
+	single:         portableTyped[float32](),
+	double:         portableTyped[float64](),
+	scale:          scalePortable,
+	sum:            sumPortable,
+	sqrt:           sqrtPortable,
+	addExp:         addExpPortable,
+	indexBelow:     indexBelowPortable,
+	indexBelowEach: indexBelowEachPortable,
+	least:          leastPortable,
+	weightedRows:   weightedRowsPortable,
+	rotate:         rotatePortable,
+	reciprocals:    reciprocalsPortable,
+	harmonic:       harmonicPortable,
+	minima:         minimaPortable,
+	remainders:     remaindersPortable,
+	lbpRow:         lbpRowPortable,
+	toRGB:          toRGBPortable,
+	blendRows:      blendRowsPortable,
 
 	networkKernels: networkKernels{
 		floatProduct: floatProductPortable,

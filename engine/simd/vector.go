@@ -24,6 +24,9 @@ func AddExp(dst, x []float32, scale, weight float32) { active.addExp(dst[:len(x)
 // IndexBelow returns the first i with x[i] < limit, or len(x).
 func IndexBelow(x []float32, limit float32) int { return active.indexBelow(x, limit) }
 
+// IndexBelowEach returns the first i with x[i] < limits[i], or len(x).
+func IndexBelowEach(x, limits []float32) int { return active.indexBelowEach(x, limits[:len(x)]) }
+
 // ArgMin returns the lowest index of the least element, passing over NaNs.
 // It returns 0 if nothing is below +Inf.
 func ArgMin(x []float32) int {
@@ -95,6 +98,15 @@ func addExpPortable(dst, x []float32, scale, weight float32) {
 func indexBelowPortable(x []float32, limit float32) int {
 	for i, value := range x {
 		if value < limit {
+			return i
+		}
+	}
+	return len(x)
+}
+
+func indexBelowEachPortable(x, limits []float32) int {
+	for i, value := range x {
+		if value < limits[i] {
 			return i
 		}
 	}

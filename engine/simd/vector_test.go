@@ -138,6 +138,20 @@ func TestSearches(t *testing.T) {
 	})
 }
 
+func TestIndexBelowEach(t *testing.T) {
+	onEachPath(t, func(t *testing.T, random *rand.Rand) {
+		for n := range 150 {
+			x := normals[float32](random, n+1)
+			limits, first := slices.Clone(x), random.IntN(n+1)
+			limits[first]++
+			limits[n]++ // past the end
+			if got := IndexBelowEach(x[:n], limits); got != first {
+				t.Fatalf("got %d of %d, want %d", got, n, first)
+			}
+		}
+	})
+}
+
 func TestWeightedRows(t *testing.T) {
 	const stride = 301
 	onEachPath(t, func(t *testing.T, random *rand.Rand) {

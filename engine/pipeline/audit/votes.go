@@ -45,6 +45,7 @@ func (c *collection) findNeighbours(ctx context.Context, p pipeline.Pipeline) er
 		}
 		work.For(ctx, len(block), func(at int) {
 			i, row, nearest := block[at], similarity.Row(at), 0.0
+			c.neighbours[i] = make([]voter, 0, min(voters, len(row)))
 			for _, place := range metric.Top(row, voters) {
 				if other := eligible[place]; !slices.Contains(groups[i], other) && row[place] > 0 {
 					nearest = max(nearest, float64(row[place]))

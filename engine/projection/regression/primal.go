@@ -48,25 +48,18 @@ func (c centring) mean() []float32 {
 	return mean
 }
 
-// correct turns the sums of each word's shifted rows into those of centred ones.
-func (c centring) correct(byWord *linalg.Matrix, t Targets) {
-	for word, count := range dataset.WordCounts(t.Tags, t.Words) {
-		simd.Axpy(-float32(count), c.drift, byWord.Row(word))
-	}
-}
-
 func (m moments[T]) Bytes() int64 { return m.scatter.Bytes() }
 
 // measure passes over the design. If it has to, it also sums the rows of each word of some targets.
 func measure[T linalg.Float](ctx context.Context, p *Primal, t Targets,
-) (m moments[T], byWord *linalg.Matrix, err error) {
+) (m moments[T], byWord wordSums, err error) {
 	m, err = cache.Memo(ctx, p.Key.With("moments", p.Precise), func() (m moments[T], err error) {
 		var shift, drift []float32
 		n := len(p.Train)
 		err = p.Rows.Each(ctx, "covariance", dataset.Rows(p.Train), func(from int, rows *linalg.Matrix) {
 			if from == 0 {
 				shift, drift = columnMeans(ctx, rows), make([]float32, rows.Cols)
-				m.scatter, byWord = linalg.New[T](rows.Cols, rows.Cols), linalg.NewMatrix(t.Words, rows.Cols)
+				m.scatter, byWord = linalg.New[T](rows.Cols, rows.Cols), newWordSums(n, t.Words, rows.Cols)
 			}
 			Subtract(ctx, rows, shift)
 			addGram(ctx, m.scatter, rows, p.SingleBlocks)
@@ -74,7 +67,7 @@ func measure[T linalg.Float](ctx context.Context, p *Primal, t Targets,
 				simd.Axpy(1/float32(n), rows.Row(i), drift)
 			}
 			if t.Tags != nil {
-				addByWord(byWord, rows, t.Tags[from:])
+				addByWord(byWord.part(from), rows, t.Tags[from:])
 			}
 		})
 		if err != nil {
@@ -87,7 +80,6 @@ func measure[T linalg.Float](ctx context.Context, p *Primal, t Targets,
 			}
 		}
 		m.centring = centring{shift, drift}
-		m.correct(byWord, t)
 		return m, nil
 	})
 	return m, byWord, err
@@ -108,23 +100,15 @@ func addGram[T linalg.Float](ctx context.Context, scatter *linalg.Dense[T], rows
 	})
 }
 
-func addByWord(byWord, rows *linalg.Matrix, tags [][]int32) {
-	for i := range rows.Rows {
-		for _, word := range tags[i] {
-			simd.Axpy(1, rows.Row(i), byWord.Row(int(word)))
-		}
-	}
-}
-
 type designFactor struct {
 	factor
 	centring
 }
 
-func factoriseDesign[T linalg.Float](ctx context.Context, p *Primal, t Targets) (designFactor, *linalg.Matrix, error) {
+func factoriseDesign[T linalg.Float](ctx context.Context, p *Primal, t Targets) (designFactor, wordSums, error) {
 	m, byWord, err := measure[T](ctx, p, t)
 	if err != nil {
-		return designFactor{}, nil, err
+		return designFactor{}, wordSums{}, err
 	}
 	a := m.scatter.Clone()
 	for i := range a.Rows {
@@ -134,10 +118,10 @@ func factoriseDesign[T linalg.Float](ctx context.Context, p *Primal, t Targets) 
 	return designFactor{f, m.centring}, byWord, err
 }
 
-// factor also returns YᵀZ for some targets, if a pass over the design gave it on the way.
-func (p *Primal) factor(ctx context.Context, t Targets) (f designFactor, byWord *linalg.Matrix, err error) {
+// factor also returns the sums of some targets' words, if a pass over the design gave them on the way.
+func (p *Primal) factor(ctx context.Context, t Targets) (f designFactor, byWord wordSums, err error) {
 	if p.held.factor != nil {
-		return p.held, nil, nil
+		return p.held, wordSums{}, nil
 	}
 	f, err = cache.Memo(ctx, p.Key.With("factor", p.RidgeKey), func() (f designFactor, err error) {
 		if p.Precise {
@@ -167,19 +151,7 @@ func (p *Primal) Solve(ctx context.Context, t Targets) (Solution, error) {
 	if err != nil {
 		return Solution{}, err
 	}
-	byWord, err := cache.Memo(ctx, p.Key.With("by word", cache.ListsKey(t.Tags...), t.Words),
-		func() (*linalg.Matrix, error) {
-			if summed != nil {
-				return summed, nil
-			}
-			tagged := slices.DeleteFunc(dataset.Sequence(len(t.Tags)), func(i int) bool { return len(t.Tags[i]) == 0 })
-			sums, tags := linalg.NewMatrix(t.Words, len(f.shift)), dataset.Pick(t.Tags, tagged)
-			err := p.centred(ctx, tagged, f.shift, func(from int, rows *linalg.Matrix) {
-				addByWord(sums, rows, tags[from:])
-			})
-			f.correct(sums, t)
-			return sums, err
-		})
+	byWord, err := p.sumByWord(ctx, f.centring, t, summed)
 	if err != nil {
 		return Solution{}, err
 	}

@@ -41,6 +41,7 @@ func main() {
 		s.sqrt()
 		s.addExp()
 		s.indexBelow()
+		s.indexBelowEach()
 		s.least()
 		s.weightedRows()
 		s.rotate()

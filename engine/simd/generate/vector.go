@@ -106,9 +106,21 @@ func (s isa) addExp() {
 
 func (s isa) indexBelow() {
 	begin("indexBelow"+s.name, "func(x []float32, limit float32) int")
-	x, n, limit, hits, at := start("x"), length("x"), s.parameter(single, "limit"), GP64(), GP64()
+	limit := s.parameter(single, "limit")
+	s.firstBelow(func(step) vector { return limit })
+}
+
+func (s isa) indexBelowEach() {
+	begin("indexBelowEach"+s.name, "func(x, limits []float32) int")
+	limits := start("limits")
+	s.firstBelow(func(t step) vector { return t.load(t.in(limits)) })
+}
+
+// firstBelow ends a kernel that returns the first place at which x is below its limit.
+func (s isa) firstBelow(limitAt func(step) vector) {
+	x, n, hits, at := start("x"), length("x"), GP64(), GP64()
 	s.each(single, n, 4, func(t step) {
-		v := t.load(t.in(x))
+		v, limit := t.load(t.in(x)), limitAt(t)
 		if s == avx512 {
 			below := K()
 			VCMPPS(less, limit, v, below)
