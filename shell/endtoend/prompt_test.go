@@ -3,6 +3,8 @@
 package endtoend
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,14 +12,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
 )
 
 // converse starts the prompt on a pseudo-terminal. The function that it returns
 // types some keys and then waits for some text.
-func converse(t *testing.T, home string) func(keys, want string) {
+func converse(t *testing.T, home string, env ...string) func(keys, want string) {
 	egsh := exec.CommandContext(t.Context(), "egsh", "--no-cache")
 	egsh.Dir, egsh.Env = home, []string{"TERM=xterm", "NO_COLOR=1", "HOME=" + home, "PATH=" + os.Getenv("PATH")}
+	egsh.Env = append(egsh.Env, env...)
 	terminal, err := pty.StartWithSize(egsh, &pty.Winsize{Cols: 80, Rows: 40})
 	if err != nil {
 		t.Fatal(err)
@@ -77,4 +81,22 @@ func TestPrompt(t *testing.T) {
 	if info, _ := os.Stat(files[0]); info.Mode().Perm() != 0o600 {
 		t.Errorf("the history has mode %v", info.Mode())
 	}
+}
+
+func TestWorkWithNoBarShowsAClock(t *testing.T) {
+	// A server that keeps its answer back takes as long as the test likes, on any machine.
+	answer := make(chan struct{})
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-answer:
+			http.NotFound(w, r)
+		case <-r.Context().Done():
+		}
+	}))
+	t.Cleanup(hub.Close)
+	say := converse(t, t.TempDir(), "HF_ENDPOINT="+hub.URL)
+	say("", "egsh> ")
+	say("fetch dino\r", "fetch 1 s")
+	close(answer)
+	say("", "\r"+ansi.EraseEntireLine+"error: ")
 }

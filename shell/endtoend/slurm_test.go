@@ -2,6 +2,7 @@ package endtoend
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"image/png"
 	"os"
@@ -14,6 +15,7 @@ import (
 
 	"egsh/engine/dataset/photo"
 	"egsh/engine/dataset/scene"
+	"egsh/engine/encoder/seeded"
 )
 
 // A submitter runs egsh in a folder, with a cache of its own whose name a job script must quote.
@@ -141,6 +143,26 @@ func TestSlurmNamesAFailedTask(t *testing.T) {
 	s.check(os.Rename(last+".gone", last))
 	s.expect(s.matchesLocal("load ./photos; extract rgb VIA; fit none; annotate train:0", "tasks=3"),
 		`2 of the 3 portions.*\n.*an array of 1`)
+}
+
+func TestSlurmNetworkGivesTheLocalBitsThoughATaskIsLost(t *testing.T) {
+	s := onSlurm(t)
+	s.check(seeded.DINO(filepath.Join(s.dir, "weights"), 1))
+	const extract = "load demo images=30; extract dino model=./weights "
+	_, notes, ok := s.run(s.command(extract+"via=slurm tasks=3 sbatch=--hold"), func(job string) {
+		s.slurm("scancel", job+"_2")
+		s.slurm("scontrol", "release", job+"_1", job+"_3")
+	})
+	s.expect(fmt.Sprint(ok, notes), `(?s)^false.*task \d+_2 failed`)
+	_, notes, _ = s.run(s.command(extract+"via=slurm tasks=3; export features cluster.npy"), nil)
+	s.expect(notes, `2 of the 3 portions.*\n.*an array of 1\n$`)
+	s.run(s.command(extract+"; export features local.npy", "--no-cache"), nil)
+	cluster, err := os.ReadFile(filepath.Join(s.dir, "cluster.npy"))
+	s.check(err)
+	local, err := os.ReadFile(filepath.Join(s.dir, "local.npy"))
+	if s.check(err); !bytes.Equal(cluster, local) {
+		t.Error("the cluster's features differ from the local ones")
+	}
 }
 
 func TestSlurmKeepsFinishedRows(t *testing.T) {
