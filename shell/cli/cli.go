@@ -21,6 +21,7 @@ import (
 	"egsh/engine/work"
 	"egsh/engine/work/cache"
 	"egsh/shell"
+	_ "egsh/shell/cli/collector" // It acts before anything else is initialised.
 )
 
 // Version is this release of egsh.
@@ -67,10 +68,6 @@ func run(args []string) int {
 	case o.version:
 		fmt.Println("egsh", Version)
 		return 0
-	}
-	if os.Getenv("GOGC") == "" {
-		// The heap is a few large matrices with no pointers, so collecting often is nearly free and halves the peak.
-		debug.SetGCPercent(25)
 	}
 	if allowed := work.Allowance(); allowed < math.MaxInt64 {
 		// The collector must act before the kill, and some memory is not its own.
