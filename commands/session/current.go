@@ -50,6 +50,7 @@ func (s *Session) Current(ctx context.Context, last pipeline.Stage) (Chain, erro
 			}
 		}
 		o.Input, o.Step, s.announced[stage] = input, step, id
+		step.Edits = s.respelt(*o)
 		chain.Objects[stage], chain.Steps[stage], input = *o, step, id
 	}
 	if defaulted != nil {

@@ -60,7 +60,7 @@ func (s *Session) spell(o Object, inFull bool) (commands []string) {
 	default:
 		say(name, step.Method, step.Args, step.Settings, specs)
 	}
-	for _, edit := range step.Edits {
+	for _, edit := range s.respelt(o) {
 		say("", "link", []string{endOf(edit.A), endOf(edit.B), fmt.Sprint(edit.Weight)}, nil, nil)
 	}
 	return commands
