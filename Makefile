@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: egsh demo test test-paths test-arm lint docs table pictures bench bench-scale dist clean
+.PHONY: egsh demo test test-paths test-arm lint docs table pictures bench bench-scale bench-growth dist clean
 
 # With nodynamic, HEIC and AVIF are decoded by the code in the binary, whatever libraries the system has.
 egsh:
@@ -50,6 +50,9 @@ bench: egsh
 
 bench-scale: egsh
 	go run ./scripts/bench -python $(PYTHON) scale
+
+bench-growth: egsh
+	go run ./scripts/bench growth
 
 dist:
 	rm -rf dist

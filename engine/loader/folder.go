@@ -135,5 +135,4 @@ func (d *draft) leaveUntagged() {
 	for row := range d.items {
 		d.items[row].untagged = true
 	}
-	d.mergeCopies(func(*item) string { return "" })
 }

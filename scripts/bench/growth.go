@@ -19,7 +19,7 @@ import (
 
 // growingTour uses every command whose work grows with the dataset and that needs no photos.
 var growingTour = []string{
-	"load synthetic images=IMAGES test_images=TESTS untagged_images=TESTS words=260 embedding_dims=384",
+	"load SYNTHETIC",
 	"annotate 42", "annotate 43", "neighbours 42", "neighbours 43", "explain 42", "search w5", "search w6", "show 42",
 	"first = eval", "eval min=auto", "eval by=word", "audit", "suggest", "suggest w5", "duplicates",
 	"export tags test DIR/tags.csv", "export labels DIR/labels.csv", "export scores DIR/scores.npy",
@@ -46,9 +46,9 @@ func growth() *result.Table {
 	t := result.NewTable("size", "command", "prompt:%.3f", "script:%.3f", "Go:%.3f", "longest silence:%.1f", "note")
 	for size := range strings.SplitSeq(*sizes, ",") {
 		times := must(strconv.Atoi(size))
-		blanks := strings.NewReplacer("IMAGES", fmt.Sprint(4500*times), "TESTS", fmt.Sprint(min(500*times, 10000)),
-			"DIR", dir)
-		tourAt(t, size+"x", blanks)
+		data := fmt.Sprintf("synthetic images=%d test_images=%d untagged_images=%[2]d words=260 embedding_dims=384",
+			4500*times, min(500*times, 10000))
+		tourAt(t, size+"x", strings.NewReplacer("SYNTHETIC", data, "DIR", dir))
 		reviewAt(t, size+"x", 5000*times)
 	}
 	return t
@@ -63,15 +63,12 @@ func tourAt(t *result.Table, size string, blanks *strings.Replacer) {
 		command := blanks.Replace(step)
 		turn := p.enter(command)
 		t.Add(size, strings.ReplaceAll(step, "DIR/", ""), turn.seconds, nil, nil, turn.silence, turn.outcome())
-		fmt.Fprintf(os.Stderr, "%s %s: %.3f s, silent %.1f %s\n", size, step, turn.seconds, turn.silence, turn.outcome())
+		fmt.Fprintf(os.Stderr, "done: %s %s, in %.1f s\n", size, step, turn.seconds)
 		if turn.outcome() == "" {
 			finished, rows = append(finished, command), append(rows, t.Rows[len(t.Rows)-1])
 		}
 	}
 	p.quit()
-	if os.Getenv("PROMPTONLY") != "" {
-		return
-	}
 	script, inGo := fromScript(finished), fromGo(finished)
 	for i, row := range rows {
 		row[scriptColumn], row[goColumn] = script[i], inGo[i]
@@ -112,6 +109,5 @@ func reviewAt(t *result.Table, size string, images int) {
 			log.Fatalf("%s: %s", click.path, bytes.TrimSpace(answer))
 		}
 		t.Add(size, "review: "+click.path, time.Since(start).Seconds(), nil, nil, nil, "")
-		fmt.Fprintf(os.Stderr, "%s review: %s: %.3f s\n", size, click.path, time.Since(start).Seconds())
 	}
 }

@@ -25,7 +25,7 @@ var (
 	only     = flag.String("only", "", "the rows of scale to run, among words,million,graph,rank,folder,pixels")
 	tokens   = flag.String("tokens", "", "an NPY file in which to keep the patch tokens of the graph row between runs")
 	sizes    = flag.String("sizes", "1,10,200", "the datasets of growth, in multiples of Corel5k")
-	patience = flag.Duration("patience", 2*time.Minute, "how long a command may take at the prompt before Ctrl-C")
+	patience = flag.Duration("patience", 150*time.Second, "how long a command may take at the prompt before Ctrl-C")
 	data     = os.Getenv("EGSH_DATA")
 )
 
