@@ -3,7 +3,6 @@ package encoder
 import (
 	"encoding/json"
 	"errors"
-	"math"
 	"slices"
 )
 
@@ -70,9 +69,6 @@ func (t *TextTower) readCLIP(w weights, c *config) {
 
 func (t *tower) readProjection(w weights, name string, c *config) {
 	t.projection = w.unbiased(name, t.info.Width, c.Width)
-	if logarithm := w.tensor("logit_scale"); logarithm != nil {
-		t.logitScale = float32(math.Exp(float64(logarithm[0])))
-	}
 }
 
 func clipLayer(w weights, c *config) layer {

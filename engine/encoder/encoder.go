@@ -63,8 +63,7 @@ type tower struct {
 	weights    *checkpoint.Checkpoint
 	network    *transformer
 	projection *linear // CLIP's, into the space that its towers share
-	logitScale float32
-	savedBytes int64 // by rounding weights to 8 bits
+	savedBytes int64   // by rounding weights to 8 bits
 }
 
 // Width returns the length of an embedding.
@@ -72,9 +71,6 @@ func (t *tower) Width() int { return t.info.Width }
 
 // Family returns the model's architecture.
 func (t *tower) Family() Family { return t.info.Family }
-
-// LogitScale returns what CLIP multiplies a cosine by to make a logit. It is 0 for other models.
-func (t *tower) LogitScale() float32 { return t.logitScale }
 
 // Bytes returns the memory that the weights take, at most.
 func (t *tower) Bytes() int64 { return t.weights.Bytes() - t.savedBytes }

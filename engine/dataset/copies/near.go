@@ -33,6 +33,10 @@ func Near(ctx context.Context, values *linalg.Matrix, rows []int, standardise bo
 	if k < fewest {
 		return nil, nil
 	}
+	const bytesPerRow = 4*mostColumns + 400 // its sketch, and its list
+	if err := work.Reserve(bytesPerRow*float64(len(rows)), "the search for near copies", "use near=0"); err != nil {
+		return nil, err
+	}
 	lists, err := nearest(ctx, neighbour.PointsOf(sketch(ctx, values, rows, standardise)), k, exact)
 	if err != nil {
 		return nil, err
@@ -83,11 +87,14 @@ func nearest(ctx context.Context, points neighbour.Points, k int, exact bool) (n
 
 const tiny = 1e-6
 
-// sketch returns the rows centred, with at most a few hundred columns. Each
+// mostColumns is the width of a sketch.
+const mostColumns = 384
+
+// sketch returns the rows centred, with at most mostColumns. Each
 // column is added to one of those with a random sign, which keeps distances
 // (Weinberger et al., ICML 2009). Histograms are compared by their square roots.
 func sketch(ctx context.Context, values *linalg.Matrix, rows []int, standardise bool) *linalg.Matrix {
-	const mostColumns, sampled = 384, 1000
+	const sampled = 1000
 	mean, square := make([]float64, values.Cols), make([]float64, values.Cols)
 	count, rooted := min(len(rows), sampled), !standardise
 	sample := func(i int) []float32 { return values.Row(rows[i*len(rows)/count]) }
