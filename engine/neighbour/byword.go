@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"egsh/engine/dataset"
 	"egsh/engine/linalg"
 	"egsh/engine/simd"
 	"egsh/engine/work"
@@ -21,9 +20,9 @@ func (q Queries) NearestByWord(ctx context.Context, tags [][]int32, words, m int
 			"lower m"); err != nil {
 			return nil, err
 		}
-		counts, lists := dataset.WordCounts(tags, words), make(Lists, q.Len())
+		places, lists := placesByWord(tags, words, m), make(Lists, q.Len())
 		q.eachBlock(ctx, func(from, to int) {
-			w := newWordLists(to-from, counts, m)
+			w := newWordLists(to-from, places)
 			q.scan(ctx, from, to, func(left int, tile *linalg.Matrix) { w.see(left, tags[left:], tile) })
 			for query := range to - from {
 				lists[from+query] = w.union(query)
@@ -31,6 +30,17 @@ func (q Queries) NearestByWord(ctx context.Context, tags [][]int32, words, m int
 		})
 		return lists, nil
 	})
+}
+
+// placesByWord returns how many neighbours each word gets: m, or all its images if it has fewer.
+func placesByWord(tags [][]int32, words, m int) []int {
+	places := make([]int, words)
+	for _, list := range tags {
+		for _, word := range list {
+			places[word] = min(places[word]+1, m)
+		}
+	}
+	return places
 }
 
 // wordLists hold each word's nearest images for a block of queries. They lie
@@ -42,11 +52,10 @@ type wordLists struct {
 	turned          []float32
 }
 
-func newWordLists(queries int, counts []int, m int) *wordLists {
-	w := &wordLists{queries: queries, limits: linalg.NewMatrix(len(counts), queries)}
+func newWordLists(queries int, placesByWord []int) *wordLists {
+	w := &wordLists{queries: queries, limits: linalg.NewMatrix(len(placesByWord), queries)}
 	w.best = make([][]Neighbour, len(w.limits.Data))
-	for word, count := range counts {
-		places := min(count, m)
+	for word, places := range placesByWord {
 		room := make([]Neighbour, places*queries)
 		w.places += places
 		for at := word * queries; at < (word+1)*queries; at++ {
