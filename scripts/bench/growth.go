@@ -98,16 +98,20 @@ func reviewAt(t *result.Table, size string, images int) {
 	}
 	address := string(pageAddress.Find(turn.shown))
 	for _, click := range clicks {
-		method := http.MethodGet
-		if click.body != "" {
-			method = http.MethodPost
-		}
-		request, start := must(http.NewRequest(method, address+click.path, strings.NewReader(click.body))), time.Now()
-		response := must(http.DefaultClient.Do(request))
-		answer := must(io.ReadAll(response.Body))
-		if must(0, response.Body.Close()); response.StatusCode != http.StatusOK {
-			log.Fatalf("%s: %s", click.path, bytes.TrimSpace(answer))
-		}
+		start := time.Now()
+		request(address+click.path, click.body)
 		t.Add(size, "review: "+click.path, time.Since(start).Seconds(), nil, nil, nil, "")
+	}
+}
+
+func request(address, body string) {
+	method := http.MethodGet
+	if body != "" {
+		method = http.MethodPost
+	}
+	response := must(http.DefaultClient.Do(must(http.NewRequest(method, address, strings.NewReader(body)))))
+	answer := must(io.ReadAll(response.Body))
+	if must(0, response.Body.Close()); response.StatusCode != http.StatusOK {
+		log.Fatalf("%s: %s", address, bytes.TrimSpace(answer))
 	}
 }
