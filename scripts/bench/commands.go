@@ -29,9 +29,9 @@ func everyCommand() *result.Table {
 	t := result.NewTable("command")
 	var columns [][]float64
 	for _, dataset := range []string{"demo", "corel5k"} {
-		blanks := strings.NewReplacer("DATA", dataset, "DIR", dir)
-		commands := strings.Split(blanks.Replace(strings.Join(tour, "\n")), "\n")
-		columns = append(columns, atPrompt(commands), fromScript(commands), fromGo(commands))
+		for _, run := range []func([]string) []float64{atPrompt, fromScript, fromGo} {
+			columns = append(columns, run(filledIn(tour, dataset, dir)))
+		}
 		for _, way := range []string{"prompt", "script", "Go"} {
 			t.Columns = append(t.Columns, result.Column{Name: dataset + " " + way, Format: "%.1f"})
 		}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -19,7 +20,7 @@ import (
 
 // growingTour uses every command whose work grows with the dataset and that needs no photos.
 var growingTour = []string{
-	"load SYNTHETIC",
+	"load DATA",
 	"annotate 42", "annotate 43", "neighbours 42", "neighbours 43", "explain 42", "search w5", "search w6", "show 42",
 	"first = eval", "eval min=auto", "eval by=word", "audit", "suggest", "suggest w5", "duplicates",
 	"export tags test DIR/tags.csv", "export labels DIR/labels.csv", "export scores DIR/scores.npy",
@@ -48,31 +49,39 @@ func growth() *result.Table {
 		times := must(strconv.Atoi(size))
 		data := fmt.Sprintf("synthetic images=%d test_images=%d untagged_images=%[2]d words=260 embedding_dims=384",
 			4500*times, min(500*times, 10000))
-		tourAt(t, size+"x", strings.NewReplacer("SYNTHETIC", data, "DIR", dir))
+		tourAt(t, size+"x", data, dir)
 		reviewAt(t, size+"x", 5000*times)
 	}
 	return t
 }
 
-func tourAt(t *result.Table, size string, blanks *strings.Replacer) {
+func tourAt(t *result.Table, size, data, dir string) {
 	const scriptColumn, goColumn = 3, 4
 	var finished []string
 	var rows [][]any
 	p := startPrompt()
-	for _, step := range growingTour {
-		command := blanks.Replace(step)
-		turn := p.enter(command)
+	for i, command := range filledIn(growingTour, data, dir) {
+		step, turn := growingTour[i], p.enter(command)
 		t.Add(size, strings.ReplaceAll(step, "DIR/", ""), turn.seconds, nil, nil, turn.silence, turn.outcome())
 		fmt.Fprintf(os.Stderr, "done: %s %s, in %.1f s\n", size, step, turn.seconds)
 		if turn.outcome() == "" {
-			finished, rows = append(finished, command), append(rows, t.Rows[len(t.Rows)-1])
+			finished, rows = append(finished, step), append(rows, t.Rows[len(t.Rows)-1])
 		}
 	}
 	p.quit()
-	script, inGo := fromScript(finished), fromGo(finished)
+	if *promptOnly {
+		return
+	}
+	script, inGo := fromScript(filledIn(finished, data, dir)), fromGo(filledIn(finished, data, dir))
 	for i, row := range rows {
 		row[scriptColumn], row[goColumn] = script[i], inGo[i]
 	}
+}
+
+// filledIn gives each run of a tour an empty folder, or egsh would stop to ask before replacing a file.
+func filledIn(steps []string, data, dir string) []string {
+	must(0, errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700)))
+	return strings.Split(strings.NewReplacer("DATA", data, "DIR", dir).Replace(strings.Join(steps, "\n")), "\n")
 }
 
 func (t turn) outcome() string {

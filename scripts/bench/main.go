@@ -18,15 +18,16 @@ import (
 )
 
 var (
-	egsh     = flag.String("egsh", "./egsh", "the binary to time")
-	python   = flag.String("python", "python3", "a Python with the packages that docs/speed.md lists")
-	photos   = flag.Int("photos", 64, "photos for each network to embed")
-	runs     = flag.Int("runs", 7, "runs of each pipeline")
-	only     = flag.String("only", "", "the rows of scale to run, among words,million,graph,rank,folder,pixels")
-	tokens   = flag.String("tokens", "", "an NPY file in which to keep the patch tokens of the graph row between runs")
-	sizes    = flag.String("sizes", "1,10,200", "the datasets of growth, in multiples of Corel5k")
-	patience = flag.Duration("patience", 150*time.Second, "how long a command may take at the prompt before Ctrl-C")
-	data     = os.Getenv("EGSH_DATA")
+	egsh       = flag.String("egsh", "./egsh", "the binary to time")
+	python     = flag.String("python", "python3", "a Python with the packages that docs/speed.md lists")
+	photos     = flag.Int("photos", 64, "photos for each network to embed")
+	runs       = flag.Int("runs", 7, "runs of each pipeline")
+	only       = flag.String("only", "", "the rows of scale to run, among words,million,graph,rank,folder,pixels")
+	tokens     = flag.String("tokens", "", "an NPY file in which to keep the patch tokens of the graph row between runs")
+	sizes      = flag.String("sizes", "1,10,200", "the datasets of growth, in multiples of Corel5k")
+	patience   = flag.Duration("patience", 150*time.Second, "how long a command may take at the prompt before Ctrl-C")
+	promptOnly = flag.Bool("prompt", false, "time growth only at the prompt, in a third of the time")
+	data       = os.Getenv("EGSH_DATA")
 )
 
 var parts = map[string]func() *result.Table{

@@ -2,12 +2,15 @@ package archive
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 
-	json "github.com/go-json-experiment/json/v1"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"egsh/commands/result"
 	"egsh/commands/session"
@@ -273,13 +276,21 @@ func decodeColumns(saved table) []result.Column {
 	return columns
 }
 
+// keepDigits leaves the numbers in a table's cells as they were written, which tells an int from a float.
+var keepDigits = json.WithUnmarshalers(json.UnmarshalFromFunc(func(from *jsontext.Decoder, cell *any) error {
+	if from.PeekKind() == jsontext.KindNumber {
+		*cell = jsontext.Value{}
+	}
+	return errors.ErrUnsupported // The rest is as usual.
+}))
+
 func decodeCell(cell any) any {
 	switch value := cell.(type) {
-	case json.Number:
-		if n, err := value.Int64(); err == nil {
-			return int(n)
+	case jsontext.Value:
+		if n, err := strconv.Atoi(string(value)); err == nil {
+			return n
 		}
-		x, _ := value.Float64() // The decoder has checked its form.
+		x, _ := strconv.ParseFloat(string(value), 64) // The decoder has checked its form.
 		return x
 	case []any:
 		texts, numbers := []string{}, []float64{}

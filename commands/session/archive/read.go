@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	json "github.com/go-json-experiment/json/v1" // Go 1.27's encoding/json, which reads a large table far faster
+	"github.com/go-json-experiment/json" // Go 1.27's encoding/json/v2, which reads a large table far faster
 	"github.com/klauspost/compress/zip"
 
 	"egsh/commands/session"
@@ -123,13 +123,14 @@ func readIndex(members []*zip.File) (in index, err error) {
 	if err := withMember(members[at], func(r io.Reader) error { _, err := text.ReadFrom(r); return err }); err != nil {
 		return in, err
 	}
-	decoder := json.NewDecoder(&text)
-	decoder.UseNumber()
-	// A field of another shape, as a newer file may have, is passed over, so the header is read all the same.
-	err = decoder.Decode(&in)
-	switch _, misshapen := errors.AsType[*json.UnmarshalTypeError](err); {
+	err = json.Unmarshal(text.Bytes(), &in, keepDigits)
+	// A newer file may have a field of another shape, and its header is read all the same.
+	_, misshapen := errors.AsType[*json.SemanticError](err)
+	switch {
 	case err != nil && !misshapen:
 		return in, damaged(err)
+	case misshapen && json.Unmarshal(text.Bytes(), &in.header) != nil:
+		return in, errNotSession
 	case in.Format != formatName || in.Version < 1:
 		return in, errNotSession
 	case in.Version > Version:
