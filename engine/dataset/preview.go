@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
-	"unsafe"
 
 	"egsh/engine/dataset/photo"
 	"egsh/engine/linalg"
@@ -83,7 +82,7 @@ func (im Image) decodeFile(data []byte, header photo.Header, requests []photo.Re
 		p := r.Into
 		planes := linalg.NewMatrix(len(p.Planes), (p.Width*p.Height+3)/4)
 		for c, plane := range p.Planes {
-			copy(bytesOf(planes.Row(c)), plane)
+			copy(linalg.AsBytes(planes.Row(c)), plane)
 		}
 		sides := linalg.Wrap(1, 2, []float32{float32(p.Width), float32(p.Height)})
 		cache.Keep(previewsAt(r.Size), im.Hash.With("preview"), cache.Record{"sides": sides, "planes": planes})
@@ -100,12 +99,8 @@ func (im Image) findPreview(into *photo.Photo, size int) bool {
 	if found {
 		into.Reset(int(kept["sides"].Data[0]), int(kept["sides"].Data[1]))
 		for c, plane := range into.Planes {
-			copy(plane, bytesOf(kept["planes"].Row(c)))
+			copy(plane, linalg.AsBytes(kept["planes"].Row(c)))
 		}
 	}
 	return found
-}
-
-func bytesOf(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
 }

@@ -61,13 +61,9 @@ func (d *dense) storedAs(size uintptr) bool {
 	return d.number == native && !d.byColumn && d.prefix == 0
 }
 
-func bytesOf[T linalg.Float](values []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
-}
-
 func readInPlace[T linalg.Float](ctx context.Context, r io.Reader, values []T) error {
 	// A piece stays in the processor's cache for any checksum that follows its copy.
-	for piece := range slices.Chunk(bytesOf(values), 1<<18) {
+	for piece := range slices.Chunk(linalg.AsBytes(values), 1<<18) {
 		if _, err := io.ReadFull(r, piece); err != nil || ctx.Err() != nil {
 			return cmp.Or(ctx.Err(), err)
 		}

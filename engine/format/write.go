@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zip"
-
 	"golang.org/x/sys/cpu"
 
 	"egsh/engine/linalg"
@@ -48,7 +47,7 @@ func writeFloats[T linalg.Float](w io.Writer, values []T) error {
 	if cpu.IsBigEndian {
 		return binary.Write(w, binary.LittleEndian, values)
 	}
-	_, err := w.Write(bytesOf(values))
+	_, err := w.Write(linalg.AsBytes(values))
 	return err
 }
 

@@ -82,6 +82,11 @@ func (m *Dense[T]) Clone() *Dense[T] { return Stack(m) }
 // Bytes returns the memory that the elements take.
 func (m *Dense[T]) Bytes() int64 { return int64(m.Rows) * int64(m.Cols) * int64(unsafe.Sizeof(T(0))) }
 
+// AsBytes views values as their memory, in the processor's byte order.
+func AsBytes[T Float](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
+}
+
 // Stack copies matrices of equal width, one below another.
 func Stack[T Float](parts ...*Dense[T]) *Dense[T] {
 	rows := 0

@@ -46,7 +46,7 @@ func (q Queries) Graph(ctx context.Context, k int, exact bool) (Graph, error) {
 }
 
 // Close returns about the k nearest others of each point, for when only those that stand out as close matter.
-// Such a pair nearly always shares a cell, so no others are compared, and the time is linear whatever the data.
+// Such a pair nearly always shares a cell, so no others are compared, however little structure the data has.
 func Close(ctx context.Context, points Points, k int) (Lists, error) {
 	d := newDraft(points, Themselves(points.Count), max(k, leastDepth))
 	d.joinCells(ctx, 1)

@@ -65,16 +65,13 @@ func (q Queries) Each(ctx context.Context, visit func(from int, distances *linal
 	n, references := q.Source.Shape()
 	for from := 0; from < n; from += queryBlock {
 		block := linalg.NewMatrix(min(queryBlock, n-from), references)
-		q.Source.Scan(ctx, from, from+block.Rows, func(left int, tile *linalg.Matrix) {
+		q.scan(ctx, from, from+block.Rows, func(left int, tile *linalg.Matrix) {
 			for i := range tile.Rows {
 				for j, d := range tile.Row(i) {
 					block.Set(i, left+j, max(d, 0))
 				}
 			}
 		})
-		for i := range block.Rows {
-			q.exclude(from+i, 0, block.Row(i))
-		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ import (
 	"egsh/commands/result"
 )
 
-// growingTour uses every command whose work grows with the dataset and that needs no photos.
+// growingTour uses the everyday commands whose work grows with the dataset and that need no photos.
 var growingTour = []string{
 	"load DATA",
 	"annotate 42", "annotate 43", "neighbours 42", "neighbours 43", "explain 42", "search w5", "search w6", "show 42",

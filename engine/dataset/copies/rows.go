@@ -3,7 +3,6 @@ package copies
 import (
 	"context"
 	"slices"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
@@ -44,7 +43,7 @@ type table []*linalg.Matrix
 func (t table) hash(row int) (sum xxh3.Uint128) {
 	for _, m := range t {
 		values := m.Row(row)
-		bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
+		bytes := linalg.AsBytes(values)
 		sum = xxh3.Hash128Seed(bytes, sum.Lo^sum.Hi)
 	}
 	return sum

@@ -43,7 +43,7 @@ type label struct {
 const unchecked = 1
 
 func labelOf(id rowID, row []float32) label {
-	return label{id, xxh3.HashSeed(rawBytes(row), id.Hi^id.Lo) | 1}
+	return label{id, xxh3.HashSeed(linalg.AsBytes(row), id.Hi^id.Lo) | 1}
 }
 
 func (l label) filled() bool { return l.sum != 0 }
@@ -136,7 +136,7 @@ type chunkFile struct {
 
 // write fills consecutive slots.
 func (f *chunkFile) write(slot int, labels []label, rows []float32) error {
-	if _, err := f.WriteAt(rawBytes(rows), rowOffset(f.slots, f.width, slot)); err != nil {
+	if _, err := f.WriteAt(linalg.AsBytes(rows), rowOffset(f.slots, f.width, slot)); err != nil {
 		return err
 	}
 	_, err := f.WriteAt(labelData(labels), headerBytes+labelBytes*int64(slot))

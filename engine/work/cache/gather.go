@@ -62,7 +62,7 @@ func (f *Filling) mapIntact(ctx context.Context, c *chunk) *linalg.Matrix {
 	// It is checked by reading, where a bad disk is an error and not a fault.
 	err = f.eachBlock(ctx, c.width, func(from, to int) error {
 		rows := linalg.NewMatrix(to-from, c.width)
-		if _, err := file.ReadAt(rawBytes(rows.Data), rowOffset(len(c.labels), c.width, from)); err != nil {
+		if _, err := file.ReadAt(linalg.AsBytes(rows.Data), rowOffset(len(c.labels), c.width, from)); err != nil {
 			return err
 		}
 		for slot := from; slot < to; slot++ {
@@ -167,7 +167,7 @@ func (o openFiles) read(c *chunk, slot int, into *linalg.Matrix) (err error) {
 			return err
 		}
 	}
-	_, err = o[c].ReadAt(rawBytes(into.Data), rowOffset(len(c.labels), c.width, slot))
+	_, err = o[c].ReadAt(linalg.AsBytes(into.Data), rowOffset(len(c.labels), c.width, slot))
 	return err
 }
 

@@ -37,7 +37,7 @@ func BytesKey(data []byte) Key { return hexKey(xxh3.Hash128(data)) }
 func MatrixKey(m *linalg.Matrix) Key {
 	hash := xxh3.New()
 	for i := range m.Rows {
-		_, _ = hash.Write(rawBytes(m.Row(i))) // A hash never fails.
+		_, _ = hash.Write(linalg.AsBytes(m.Row(i))) // A hash never fails.
 	}
 	return NewKey(m.Rows, m.Cols, hexKey(hash.Sum128()))
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
@@ -35,10 +34,6 @@ type entryHeader struct {
 
 var errDamaged = errors.New("damaged cache entry")
 
-func rawBytes(values []float32) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 4*len(values))
-}
-
 func writeRecord(w io.Writer, key Key, r Record) error {
 	header := entryHeader{key, map[string][2]int{}}
 	for name, m := range r {
@@ -51,7 +46,7 @@ func writeRecord(w io.Writer, key Key, r Record) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r)) {
 		for i := range r[name].Rows {
-			if _, err := summed.Write(rawBytes(r[name].Row(i))); err != nil {
+			if _, err := summed.Write(linalg.AsBytes(r[name].Row(i))); err != nil {
 				return err
 			}
 		}
@@ -75,7 +70,7 @@ func readRecord(from io.Reader, key Key, size int64) (Record, error) {
 			return nil, errDamaged
 		}
 		r[name] = linalg.NewMatrix(rows, cols)
-		if _, err := io.ReadFull(io.TeeReader(in, sum), rawBytes(r[name].Data)); err != nil {
+		if _, err := io.ReadFull(io.TeeReader(in, sum), linalg.AsBytes(r[name].Data)); err != nil {
 			return nil, errDamaged
 		}
 	}

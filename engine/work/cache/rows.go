@@ -111,7 +111,7 @@ func (r Record) chunk() *chunk {
 	c := &chunk{width: values.Cols, labels: make([]label, values.Rows), values: values, pinned: true}
 	for slot := range c.labels {
 		c.labels[slot].sum = unchecked
-		copy(labelData(c.labels[slot:slot+1]), rawBytes(ids.Row(slot)))
+		copy(labelData(c.labels[slot:slot+1]), linalg.AsBytes(ids.Row(slot)))
 	}
 	return c
 }
